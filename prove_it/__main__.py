@@ -1,0 +1,19 @@
+"""The entry point. Hooks bypass click: it is slow to import, and a host reads its exit code 2 as a block."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from prove_it import hook
+
+        hook.main(arguments[1:])
+    else:
+        from prove_it.cli import cli
+
+        cli(prog_name="prove-it")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Where state lives, and how files are written."""
+
+from __future__ import annotations
+
+import os
+
+
+def state_dir() -> str:
+    """The owner-only folder, outside any work tree, that holds what prove-it remembers."""
+    xdg = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
+    return os.path.abspath(os.path.expanduser(os.environ.get("PROVE_IT_STATE_DIR") or f"{xdg}/prove-it"))
+
+
+def private_dir(path: str) -> str:
+    """Make a folder and its missing parents, all owner-only (os.makedirs applies its mode to the last one alone)."""
+    if not os.path.isdir(path):
+        private_dir(os.path.dirname(os.path.abspath(path)))
+        os.makedirs(path, 0o700, exist_ok=True)
+    return path
+
+
+def write_atomic(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Readers see the old content or the new, never a part, even if we are killed or the disk fills."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except BaseException:
+        remove(draft)
+        raise
+
+
+def read_or_empty(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return b""
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105 - contextlib is not imported on the hook path
+        os.unlink(path)
+    except FileNotFoundError:
+        pass

@@ -1,0 +1,40 @@
+"""Typed records for the hook path, where importing dataclasses and typing would double the start-up time."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self, dataclass_transform
+else:
+
+    def dataclass_transform():
+        return lambda cls: cls
+
+
+@dataclass_transform()
+class Record:
+    """Declare fields as in a dataclass. A list or dict default is copied for each instance; `vars()` gives JSON."""
+
+    def __init_subclass__(cls) -> None:
+        cls._fields = (*getattr(cls, "_fields", ()), *cls.__annotations__)  # type: ignore[attr-defined]
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        fields: tuple[str, ...] = self._fields  # type: ignore[attr-defined]
+        given = dict(zip(fields[: len(values)], values, strict=True), **named)
+        for name in fields:
+            if name in given:
+                value = given.pop(name)
+            elif isinstance(value := getattr(type(self), name), list | dict):
+                value = value.copy()
+            setattr(self, name, value)
+        if given:
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(given)}")
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**{**vars(self), **changes})
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"

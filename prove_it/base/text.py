@@ -1,0 +1,25 @@
+"""Make other people's text safe to show."""
+
+import re
+
+_ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-Z])"
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def plain(text: str) -> str:
+    """Drop terminal escape codes, control characters and lone surrogates; keep tabs and line feeds."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}", "", text)
+
+
+def clip(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def one_line(text: str, width: int = 200) -> str:
+    return clip(" ".join(plain(text).split()), width)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

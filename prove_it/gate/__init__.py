@@ -1,0 +1,1 @@
+"""The gate: tree fingerprint, the run, stored state, and the stop decision."""

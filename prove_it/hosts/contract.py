@@ -1,0 +1,62 @@
+"""What every host adapter takes and gives, in terms that no host owns."""
+
+from __future__ import annotations
+
+from prove_it.base.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+START, PROMPT, STOP, CONFIG, END, OTHER = "start", "prompt", "stop", "config", "end", "other"
+
+
+class Event(Record):
+    kind: str
+    session: str = ""  # untrusted text; empty if the host sent none
+    cwd: str = ""
+    turn: str = ""  # the host's turn id, if it has one
+    transcript: str = ""
+    prompt: str = ""
+    by_person: bool = True  # false for a task notification; a subagent's events are OTHER
+    message: str = ""  # the agent's words at a stop
+    cumulative: bool = False  # `message` repeats the turn's earlier answers before the new one
+    retry: bool = False  # the host says that a stop hook sent the agent back; false proves nothing
+    planning: bool = False
+    background: list[str] = []  # descriptions of unfinished work that may still edit
+    config_file: str = ""
+
+
+class Answer(Record):
+    block: str = ""  # to the model at a stop; the reason for refusing a settings change
+    warning: str = ""  # to the user
+    context: str = ""  # to the model at session start
+
+
+class Reply(Record):
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int = 0
+
+
+if TYPE_CHECKING:
+
+    class Adapter(Protocol):
+        """The part of a host's module that runs inside the hook."""
+
+        def parse(self, payload: dict[str, Any]) -> Event:
+            """Raises Refusal if the payload names no event. A field of the wrong type counts as absent."""
+
+        def reply(self, kind: str, answer: Answer) -> Reply: ...
+
+        def only_read(self, event: Event, offset: int) -> bool:
+            """Whether the transcript, from this byte on, is readable and shows nothing that could edit a file."""
+
+        def sandbox(self, event: Event, root: str, scratch: str) -> list[str]:
+            """A command prefix that gives verify.sh the agent's rights, plus writing to `scratch`; [] for none.
+
+            Raises Refusal if the agent is sandboxed and that cannot be reproduced.
+            """
+
+        def switches_off(self, event: Event) -> str:
+            """How the changed settings file would turn the gate off or weaken it; empty if it would not."""
