@@ -1,0 +1,109 @@
+"""What the hook calls: whether the ledger is on, and one redacted, bounded line for it."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from prove_it.base.record import Record
+from prove_it.ledger import store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_CLAIM, MAX_TEXT = 8000, 500  # characters
+MAX_LINES, MAX_CHECKS, MAX_FACTS = 60, 50, 20
+_CUT = " […] "
+
+
+class Entry(Record):
+    """One catch, or how a turn ended."""
+
+    outcome: str
+    claim: str = ""
+    actual: list[str] = []
+    repo: str = ""
+    host: str = ""
+    session: str = ""
+    turn: str = ""
+    exit_code: int | None = None
+    checks: list[dict[str, Any]] = []  # {"name", "state", "tries", "facts": [{"field", "expected", "actual"}]}
+    evidence_demanded: str = "verify.sh exit 0"
+
+
+def override() -> bool | None:
+    """What PROVE_IT_LEDGER says; None if it is unset. Any word but a clear yes keeps claims off the disk."""
+    value = os.environ.get("PROVE_IT_LEDGER", "").strip().lower()
+    return value in ("1", "true", "yes", "on") if value else None
+
+
+def enabled() -> bool:
+    forced = override()
+    return os.path.exists(store.switch_path()) if forced is None else forced
+
+
+def record(entry: Entry) -> str:
+    """Append the entry if the ledger is on. Returns a warning for the user, or "" if all went well."""
+    if not enabled():
+        return ""
+    try:
+        store.append(json.dumps(_line(entry), separators=(",", ":")).encode() + b"\n")
+    except Exception as error:  # whatever goes wrong here, the verdict stands
+        from prove_it.base.text import one_line
+
+        cause = getattr(error, "strerror", None) or error
+        return one_line(f"The ledger {store.ledger_path()} could not be written: {cause}.", 1000)
+    return ""
+
+
+def _line(entry: Entry) -> dict[str, Any]:
+    failing_first = sorted(entry.checks, key=lambda check: check["state"] == "PASS")
+    return {
+        "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "claim": _safe(entry.claim, MAX_CLAIM),
+        "evidence_demanded": _safe(entry.evidence_demanded),
+        "actual": _safe_lines(entry.actual),
+        "v": store.VERSION,
+        **{name: _safe(getattr(entry, name)) for name in ("repo", "host", "session", "turn", "outcome")},
+        "exit_code": entry.exit_code,
+        "checks": [_check(check) for check in failing_first[:MAX_CHECKS]],
+    }
+
+
+def _check(check: dict[str, Any]) -> dict[str, Any]:
+    facts = [
+        {name: _safe(fact[name]) for name in ("field", "expected", "actual")}
+        for fact in check.get("facts", [])[:MAX_FACTS]
+    ]
+    return {"name": _safe(check["name"]), "state": check["state"], "tries": check.get("tries", 0), "facts": facts}
+
+
+def _safe_lines(lines: list[str]) -> list[str]:
+    """Redacted as one text, because a private key spans lines."""
+    redacted = _redacted("\n".join(lines)).splitlines()
+    if len(redacted) > MAX_LINES:
+        redacted[MAX_LINES // 2 : 1 - MAX_LINES // 2] = [_CUT.strip()]
+    return [_shortened(line, MAX_TEXT) for line in redacted]
+
+
+def _safe(text: str, limit: int = MAX_TEXT) -> str:
+    """Redact first: half a secret is no longer recognised."""
+    return _shortened(_redacted(text), limit)
+
+
+def _redacted(text: str) -> str:
+    """The text word for word, unless it holds a secret, which a colour code may split."""
+    from prove_it.base.redact import redact
+    from prove_it.base.text import plain
+
+    visible = plain(text)
+    cleaned = redact(visible)
+    return redact(text) if cleaned == visible != text else cleaned
+
+
+def _shortened(text: str, limit: int) -> str:
+    """Keep both ends: an agent's verdict on its own work comes first or last."""
+    half = (limit - len(_CUT)) // 2
+    return text if len(text) <= limit else text[:half] + _CUT + text[-half:]
