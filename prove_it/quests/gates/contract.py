@@ -1,0 +1,76 @@
+"""What every gate takes and gives. Built-in gates and a user's gate command use the same interface."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from prove_it.base.record import Record
+from prove_it.ratchet import Fact
+
+Options = dict[str, Any]  # plain JSON, because it is stored with the list
+
+# `submit --file F` adds these two fields: the file's absolute path, and its text as it was at that moment.
+FILE, CONTENT = "file", "content"
+
+
+class Item(Record):
+    """One thing to do."""
+
+    text: str  # unique in its list: a second scan knows the item by it
+    columns: dict[str, str] = {}  # shown to the agent: the source's other columns, or where a function is
+    data: dict[str, Any] = {}  # plain JSON for the gate alone, such as a function's hash; fixed at the first scan
+
+
+class Submission(Record):
+    """An agent's answer. It is stored whole, so that `quest recheck` can hand it in again."""
+
+    fields: dict[str, str]  # the KEY=VALUE pairs, with FILE and CONTENT after --file
+    cwd: Path  # where it was submitted: relative paths in `fields` start here
+
+
+class Context(Record):
+    """What was fixed at scan."""
+
+    root: Path  # the project: the folder that holds .prove-it/
+    options: Options  # what Gate.configure returned
+    timeout: float = 300  # seconds that one check may take (`scan --timeout`)
+
+
+class Verdict(Record):
+    verdict: str  # ratchet.PASS, FAIL ("the fact is wrong") or REVIEW ("could not confirm")
+    facts: list[Fact] = []
+    rule: str = ""  # the id of the Rule that decided a FAIL or REVIEW; `quest calibrate` counts by it
+
+
+class Rule(Record):
+    id: str
+    verdict: str  # what breaking it gives: FAIL or REVIEW
+    text: str  # what must hold, in one sentence
+
+
+class Guide(Record):
+    """How a gate explains itself. It is stored at scan, so `quest next` never imports the gate."""
+
+    prompt: str
+    example: str = ""
+    usage: str = "KEY=VALUE"  # what follows `quest submit ID`, such as "tests=PATH" or "--file DRAFT"
+    required: list[str] = []  # fields without which a submission is refused, at no try; CONTENT means --file
+    rules: list[Rule] = []
+    brief: Any = None  # plain JSON that reviewers see; None gives them the prompt
+    questions: list[str] = []  # narrow yes/no questions for reviewers, where yes is good; empty gives a general one
+
+
+class Gate(Protocol):
+    """Any method may raise Refusal. From `check` that means a broken gate: nothing changes and no try is spent."""
+
+    def configure(self, settings: dict[str, str], root: Path) -> Options:
+        """Validate `--set KEY=VALUE` and freeze it, reading any file it names (relative to the current folder)."""
+
+    def guide(self, options: Options) -> Guide: ...
+
+    def items(self, source: Path, context: Context) -> list[Item] | None:
+        """The gate's own items for this absolute path; None to have it read as a table, a list or a folder."""
+
+    def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
+        """Judge one submission, which has every required field. Runs outside any transaction."""

@@ -1,0 +1,84 @@
+"""Run someone else's command: JSON on stdin, a time limit, bounded output, and no process left behind."""
+
+from __future__ import annotations
+
+import json
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.base.record import Record
+
+MAX_OUTPUT = 1 << 20
+POLL_SECONDS = 0.05
+
+
+class Finished(Record):
+    exit_code: int | None  # None if it ran out of time; negative if a signal ended it
+    stdout: str  # the last MAX_OUTPUT bytes of each stream
+    stderr: str
+    clipped: bool = False  # the start of stdout was dropped
+
+
+def run_command(
+    command: str | list[str], request: object, cwd: Path, timeout: float, env: Mapping[str, str] | None = None
+) -> Finished:
+    """A string is a shell line and a list is an argument vector. Raises Refusal if it cannot be started."""
+    # A file, unlike a pipe, cannot stall us when the command never reads its input.
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        stdin.seek(0)
+        try:
+            process = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=cwd,
+                env=env,
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Refusal(f"could not start {command}: {error}") from error
+    with process:
+        try:
+            return _collect(process, time.monotonic() + timeout)
+        finally:
+            _end_group(process)
+
+
+def _collect(process: subprocess.Popen[bytes], deadline: float) -> Finished:
+    assert process.stdout and process.stderr
+    stdout, stderr, clipped = bytearray(), bytearray(), False
+    with selectors.DefaultSelector() as pipes:
+        pipes.register(process.stdout, selectors.EVENT_READ, stdout)
+        pipes.register(process.stderr, selectors.EVENT_READ, stderr)
+        while pipes.get_map() and time.monotonic() < deadline:
+            ended = process.poll() is not None
+            if ended:
+                _end_group(process)  # a child left in the background would hold the pipes open
+            ready = pipes.select(0 if ended else POLL_SECONDS)
+            if ended and not ready:
+                break
+            for pipe, _ in ready:
+                if not (chunk := os.read(pipe.fd, 1 << 16)):
+                    pipes.unregister(pipe.fileobj)
+                pipe.data.extend(chunk)
+                clipped = clipped or len(stdout) > MAX_OUTPUT
+                del pipe.data[:-MAX_OUTPUT]
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(max(deadline - time.monotonic(), 0))
+    return Finished(process.returncode, stdout.decode(errors="replace"), stderr.decode(errors="replace"), clipped)
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
+        os.killpg(process.pid, signal.SIGKILL)
