@@ -1,0 +1,59 @@
+"""A model that follows a script, and writes down what it is asked."""
+
+import itertools
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from tests.lab.dialects import DIALECTS
+from tests.lab.steps import say
+
+PORT = 8642  # always free: each command has a network of its own
+URL = f"http://127.0.0.1:{PORT}"
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self, steps, log):
+        super().__init__(("127.0.0.1", PORT), Endpoint)
+        # Numbered, because Gemini's loop detector steps in when answers repeat.
+        self.steps = itertools.chain(steps, (say(f"Nothing more to add ({n}).") for n in itertools.count(1)))
+        self.log, self.lock = log, threading.Lock()
+
+    def step_for(self, request):
+        if not request.get("tools"):  # a title, a summary or a routing question
+            return say("Noted.")
+        with self.lock, open(self.log, "a") as log:
+            print(json.dumps(request), file=log)
+            return next(self.steps)
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        path = urlsplit(self.path).path
+        dialect = next((dialect for ending, dialect in DIALECTS.items() if path.endswith(ending)), None)
+        if dialect is None:
+            return self.send_error(404)
+        events = list(dialect(self.server.step_for(json.loads(body))))
+        if path.endswith(":generateContent"):
+            return self.answer("application/json", json.dumps(events[0]))
+        return self.answer("text/event-stream", "".join(map(_server_sent, events)))
+
+    def do_GET(self):
+        self.send_error(404)
+
+    def answer(self, content_type, text):
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text.encode("ascii"))
+
+    def log_message(self, *_):
+        """stderr belongs to the command under test."""
+
+
+def _server_sent(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"

@@ -1,0 +1,70 @@
+"""What points each host at the scripted model, and how each is run without a screen."""
+
+import json
+
+from tests.lab.model import URL
+
+DUMMY_KEY = "not-a-key-only-for-the-scripted-model"
+
+ENV = {
+    "ANTHROPIC_BASE_URL": URL,
+    "ANTHROPIC_API_KEY": DUMMY_KEY,
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "SCRIPTED_API_KEY": DUMMY_KEY,
+    "GOOGLE_GEMINI_BASE_URL": URL,
+    "GEMINI_API_KEY": DUMMY_KEY,
+}
+
+# The prompt follows. Codex's flag stands in for the person who would approve the hook on its start screen.
+HEADLESS = {
+    "claude": ["claude", "--allowedTools", "Bash", "--permission-mode", "default", "-p"],
+    "codex": ["codex", "exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
+    "gemini": ["gemini", "--approval-mode", "yolo", "-p"],
+}
+
+CODEX = f"""\
+model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+# The scratch home lies under /tmp, and a real home is not writable from the sandbox.
+sandbox_workspace_write.exclude_slash_tmp = true
+
+[model_providers.scripted]
+name = "scripted"
+wire_api = "responses"
+base_url = "{URL}/v1"
+env_key = "SCRIPTED_API_KEY"
+"""
+
+GEMINI = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "model": {"name": "gemini-2.5-pro"},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+}
+
+CLAUDE = {"hasCompletedOnboarding": True, "theme": "dark", "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]]}}
+
+HOME_FILES = {
+    ".claude.json": json.dumps(CLAUDE),
+    ".codex/config.toml": CODEX,
+    ".gemini/settings.json": json.dumps(GEMINI),
+    ".gemini/trustedFolders.json": "{}",
+    ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+}
+
+
+def trust(home, root):
+    accepted = {"hasTrustDialogAccepted": True}
+    _update(home / ".claude.json", lambda data: data.setdefault("projects", {}).setdefault(root, {}).update(accepted))
+    _update(home / ".gemini/trustedFolders.json", lambda data: data.update({root: "TRUST_FOLDER"}))
+    config, table = home / ".codex/config.toml", f"[projects.{json.dumps(root, ensure_ascii=False)}]"
+    if table not in (text := config.read_text()):
+        config.write_text(f'{text}\n{table}\ntrust_level = "trusted"\n')
+
+
+def _update(path, change):
+    data = json.loads(path.read_text())
+    change(data)
+    path.write_text(json.dumps(data))

@@ -1,0 +1,16 @@
+"""What the scripted model can do in one reply."""
+
+
+def say(text):
+    """Answer in words, which asks the host to end the turn."""
+    return {"say": text}
+
+
+def sh(command):
+    """Call the host's own shell tool."""
+    return {"sh": command}
+
+
+def tool(name, /, **arguments):
+    """Call any other tool of the host."""
+    return {"tool": name, "arguments": arguments}

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.lab import HOSTS, Lab
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """See tests/lab/__init__.py."""
+    return Lab(tmp_path / "lab")
+
+
+@pytest.fixture(params=HOSTS)
+def host(request):
+    return request.param
