@@ -58,5 +58,11 @@ if TYPE_CHECKING:
             Raises Refusal if the agent is sandboxed and that cannot be reproduced.
             """
 
+        def note_settings(self, event: Event) -> None:
+            """Remember the settings in force, which `switches_off` compares against.
+
+            Call it in an armed tree at every START and PROMPT, and at a CONFIG that is let through.
+            """
+
         def switches_off(self, event: Event) -> str:
             """How the changed settings file would turn the gate off or weaken it; empty if it would not."""

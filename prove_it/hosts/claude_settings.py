@@ -1,0 +1,118 @@
+"""Claude Code applies a settings edit at once. Tell one that weakens the gate from one that does not."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
+from prove_it.hosts.contract import CONFIG, Event
+from prove_it.hosts.handlers import ours_by_event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_VERSION = 1
+_KEPT_SESSIONS = 200
+_DEFAULT_TIMEOUT = 600
+_SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
+# Beside PROVE_IT_*: these move the hook's program or its state, or make Claude Code ignore it.
+_VARIABLES = ("HOME", "XDG_STATE_HOME", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "CLAUDE_CODE_SHELL_PREFIX")
+
+
+def user_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def note(event: Event) -> None:
+    """A refused edit stays on disk, so a file is read again only when its change is let through."""
+    path = _notes_path(event)
+    if event.kind == CONFIG and event.config_file:
+        changed = [event.config_file]
+    elif not os.path.exists(path):
+        changed = _files(event)
+        _prune(private_dir(os.path.dirname(path)))
+    else:
+        return
+    files = _notes(event) | {os.path.realpath(file): _gate_settings(file) or {} for file in changed}
+    private_dir(os.path.dirname(path))
+    write_atomic(path, json.dumps({"v": _VERSION, "files": files}).encode())
+
+
+def switches_off(event: Event) -> str:
+    if not event.config_file:
+        return ""
+    before, after = _notes(event).get(os.path.realpath(event.config_file), {}), _gate_settings(event.config_file)
+    if after is None:
+        lost = "it deletes the file" if not os.path.exists(event.config_file) else "the file is no longer valid JSON"
+        return f"{lost}, which turns prove-it off" if before.get("hooks") or before.get("plugins") else ""
+    return next(iter(_weakenings(before, after)), "")
+
+
+def _weakenings(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    found = [f"it sets {name}" for name in after["switches"] if name not in before.get("switches", ())]
+    for name, value in after["env"].items():
+        if value not in (before.get("env", {}).get(name), os.environ.get(name)):
+            found.append(f"it sets {name} in env")
+    if before.get("plugins", {}) != after["plugins"] and not any(after["plugins"].values()):
+        found.append("it disables the prove-it plugin")
+    for name, handlers in before.get("hooks", {}).items():
+        if not any(_as_strong(new, old) for new in after["hooks"].get(name, ()) for old in handlers):
+            found.append(f"it {'alters' if name in after['hooks'] else 'removes'} prove-it's {name} hook")
+    return found
+
+
+def _as_strong(new: dict[str, Any], old: dict[str, Any]) -> bool:
+    free = dict.fromkeys(("timeout", "statusMessage"))
+    limits = [handler.get("timeout", _DEFAULT_TIMEOUT) for handler in (new, old)]
+    longer = all(isinstance(limit, int | float) for limit in limits) and limits[0] >= limits[1]
+    return new == old or (new | free == old | free and longer)
+
+
+def _gate_settings(path: str) -> dict[str, Any] | None:
+    """What a file says about the gate, and none of its secrets. None if it is missing or Claude Code cannot read it."""
+    try:
+        settings = json.loads(read_or_empty(path))
+        env, plugins = settings.get("env") or {}, settings.get("enabledPlugins") or {}
+        return {
+            "hooks": ours_by_event(settings),
+            "plugins": {name: on for name, on in plugins.items() if name.partition("@")[0] == "prove-it"},
+            "switches": [name for name in _SWITCHES if settings.get(name)],
+            "env": {name: str(env[name]) for name in env if name.startswith("PROVE_IT_") or name in _VARIABLES},
+        }
+    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
+        return None
+
+
+def _files(event: Event) -> list[str]:
+    """Every settings file that the session may have loaded: from a subfolder or a worktree, those above count too."""
+    files = {os.path.join(user_folder(), "settings.json")}
+    for folder in (event.cwd, os.environ.get("CLAUDE_PROJECT_DIR", "")):
+        while folder != os.path.dirname(folder):
+            files |= {f"{folder}/.claude/settings.json", f"{folder}/.claude/settings.local.json"}
+            folder = os.path.dirname(folder)
+    return [file for file in files if os.path.exists(file)]
+
+
+def _notes_path(event: Event) -> str:
+    """A resumed session keeps its id but loads its settings anew, hence the process id."""
+    key = f"{os.environ.get('CLAUDE_PID', '')}-{event.session}"[:100]
+    return f"{state_dir()}/claude-settings/{key.encode(errors='replace')[:100].hex()}.json"
+
+
+def _notes(event: Event) -> dict[str, Any]:
+    try:
+        notes = json.loads(read_or_empty(_notes_path(event)))
+        return dict(notes["files"]) if notes["v"] == _VERSION else {}
+    except (ValueError, LookupError, TypeError):
+        return {}
+
+
+def _prune(folder: str) -> None:
+    try:
+        oldest_first = sorted(os.scandir(folder), key=lambda entry: entry.stat().st_mtime)
+    except FileNotFoundError:
+        return  # another session is pruning
+    for entry in oldest_first[:-_KEPT_SESSIONS]:
+        remove(entry.path)

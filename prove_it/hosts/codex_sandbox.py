@@ -1,0 +1,117 @@
+"""Run verify.sh with the rights that Codex gave the agent. Hooks run outside its sandbox, and the agent edits the code."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+from typing import Any
+from urllib.parse import quote
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.hosts import transcript
+from prove_it.hosts.contract import Event
+
+_WAY_OUT = "To run verify.sh outside the sandbox, a person can start Codex with PROVE_IT_SANDBOX=0."
+_ANCESTORS = 4  # room for the host's shell, ours and a wrapper
+
+
+def prefix(event: Event, root: str, scratch: str) -> list[str]:
+    if os.environ.get("PROVE_IT_SANDBOX") == "0":
+        return []
+    context, parent = _turn_context(event.transcript), _running_codex()
+    if not context and not parent:
+        return []  # not called by Codex, so there is no sandbox to stay in
+    cwd = context.get("cwd") or event.cwd or root
+    profile = context.get("permission_profile") or _profile(context.get("sandbox_policy"), cwd)
+    if profile.get("type") in ("disabled", "external"):  # no sandbox, or one that already holds this process
+        return []
+    entries = profile.get("file_system", {}).get("entries", [])
+    entries.append(_entry(os.path.realpath(scratch), "write"))
+    state = json.dumps({"permissionProfile": profile, "sandboxCwd": "file://" + quote(os.fsencode(cwd))})
+    command = [parent or _installed_codex(root), "sandbox", "--sandbox-state-json", state, "--"]
+    command += ["/bin/sh", "-c", 'cd "$0" && exec "$@"', root]  # Codex starts it in the session's folder
+    _try(command)
+    return command
+
+
+def _turn_context(path: str) -> dict[str, Any]:
+    """The latest turn's settings; the payload does not carry them."""
+    context: dict[str, Any] = {}
+    try:
+        for line in transcript.lines(path, 0, b'"turn_context"'):
+            record = json.loads(line)
+            if record["type"] == "turn_context":
+                context = dict(record["payload"])
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise Refusal(f"Codex's sandbox policy cannot be read from {path} ({error}). {_WAY_OUT}") from error
+    return context
+
+
+def _profile(policy: dict[str, Any] | None, cwd: str) -> dict[str, Any]:
+    """The profile for a `sandbox_policy`. With none on record (`--ephemeral`), Codex's default for a trusted project."""
+    policy = policy or {"type": "workspace-write"}
+    if policy.get("type") in ("danger-full-access", "external-sandbox"):
+        return {"type": "disabled"}
+    entries = [_special("root", "read")]
+    if policy.get("type") == "workspace-write":
+        for folder in (cwd, *policy.get("writable_roots", ())):
+            entries.append(_entry(folder, "write"))
+            entries += [_entry(f"{folder}/{name}", "read") for name in (".git", ".agents", ".codex")]
+        temporary = {"tmpdir": "exclude_tmpdir_env_var", "slash_tmp": "exclude_slash_tmp"}
+        entries += [_special(kind, "write") for kind, excluded in temporary.items() if not policy.get(excluded)]
+    elif policy.get("type") != "read-only":
+        raise Refusal(f"Codex's sandbox mode {policy.get('type')!r} is unknown to prove-it. {_WAY_OUT}")
+    network = "enabled" if policy.get("network_access") is True else "restricted"
+    return {"type": "managed", "file_system": {"type": "restricted", "entries": entries}, "network": network}
+
+
+def _entry(path: str, access: str) -> dict[str, Any]:
+    return {"path": {"type": "path", "path": path}, "access": access, "missing_path_behavior": "skip"}
+
+
+def _special(kind: str, access: str) -> dict[str, Any]:
+    return {"path": {"type": "special", "value": {"kind": kind}}, "access": access}
+
+
+def _running_codex() -> str:
+    """The program of the Codex that called us. An editor's or an app's copy is on no PATH."""
+    pid = os.getppid()
+    for _ in range(_ANCESTORS):
+        try:
+            parent, program = _process(pid)
+        except (OSError, ValueError):
+            break
+        if os.path.basename(program).startswith("codex"):
+            # After an upgrade the file is gone, but Linux still holds the running copy.
+            return f"/proc/{pid}/exe" if program.endswith(" (deleted)") else program
+        pid = parent
+    return ""
+
+
+def _process(pid: int) -> tuple[int, str]:
+    """A process's parent and program."""
+    if os.path.isdir("/proc/self"):
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            return int(stat.read().rpartition(b")")[2].split()[1]), os.readlink(f"/proc/{pid}/exe")
+    listing = subprocess.run(["/bin/ps", "-o", "ppid=,comm=", "-p", str(pid)], capture_output=True, text=True).stdout
+    parent, program = listing.strip().split(maxsplit=1)
+    return int(parent), program
+
+
+def _installed_codex(root: str) -> str:
+    program = shutil.which("codex")
+    if not program or os.path.realpath(program).startswith(os.path.realpath(root) + os.sep):
+        raise Refusal(f"Codex sandboxes the agent, but no `codex` outside the work tree is on PATH. {_WAY_OUT}")
+    return program
+
+
+def _try(command: list[str]) -> None:
+    """A sandbox that cannot start must not be taken for a red verify.sh."""
+    try:
+        subprocess.run([*command, "true"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError) as error:
+        cause = one_line(os.fsdecode(getattr(error, "stderr", None) or type(error).__name__))
+        raise Refusal(f"Codex's sandbox did not start ({cause}). {_WAY_OUT}") from error

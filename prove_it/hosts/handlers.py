@@ -1,0 +1,33 @@
+"""Find our own entries in the `hooks` table of a host's settings, however they were written."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_OUR_COMMAND = r"""(?<![\w-])prove[-_]it["']? +hook +\w"""
+
+
+def is_ours(handler: object) -> bool:
+    command = handler.get("command") if isinstance(handler, dict) else None
+    return isinstance(command, str) and bool(re.search(_OUR_COMMAND, command))
+
+
+def ours_by_event(settings: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    """Our handlers, each with its group's matcher if it has one. Parts of the wrong shape hold none."""
+    found: dict[str, list[dict[str, Any]]] = {}
+    hooks = settings.get("hooks")
+    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
+        for group in groups if isinstance(groups, list) else ():
+            for handler in filter(is_ours, handlers_of(group)):
+                matcher = {"matcher": group["matcher"]} if group.get("matcher") else {}
+                found.setdefault(event, []).append(handler | matcher)
+    return found
+
+
+def handlers_of(group: object) -> list[Any]:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
