@@ -1,0 +1,139 @@
+"""Lists and quests in the project's database. Standard library only."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from contextlib import closing, contextmanager
+
+from prove_it.base.errors import Refusal
+from prove_it.quests import database
+from prove_it.quests.place import find_root
+from prove_it.quests.records import Quest, QuestList, Source, Terms
+from prove_it.ratchet import STATES, Fact, Progress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from prove_it.quests.gates.contract import Item
+
+NO_LIST = (
+    "there is no quest list in this folder or above it. Go to the project, or make one: prove-it quest scan --help"
+)
+PAGE = 500
+_QUEST = "SELECT id, list, item, columns, data, state, tries, facts, answer, cwd, objected, settled_by FROM quests"
+
+
+@contextmanager
+def open_store(cwd: str, patience: float = 60, create: bool = False) -> Iterator[Store]:
+    """The store at or above `cwd`; with `create`, the one in `cwd` itself."""
+    if not (root := cwd if create else find_root(cwd)):
+        raise Refusal(NO_LIST)
+    try:
+        with closing(database.connect(root, patience, create)) as db:
+            yield Store(root, db)
+    except (sqlite3.Error, json.JSONDecodeError) as error:
+        raise database.refusal(root, error) from error
+
+
+class Store:
+    def __init__(self, root: str, db: sqlite3.Connection) -> None:
+        self.root, self.db = root, db
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing, and one writer at a time: what is read inside is still true at the commit."""
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def all_lists(self) -> list[QuestList]:
+        return [_quest_list(body) for (body,) in self.db.execute("SELECT body FROM lists ORDER BY rowid").fetchall()]
+
+    def lists(self, name: str | None) -> list[QuestList]:
+        """The named list, or all of them. Never none: that would read as "nothing left"."""
+        if not (every := self.all_lists()):
+            raise Refusal(NO_LIST)
+        if not (chosen := [each for each in every if name in (None, each.name)]):
+            raise Refusal(f"there is no list named {name!r}. Give --list one of: {_names(every)}")
+        return chosen
+
+    def one_list(self, name: str | None) -> QuestList:
+        if len(chosen := self.lists(name)) > 1:
+            raise Refusal(f"this project has several lists. Give --list one of: {_names(chosen)}")
+        return chosen[0]
+
+    def save_list(self, quests: QuestList) -> None:
+        self.db.execute(
+            "INSERT INTO lists VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body",
+            (quests.name, _json(quests)),
+        )
+
+    def drop_list(self, name: str) -> None:
+        self.db.execute("DELETE FROM lists WHERE name = ?", (name,))
+
+    def counts(self, name: str) -> dict[str, int]:
+        stored = dict(self.db.execute("SELECT state, n FROM counts WHERE list = ?", (name,)))
+        return {state: stored.get(state, 0) for state in STATES}
+
+    def item_texts(self, name: str) -> set[str]:
+        return {text for (text,) in self.db.execute("SELECT item FROM quests WHERE list = ?", (name,))}
+
+    def add(self, name: str, items: Iterable[Item]) -> None:
+        rows = ((name, item.text, json.dumps(item.columns), json.dumps(item.data)) for item in items)
+        self.db.executemany("INSERT INTO quests (list, item, columns, data) VALUES (?, ?, ?, ?)", rows)
+
+    def refresh_columns(self, name: str, items: Iterable[Item]) -> None:
+        rows = ((json.dumps(item.columns), name, item.text) for item in items)
+        self.db.executemany("UPDATE quests SET columns = ? WHERE list = ? AND item = ? AND state = 'TODO'", rows)
+
+    def quest(self, quest_id: int) -> Quest:
+        if not (row := self.db.execute(f"{_QUEST} WHERE id = ?", (quest_id,)).fetchone()):
+            raise Refusal(f"there is no quest {quest_id}. Get an id with: prove-it quest next")
+        return _quest(*row)
+
+    def quest_for(self, name: str, item: str) -> Quest | None:
+        row = self.db.execute(f"{_QUEST} WHERE list = ? AND item = ?", (name, item)).fetchone()
+        return _quest(*row) if row else None
+
+    def quests(self, name: str, state: str | None = None) -> Iterator[Quest]:
+        """In scan order, a page at a time, so that a slow reader never keeps a writer waiting."""
+        # The + makes SQLite walk the ids; by an index it would sort the whole list again for each page.
+        where, values = ("list = ? AND state = ?", [name, state]) if state else ("+list = ?", [name])
+        query, last = f"{_QUEST} WHERE {where} AND id > ? ORDER BY id LIMIT {PAGE}", 0
+        while rows := self.db.execute(query, (*values, last)).fetchall():
+            yield from (_quest(*row) for row in rows)
+            last = rows[-1][0]
+
+    def save(self, quest: Quest) -> None:
+        state, tries, facts = quest.progress.state, quest.progress.tries, _json(quest.progress.facts)
+        self.db.execute(
+            "UPDATE quests SET (state, tries, facts, answer, cwd, objected, settled_by) = (?, ?, ?, ?, ?, ?, ?) "
+            "WHERE id = ?",
+            (state, tries, facts, _json(quest.answer), quest.cwd, quest.objected, quest.settled_by, quest.id),
+        )
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, default=vars)
+
+
+def _names(lists: list[QuestList]) -> str:
+    return ", ".join(each.name for each in lists)
+
+
+def _quest_list(body: str) -> QuestList:
+    try:
+        fields = json.loads(body)
+        return QuestList(**{**fields, "source": Source(**fields["source"]), "terms": Terms(**fields["terms"])})
+    except (TypeError, KeyError, AttributeError) as error:
+        raise sqlite3.DataError(f"a list's record is unreadable: {error}") from error
+
+
+def _quest(*row: Any) -> Quest:
+    quest_id, name, item, columns, data, state, tries, facts, answer, cwd, objected, settled_by = row
+    progress = Progress(state, tries, [Fact(**fact) for fact in json.loads(facts)])
+    columns, data, answer = map(json.loads, (columns, data, answer))
+    return Quest(quest_id, name, item, columns, data, progress, answer, cwd, bool(objected), settled_by)

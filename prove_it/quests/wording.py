@@ -1,0 +1,44 @@
+"""How quests and counts are put into words, for `quest next` and for the hook's block alike."""
+
+from __future__ import annotations
+
+import shlex
+
+from prove_it.base.text import one_line, plain
+from prove_it.quests.records import Quest, QuestList, Worker
+from prove_it.ratchet import DONE, PASS, REVIEW, TODO
+
+
+def tally(counts: dict[str, int]) -> str:
+    """Only PASS counts as success."""
+    labels = {TODO: "TODO", REVIEW: "in REVIEW", DONE: "out of tries (DONE)"}
+    others = [f"{counts[state]} {label}" for state, label in labels.items() if counts[state]]
+    return ", ".join([f"{counts[PASS]} of {sum(counts.values())} passed", *others])
+
+
+def labelled(label: str, text: str) -> str:
+    """Later lines are indented, so that an item cannot pose as a line of ours."""
+    return f"{label}: " + "\n    ".join(plain(text).splitlines())
+
+
+def describe(quest: Quest, quests: QuestList) -> list[str]:
+    """One paragraph for each thing that a worker needs to know."""
+    columns = [labelled(f"  {one_line(name)}", value) for name, value in quest.columns.items() if value]
+    paragraphs = [
+        f"Quest {quest.id} of the list {quests.name}, try {quest.progress.tries + 1} of {quests.terms.tries}",
+        labelled("Item", quest.item),
+        "\n".join(columns),
+        labelled("Task", quests.guide["prompt"]),
+        labelled("Example", quests.guide["example"]) if quests.guide["example"] else "",
+        "\n".join(labelled("Last time", str(fact)) for fact in quest.progress.facts),
+    ]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def submit_line(quest: Quest, quests: QuestList, worker: Worker) -> str:
+    return f"{worker.program} quest submit {quest.id} {quests.guide['usage']}".rstrip()
+
+
+def next_line(name: str, worker: Worker) -> str:
+    options = ["--list", name, *(["--worker", worker.name] if worker.name else [])]
+    return f"{worker.program} quest next {shlex.join(options)}"
