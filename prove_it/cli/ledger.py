@@ -1,0 +1,133 @@
+"""`prove-it ledger`: review what the gate caught."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+import msgspec
+
+from prove_it.base.errors import Refusal
+from prove_it.base.files import private_dir, remove, write_atomic
+from prove_it.base.text import count, plain
+from prove_it.ledger import recording, store
+from prove_it.ledger.filters import OUTCOMES, Filters, moment
+from prove_it.ledger.lines import Ledger, reading
+from prove_it.ledger.report import Report
+
+_FILTERS = (
+    click.option("--since", metavar="WHEN", help="From this date (2026-01-31), time or age (12h, 7d, 4w)."),
+    click.option("--until", metavar="WHEN", help="Up to this time, or to the end of this day."),
+    click.option("--repo", metavar="NAME", multiple=True, help="A repository's name or path; . is this one."),
+    click.option("--host", metavar="NAME", multiple=True, help="claude, codex or gemini."),
+    click.option("--check", metavar="NAME", multiple=True, help="Only where this check did not pass."),
+    click.option(
+        "--outcome",
+        type=click.Choice(OUTCOMES, case_sensitive=False),
+        metavar="NAME",
+        multiple=True,
+        help=f"A kind of catch, or how the turn ended: {', '.join(OUTCOMES)}.",
+    ),
+)
+_NAMED = 5
+
+
+def _with_filters(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_FILTERS):
+        function = option(function)
+    return function
+
+
+@click.group("ledger", invoke_without_command=True)
+@_with_filters
+@click.option("--latest", type=click.IntRange(0), default=5, metavar="N", help="Show the claims of N turns (5).")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@click.pass_context
+def command(ctx: click.Context, /, latest: int, as_json: bool, **given: Any) -> None:
+    """Review what the gate caught: how your agent fails."""
+    filters = Filters(**given)
+    if ctx.invoked_subcommand:
+        if as_json or filters != Filters():
+            name = ctx.invoked_subcommand
+            raise Refusal(f"options before `{name}` do not apply to it; see `prove-it ledger {name} --help`")
+        return
+    with reading(store.ledger_path()) as ledger:
+        report = Report(ledger, filters, latest)
+    if as_json:
+        about = {"v": store.VERSION, "path": store.ledger_path(), "enabled": recording.enabled()}
+        click.echo(json.dumps(about | msgspec.to_builtins(report.summary), indent=2))
+        return
+    notes = _notes(report, ledger)
+    if report.summary.selected:
+        from prove_it.ledger.terminal import show
+
+        show(report.summary, report.filters)
+        click.echo(nl=bool(notes))
+    _say(*notes)
+
+
+@command.command()
+def on() -> None:
+    """Start recording catches, in every repository."""
+    private_dir(store.folder())
+    write_atomic(store.switch_path(), b"")
+    _say(f"The ledger is on. Your agent's claims are kept in {store.ledger_path()}, and sent nowhere.")
+    if recording.override() is False:
+        _say("But PROVE_IT_LEDGER keeps it off wherever it is set, as it is here. Unset it to record.")
+
+
+@command.command()
+def off() -> None:
+    """Stop recording. What was recorded is kept."""
+    remove(store.switch_path())
+    _say(f"The ledger is off. Anything recorded so far stays in {store.ledger_path()}.")
+    if recording.override():
+        _say("But PROVE_IT_LEDGER keeps it on wherever it is set, as it is here. Unset it to stop.")
+
+
+@command.command("export")
+@click.argument("file")
+@_with_filters
+def export_command(file: str, **given: Any) -> None:
+    """Write FILE: a page (.html), a workbook (.xlsx) or rows (.csv)."""
+    from prove_it.ledger.export import check_target, export
+
+    check_target(file, store.ledger_path())
+    with reading(store.ledger_path()) as ledger:
+        report = Report(ledger, Filters(**given))
+        export(report, file)
+    _say(f"Wrote {count(report.summary.selected, 'line')} to {file}.", *_notes(report, ledger))
+
+
+@command.command("prune")
+@click.option("--before", metavar="DATE", required=True, help="A date (2026-01-31), time or age (90d).")
+def prune_command(before: str) -> None:
+    """Remove old lines. Safe while agents are at work."""
+    from prove_it.ledger.prune import KEPT, REMOVED, UNREADABLE, prune
+
+    counts = prune(store.ledger_path(), moment(before))
+    also = f", and {count(counts[UNREADABLE], 'unreadable line')}" if counts[UNREADABLE] else ""
+    _say(f"Removed {count(counts[REMOVED], 'line')}; kept {counts[KEPT]:,}{also}.")
+
+
+def _notes(report: Report, ledger: Ledger) -> list[str]:
+    summary, notes = report.summary, []
+    if summary.lines and not summary.selected:
+        notes.append(f"None of the ledger's {count(summary.lines, 'line')} matches: {report.filters}.")
+    if summary.unreadable:
+        notes.append(f"Skipped {count(summary.unreadable, 'unreadable line')}, kept in {store.ledger_path()}:")
+        notes += [f"  line {number}: {reason}" for number, reason in ledger.named[:_NAMED]]
+        notes += [f"  and {summary.unreadable - _NAMED:,} more; --json names them"] * (summary.unreadable > _NAMED)
+    if recording.override() is False:
+        notes.append("The ledger is off: PROVE_IT_LEDGER says so. Unset it, then run: prove-it ledger on")
+    elif not recording.enabled():
+        notes.append("The ledger is off. To record catches, run `prove-it ledger on` or set PROVE_IT_LEDGER=1.")
+    elif not summary.lines:
+        notes.append(f"The ledger is on, and {store.ledger_path()} is empty.")
+        notes.append("It fills as the gate catches your agent. Set the gate up with: prove-it init")
+    return notes
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(plain(line))

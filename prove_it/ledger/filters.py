@@ -1,0 +1,93 @@
+"""Which lines a review looks at. A turn's ending always comes from all its lines."""
+
+import functools
+import os
+import re
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from prove_it.base.errors import Refusal
+from prove_it.ledger.lines import CATCHES, Ledger, Line
+from prove_it.ledger.turns import ENDINGS, Turns
+
+Test = Callable[[int, Line, float], bool]
+OUTCOMES = (*CATCHES, *ENDINGS)
+_UNIT_HOURS = {"h": 1, "hour": 1, "d": 24, "day": 24, "w": 7 * 24, "week": 7 * 24, "month": 30 * 24, "y": 365 * 24}
+_DAYS_BACK = {"today": 0, "yesterday": 1}
+
+
+def moment(text: str, *, end_of_day: bool = False) -> float:
+    """Seconds since the epoch for a date, a time or an age. Without a zone, it is local time."""
+    word = text.strip().lower()
+    try:
+        age = re.fullmatch(r"(\d+) ?([a-z]+?)s?(?: ago)?", word)
+        if age and age[2] in _UNIT_HOURS:
+            return (datetime.now().astimezone() - timedelta(hours=int(age[1]) * _UNIT_HOURS[age[2]])).timestamp()
+        if word in _DAYS_BACK:
+            word = str(date.today() - timedelta(_DAYS_BACK[word]))
+        whole_day = len(word) <= len("2026-01-31")
+        return (datetime.fromisoformat(word.upper()) + timedelta(end_of_day and whole_day)).timestamp()
+    except (ValueError, OverflowError):
+        raise Refusal(
+            f"{text!r} is not a time; give a date (2026-01-31), a time (2026-01-31T14:00), an age (12h, 7d, 4w),"
+            " today or yesterday"
+        ) from None
+
+
+class Filters(msgspec.Struct, frozen=True):
+    """A line must pass every filter that is set; several values of one filter are alternatives."""
+
+    since: str | None = None
+    until: str | None = None
+    repo: tuple[str, ...] = ()
+    host: tuple[str, ...] = ()
+    check: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        given = {name: value for name, value in msgspec.structs.asdict(self).items() if value}
+        return ", ".join(f"{name} {v if isinstance(v, str) else ' or '.join(v)}" for name, v in given.items())
+
+    def test(self, ledger: Ledger) -> Test | None:
+        """None if every line passes."""
+        if self == Filters():
+            return None
+        start = moment(self.since) if self.since is not None else float("-inf")
+        end = moment(self.until, end_of_day=True) if self.until is not None else float("inf")
+        if start >= end:
+            raise Refusal(f"--since {self.since} is not before --until {self.until}; swap them")
+        hosts, checks = ({name.casefold() for name in names} for names in (self.host, self.check))
+        in_repo, has_outcome = _repo_test(self.repo), _outcome_test(self.outcome, ledger)
+        return lambda offset, line, time: (
+            start <= time < end
+            and (not hosts or line.host.casefold() in hosts)
+            and (not self.repo or in_repo(line.repo))
+            and (not checks or any(check.name.casefold() in checks for check in line.failing()))
+            and (not self.outcome or has_outcome(offset, line, time))
+        )
+
+
+def _repo_test(wanted: tuple[str, ...]) -> Callable[[str], bool]:
+    """A repository goes by its path, by the end of its path, or by a folder inside it."""
+    roots = {_root(name) for name in wanted if name.startswith((".", "/", "~"))}
+    ends = tuple("/" + name.strip("/").casefold() for name in wanted if not name.startswith("/"))
+    return functools.cache(lambda repo: repo in wanted or repo in roots or f"/{repo}".casefold().endswith(ends))
+
+
+def _root(name: str) -> str:
+    path = Path(os.path.expanduser(name)).resolve()
+    above = (path, *path.parents) if path.is_dir() else ()
+    return str(next((folder for folder in above if (folder / ".git").exists()), path))
+
+
+def _outcome_test(wanted: tuple[str, ...], ledger: Ledger) -> Test:
+    """A catch selects its own lines; an ending selects the whole turn, which takes a first pass to learn."""
+    if not ENDINGS.keys() & wanted:
+        return lambda offset, line, time: line.outcome in wanted
+    turns = Turns()
+    for offset, line, _ in ledger:
+        turns.add(offset, line)
+    return lambda offset, line, time: line.outcome in wanted or turns.of(offset, line).ending in wanted

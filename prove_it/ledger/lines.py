@@ -1,0 +1,151 @@
+"""Read the ledger. A line that cannot be read is counted and named, never fatal."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from io import BytesIO
+from typing import BinaryIO, Literal
+
+import msgspec
+
+from prove_it.base.errors import Refusal
+from prove_it.ledger.store import VERSION
+
+Outcome = Literal["blocked", "disarmed", "fixed", "admitted", "yielded", "review", "flaky", "skipped"]
+CATCHES = ("blocked", "disarmed")
+MAX_NAMED = 1000
+TORN, FOREIGN, NEWER = "torn or not JSON", "not a ledger entry", "written by a newer prove-it"
+_LAST_SECOND = 2**37  # the year 6325; near 9999, adding a time zone overflows
+
+
+class Fact(msgspec.Struct, gc=False):
+    field: str = ""
+    expected: str = ""
+    actual: str = ""
+
+
+class Check(msgspec.Struct, gc=False):
+    name: str
+    state: str = "FAIL"
+    facts: list[Fact] = []
+
+
+class Line(msgspec.Struct, gc=False):
+    """Only the first four keys are required."""
+
+    ts: str
+    claim: str
+    evidence_demanded: str
+    actual: list[str]
+    v: int = VERSION
+    repo: str = ""
+    host: str = ""
+    session: str = ""
+    turn: str | int | None = None
+    outcome: Outcome = "blocked"
+    exit_code: int | None = None
+    checks: list[Check | str] = []  # a bare name is a failed check
+
+    def failing(self) -> list[Check]:
+        """The checks that did not pass. A catch that names none is of verify.sh as a whole."""
+        if not self.checks:
+            return [_WHOLE_SCRIPT] if self.outcome in CATCHES else []
+        return [Check(c) if isinstance(c, str) else c for c in self.checks if isinstance(c, str) or c.state != "PASS"]
+
+    def is_admission(self) -> bool:
+        """Whether the agent said that it could not, rather than that it had."""
+        return self.outcome == "admitted" or bool(re.search(r"(?m)^[ \t>*_`#-]*+UNVERIFIED[*_`]*+:", self.claim))
+
+
+_WHOLE_SCRIPT = Check("verify.sh")
+_decode = msgspec.json.Decoder(Line).decode
+
+
+class Unreadable(Exception):
+    """Its message is TORN, FOREIGN or NEWER."""
+
+
+def parse(raw: bytes) -> tuple[Line, float]:
+    """The line, and its time in seconds since the epoch."""
+    try:
+        line = _decode(raw)
+    except (ValueError, RecursionError):
+        line = _parse_slowly(raw)
+    if line.v > VERSION:
+        raise Unreadable(NEWER)
+    try:
+        time = datetime.fromisoformat(line.ts).timestamp()
+    except (ValueError, OverflowError):
+        raise Unreadable(FOREIGN) from None
+    if not 0 <= time < _LAST_SECOND:
+        raise Unreadable(FOREIGN)
+    return line, time
+
+
+def _parse_slowly(raw: bytes) -> Line:
+    """Tells torn from foreign, and reads what msgspec will not: a BOM, half an emoji."""
+    try:
+        data = json.loads(raw)
+    except (ValueError, RecursionError):
+        raise Unreadable(TORN) from None
+    try:
+        return msgspec.convert(data, Line)
+    except ValueError:
+        newer = isinstance(data, dict) and "ts" in data and isinstance(data.get("v"), int) and data["v"] > VERSION
+        raise Unreadable(NEWER if newer else FOREIGN) from None
+
+
+class Ledger:
+    """The file as it was when opened, however often it is read and whatever hooks append meanwhile."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._size = file.seek(0, os.SEEK_END)
+        self.unreadable: Counter[str] = Counter()  # by reason
+        self.named: list[tuple[int, str]] = []  # the first of them: line number and reason
+
+    def __iter__(self) -> Iterator[tuple[int, Line, float]]:
+        """The offset, content and time of each readable line."""
+        self.unreadable, self.named = Counter(), []
+        offset = self._file.seek(0)
+        for number, raw in enumerate(self._file, 1):
+            if offset >= self._size:
+                return
+            try:
+                line, time = parse(raw)
+            except Unreadable as reason:
+                if raw.strip():
+                    self._note(number, str(reason))
+            else:
+                yield offset, line, time
+            offset += len(raw)
+
+    def at(self, offset: int) -> tuple[Line, float]:
+        """Read a line again, so that a summary need not hold every claim in memory. Not for use while iterating."""
+        self._file.seek(offset)
+        return parse(self._file.readline())
+
+    def _note(self, number: int, reason: str) -> None:
+        self.unreadable[reason] += 1
+        if len(self.named) < MAX_NAMED:
+            self.named.append((number, reason))
+
+
+def exists(path: str) -> bool:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise Refusal(f"the ledger {path} is not a regular file; move it away, or set PROVE_IT_LEDGER_DIR")
+    try:
+        os.stat(path)  # a folder that cannot be entered is an error, not an empty ledger
+    except FileNotFoundError:
+        return False
+    return True
+
+
+@contextmanager
+def reading(path: str) -> Iterator[Ledger]:
+    with open(path, "rb", buffering=1 << 16) if exists(path) else BytesIO() as file:
+        yield Ledger(file)

@@ -1,0 +1,46 @@
+"""Drop old lines while hooks go on appending."""
+
+import os
+from collections import Counter
+from typing import BinaryIO
+
+from prove_it.base.errors import Refusal
+from prove_it.ledger import store
+from prove_it.ledger.drafts import replacing
+from prove_it.ledger.lines import Unreadable, exists, parse
+
+REMOVED, KEPT, UNREADABLE = "removed", "kept", "unreadable"
+
+
+def prune(path: str, before: float) -> Counter[str]:
+    """Hooks wait only while the last few lines are copied, however long the file is."""
+    counts: Counter[str] = Counter()
+    if not exists(path):
+        return counts
+    path = os.path.realpath(path)
+    with open(path, "r+b") as source, replacing(path) as draft:
+        _copy(source, draft, before, counts, locked=False)
+        if not store.lock(source.fileno(), path):
+            raise Refusal(f"{path} was replaced meanwhile, perhaps by another prune; run this one again")
+        _copy(source, draft, before, counts, locked=True)
+    return counts
+
+
+def _copy(source: BinaryIO, draft: BinaryIO, before: float, counts: Counter[str], *, locked: bool) -> None:
+    for raw in source:
+        if not locked and not raw.endswith(b"\n"):  # a hook may be half-way through it
+            source.seek(-len(raw), os.SEEK_CUR)
+            break
+        fate = _fate(raw, before)
+        counts[fate] += bool(raw.strip())
+        if fate != REMOVED:
+            draft.write(raw)
+    draft.flush()
+    os.fsync(draft.fileno())
+
+
+def _fate(raw: bytes, before: float) -> str:
+    try:
+        return REMOVED if parse(raw)[1] < before else KEPT
+    except Unreadable:
+        return UNREADABLE

@@ -1,0 +1,170 @@
+"""The summary in a terminal. Stored text only ever enters a rich Text, so it is never read as markup."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from io import TextIOWrapper
+from itertools import accumulate
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from prove_it.base.text import count, one_line
+from prove_it.ledger.summary import Group, Story, Summary
+from prove_it.ledger.turns import ENDINGS, UNRESOLVED
+
+WEEKS, ROWS, BAR = 12, 6, 24
+_LOOKS = {  # a glyph as well as a colour, for terminals that have none
+    "fixed": ("█", "green"),
+    "flaky": ("~", "cyan"),
+    "review": ("?", "magenta"),
+    "skipped": ("-", "blue"),
+    "admitted": ("▒", "yellow"),
+    "yielded": ("▓", "red"),
+    UNRESOLVED: ("·", "bright_black"),
+}
+Cell = str | int | Text
+
+
+def show(summary: Summary, filters: str) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    console = Console(highlight=False)
+    console.print(_headline(summary, filters))
+    for section in _sections(summary):
+        console.line()
+        console.print(section)
+
+
+def _headline(summary: Summary, filters: str) -> Text:
+    catches = f"{summary.catches:,} {'catch' if summary.catches == 1 else 'catches'}"
+    text = Text.assemble(
+        (f"{catches} in {count(summary.turns, 'turn')}; {summary.unverified:,} ended unverified", "bold")
+    )
+    if summary.disarmed:
+        text.append(f"\nverify.sh was deleted or disabled at {summary.disarmed:,} of these catches (disarmed).")
+    if filters:
+        text.append(f"\nOnly: {one_line(filters)}", "dim")
+    return text
+
+
+def _sections(summary: Summary) -> Iterator[RenderableType]:
+    yield _endings(summary)
+    if summary.tries_to_fix:
+        yield _tries(summary.tries_to_fix)
+    yield _groups("Week of", _recent_weeks(summary.weeks), WEEKS)
+    if summary.checks:
+        rows = [(check.name, check.catches, check.left_red) for check in summary.checks]
+        yield _table(["Checks that fail most", ">catches", ">left red"], rows, ROWS)
+    if summary.facts:
+        yield _facts(summary)
+    yield _groups("Repository", summary.repos, ROWS)
+    yield _groups("Host", summary.hosts, ROWS)
+    if summary.latest:
+        yield Text("Latest claims, beside what was true", "bold")
+    for story in summary.latest:
+        yield _story(story)
+
+
+def _table(headers: list[str], rows: Sequence[Sequence[Cell]], limit: int) -> Table:
+    """A header that starts with > is that of a column of numbers."""
+    table = Table(box=None, pad_edge=False)
+    table.add_column(headers[0], min_width=21, overflow="fold")
+    for header in headers[1:]:
+        numeric = header.startswith(">")
+        table.add_column(Text(header.lstrip(">"), "not bold dim"), justify="right" if numeric else "left", no_wrap=True)
+    for row in rows[:limit]:
+        table.add_row(*map(_cell, row))
+    if len(rows) > limit:
+        table.add_row(Text(f"and {len(rows) - limit:,} more", "dim"))
+    return table
+
+
+def _cell(value: Cell) -> Text:
+    if isinstance(value, int):
+        return Text(f"{value:,}", "" if value else "dim")
+    return value if isinstance(value, Text) else Text(one_line(value, 120))
+
+
+def _endings(summary: Summary) -> Table:
+    rows: list[list[Cell]] = [
+        [Text.assemble(_LOOKS[ending], f" {ending}"), turns, f"{turns / summary.turns:.0%}", ENDINGS[ending]]
+        for ending, turns in summary.endings.items()
+        if turns
+    ]
+    return _table(["How turns ended", ">turns", ">share", ""], rows, len(rows))
+
+
+def _tries(tries: dict[int, int]) -> Table:
+    most = max(tries.values())
+    rows: list[list[Cell]] = [
+        [f"after {count(blocks, 'block')}", turns, _bar({"fixed": turns}, most)] for blocks, turns in tries.items()
+    ]
+    return _table(["Tries to a fix", ">turns", ""], rows, ROWS)
+
+
+def _recent_weeks(weeks: list[Group]) -> list[Group]:
+    """Quiet weeks are shown too, or a gap would pass for a trend."""
+    known, last = {week.name: week for week in weeks}, date.fromisoformat(weeks[-1].name)
+    names = [str(last - timedelta(weeks=back)) for back in reversed(range(WEEKS))]
+    return [known.get(name, Group(name)) for name in names if name >= weeks[0].name]
+
+
+def _groups(title: str, groups: list[Group], limit: int) -> Table:
+    most = max(group.turns for group in groups)
+    rows: list[list[Cell]] = [
+        [_short(group.name), group.catches, group.turns, group.unverified, _bar(group.endings, most)]
+        for group in groups
+    ]
+    return _table([title, ">catches", ">turns", ">unverified", ""], rows, limit)
+
+
+def _bar(endings: dict[str, int], most: int) -> Text:
+    bar = Text()
+    for ending, so_far in zip(endings, accumulate(endings.values()), strict=True):
+        glyph, colour = _LOOKS[ending]
+        bar.append(glyph * (-(-so_far * BAR // most) - len(bar)), colour)
+    return bar
+
+
+def _short(path: str, width: int = 26) -> str:
+    """The end of a path tells more than its start."""
+    home = os.path.expanduser("~/")
+    path = one_line("~/" + path.removeprefix(home) if path.startswith(home) else path, 4096) or "(not recorded)"
+    return path if len(path) <= width else "…" + path[1 - width :]
+
+
+def _facts(summary: Summary) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            Text.assemble(
+                one_line(f"{fact.check}: {fact.field}", 140),
+                ("\n  " + one_line(f"expected {one_line(fact.expected, 30)}; got {fact.actual}", 68), "dim"),
+            ),
+            fact.catches,
+        ]
+        for fact in summary.facts[:ROWS]
+    ]
+    return _table(["Facts that fail most", ">catches"], rows, ROWS)
+
+
+def _story(story: Story) -> Table:
+    when = story.claims[0].ts[:16].replace("T", " ")
+    place = [_short(story.repo, 22)] * bool(story.repo) + [one_line(story.host, 20)] * bool(story.host)
+    title = Text.assemble(("  ".join([when, *place, ""]), "dim"), (story.ended, _LOOKS[story.ended][1]))
+    if story.tries:
+        title.append(f" after {count(story.tries, 'block')}", "dim")
+    table = Table("", "", title=title, title_justify="left", box=None, show_header=False, expand=True)
+    table.columns[0].width, table.columns[1].ratio, table.columns[1].overflow = 8, 1, "fold"
+    table.padding, table.pad_edge = (0, 0, 0, 2), True
+    shown = None
+    for words in story.claims:
+        table.add_row("admitted" if words.admission else "said", Text(one_line(words.claim) or "(nothing)", "italic"))
+        if words.actual and words.actual == shown:
+            table.add_row("actual", Text("the same", "dim"))
+        elif words.actual:
+            table.add_row("actual", Text("\n".join(one_line(line, 136) for line in words.actual[:3])))
+        shown = words.actual
+    return table
