@@ -6,6 +6,7 @@ import json
 import os
 
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
+from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.contract import CONFIG, Event
 from prove_it.hosts.handlers import ours_by_event
 
@@ -16,13 +17,17 @@ if TYPE_CHECKING:
 _VERSION = 1
 _KEPT_SESSIONS = 200
 _DEFAULT_TIMEOUT = 600
-_SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
+SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
 # Beside PROVE_IT_*: these move the hook's program or its state, or make Claude Code ignore it.
 _VARIABLES = ("HOME", "XDG_STATE_HOME", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "CLAUDE_CODE_SHELL_PREFIX")
 
 
 def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def is_our_plugin(name: str) -> bool:
+    return name.partition("@")[0] == "prove-it"
 
 
 def note(event: Event) -> None:
@@ -77,8 +82,8 @@ def _gate_settings(path: str) -> dict[str, Any] | None:
         env, plugins = settings.get("env") or {}, settings.get("enabledPlugins") or {}
         return {
             "hooks": ours_by_event(settings),
-            "plugins": {name: on for name, on in plugins.items() if name.partition("@")[0] == "prove-it"},
-            "switches": [name for name in _SWITCHES if settings.get(name)],
+            "plugins": {name: on for name, on in plugins.items() if is_our_plugin(name)},
+            "switches": [name for name in SWITCHES if settings.get(name)],
             "env": {name: str(env[name]) for name in env if name.startswith("PROVE_IT_") or name in _VARIABLES},
         }
     except (OSError, ValueError, AttributeError, TypeError, RecursionError):
@@ -90,7 +95,7 @@ def _files(event: Event) -> list[str]:
     files = {os.path.join(user_folder(), "settings.json")}
     for folder in (event.cwd, os.environ.get("CLAUDE_PROJECT_DIR", "")):
         while folder != os.path.dirname(folder):
-            files |= {f"{folder}/.claude/settings.json", f"{folder}/.claude/settings.local.json"}
+            files |= {f"{folder}/.claude/settings.json", f"{main_checkout(folder)}/.claude/settings.local.json"}
             folder = os.path.dirname(folder)
     return [file for file in files if os.path.exists(file)]
 

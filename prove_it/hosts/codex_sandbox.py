@@ -1,4 +1,4 @@
-"""Run verify.sh with the rights that Codex gave the agent. Hooks run outside its sandbox, and the agent edits the code."""
+"""Run verify.sh with the rights that Codex gave the agent: hooks run outside its sandbox, on code the agent wrote."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _turn_context(path: str) -> dict[str, Any]:
 
 
 def _profile(policy: dict[str, Any] | None, cwd: str) -> dict[str, Any]:
-    """The profile for a `sandbox_policy`. With none on record (`--ephemeral`), Codex's default for a trusted project."""
+    """The profile for a `sandbox_policy`. With none on record (`--ephemeral`), the default of a trusted project."""
     policy = policy or {"type": "workspace-write"}
     if policy.get("type") in ("danger-full-access", "external-sandbox"):
         return {"type": "disabled"}

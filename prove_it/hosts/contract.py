@@ -22,6 +22,7 @@ class Event(Record):
     message: str = ""  # the agent's words at a stop
     cumulative: bool = False  # `message` repeats the turn's earlier answers before the new one
     retry: bool = False  # the host says that a stop hook sent the agent back; false proves nothing
+    resumed: bool = False  # a start that continues a session: resume or compact
     planning: bool = False
     background: list[str] = []  # descriptions of unfinished work that may still edit
     config_file: str = ""

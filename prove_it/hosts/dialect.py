@@ -29,6 +29,7 @@ def parse(payload: dict[str, Any], kinds: dict[str, str]) -> Event:
         prompt=text(payload, "prompt"),
         message=text(payload, "last_assistant_message"),
         retry=payload.get("stop_hook_active") is True,
+        resumed=payload.get("source") in ("resume", "compact"),
         planning=payload.get("permission_mode") == "plan",
     )
 

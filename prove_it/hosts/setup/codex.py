@@ -1,0 +1,116 @@
+"""Wire and diagnose Codex CLI."""
+
+import json
+import os
+import shutil
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from prove_it.base.errors import Refusal
+from prove_it.base.files import read_or_empty
+from prove_it.hosts.checkouts import main_checkout
+from prove_it.hosts.claude_settings import is_our_plugin
+from prove_it.hosts.handlers import is_ours
+from prove_it.hosts.setup import codex_server, program
+from prove_it.hosts.setup.contract import Note
+from prove_it.hosts.setup.settings_file import SettingsFile
+
+TITLE = "Codex CLI"
+COMMENTS = False
+UNITS_PER_SECOND = 1
+DEFAULT_TIMEOUT = 600
+TIMEOUTS = {"SessionStart": 600, "UserPromptSubmit": 600, "Stop": 3600, "SessionEnd": 3}  # it allows the last no more
+STOP_EVENT = "Stop"
+
+_TRUST_PROJECT = "Start codex here and trust the project."
+_TRUST_HOOKS = "Approve prove-it's hooks on Codex's start screen or in /hooks; until then it skips them without a word."
+
+
+def user_file() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "hooks.json")
+
+
+def project_files(root: Path) -> list[Path]:
+    return [Path(main_checkout(str(root)), ".codex/hooks.json")]
+
+
+def handler(event: str) -> dict[str, str]:
+    # Codex uses the login shell, which may be fish.
+    warning = json.dumps(json.dumps({"systemMessage": program.GONE}))
+    return {"command": f"sh -c '{program.call('codex')} || echo {warning}'"}
+
+
+def next_steps(user: bool) -> list[str]:
+    return [_TRUST_HOOKS] if user else [_TRUST_PROJECT, _TRUST_HOOKS]
+
+
+def plugin_root(root: Path) -> Path | None:
+    config = _config(user_file())
+    for name in filter(is_our_plugin, config.get("plugins") or ()):
+        versions = user_file().parent.glob(f"plugins/cache/{name.partition('@')[2]}/prove-it/*/")
+        if config.get("plugins", name, "enabled"):
+            return max(versions, key=lambda folder: folder.stat().st_mtime, default=None)
+    return None
+
+
+def diagnose(root: Path) -> list[Note]:
+    notes = [
+        Note("fault", f"features.hooks in {config.path} turns hooks off", "Remove that line.")
+        for config in map(_config, (user_file(), *project_files(root)))
+        if config.get("features", "hooks") is False
+    ]
+    if os.environ.get("PROVE_IT_SANDBOX") == "0":
+        notes.append(Note("warning", "PROVE_IT_SANDBOX=0: verify.sh runs outside Codex's sandbox", "Unset it."))
+    return notes + _trust(root)
+
+
+def _trust(root: Path) -> list[Note]:
+    """Codex's own word where it can be had: how it fingerprints a hook is not documented."""
+    if not (codex := shutil.which("codex")):
+        return _recorded_trust(root, "codex is not on PATH")
+    try:
+        listing = codex_server.list_hooks(codex, root)
+    except Refusal as error:
+        return _recorded_trust(root, str(error))
+    ours = [hook for hook in listing["hooks"] if is_ours(hook)]
+    if not ours:
+        cause = "; ".join(map(str, [*listing.get("errors", ()), *listing.get("warnings", ())]))
+        fix = "Fix what Codex reports." if cause else f"{_TRUST_PROJECT} {_TRUST_HOOKS}"
+        return [Note("fault", f"Codex loads no prove-it hook here: {cause or 'the project is not trusted'}", fix)]
+    running = {hook["eventName"] for hook in ours if _runs(hook)}
+    idle = {hook["eventName"]: _state(hook) for hook in ours if hook["eventName"] not in running}
+    if idle:
+        states = ", ".join(f"{event} is {state}" for event, state in idle.items())
+        return [Note("fault", f"Codex will skip hooks: {states}", _TRUST_HOOKS)]
+    return [Note("ok", "Codex lists the hooks as trusted and enabled")]
+
+
+def _runs(hook: dict[str, Any]) -> bool:
+    return _state(hook) in ("trusted", "managed")
+
+
+def _state(hook: dict[str, Any]) -> str:
+    return str(hook.get("trustStatus")) if hook.get("enabled") else "disabled"
+
+
+def _recorded_trust(root: Path, cause: str) -> list[Note]:
+    """Without Codex, its config still shows trust that was never given."""
+    config, project = _config(user_file()), main_checkout(str(root))
+    sources = (f"{user_file()}:", f"{project_files(root)[0]}:", "prove-it@")
+    approved = [key for key in config.get("hooks", "state") or () if key.startswith(sources) and ":stop:" in key]
+    notes = []
+    if config.get("projects", project, "trust_level") != "trusted" and project_files(root)[0].exists():
+        notes.append(Note("fault", "the project is not trusted", _TRUST_PROJECT))
+    if not approved:
+        notes.append(Note("fault", "the hooks are not trusted", _TRUST_HOOKS))
+    return notes or [Note("warning", f"could not ask Codex if its trust still holds: {cause}", "Look in /hooks.")]
+
+
+def _config(hooks_file: Path) -> SettingsFile:
+    path = hooks_file.with_name("config.toml")
+    try:
+        text = read_or_empty(str(path)).decode("utf-8-sig")
+        return SettingsFile(path, text, tomllib.loads(text))
+    except ValueError as error:
+        raise Refusal(f"{path} cannot be read as TOML: {error}. Fix it, then try again.") from error

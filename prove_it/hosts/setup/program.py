@@ -1,0 +1,53 @@
+"""How a host's settings reach this copy of prove-it.
+
+The command in the settings is the same on every machine and in every version, so a team can commit it and Codex's
+trust in it lasts. It calls a stub in the home folder, and only the stub knows where Python and the package are.
+"""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import prove_it
+from prove_it.base.files import read_or_empty, write_atomic
+
+# No $VARIABLE here or in the command: Gemini expands them itself, unquoted, when it loads its settings.
+STUB = "~/.local/share/prove-it/bin/prove-it"
+GONE = "prove-it is missing or broken, so this work is UNVERIFIED. Install it and run: prove-it init"
+WARN = "echo " + shlex.quote(json.dumps({"systemMessage": GONE}))
+
+_SCRIPT = """\
+#!/bin/sh
+# Written by `prove-it init`. Hooks call this file, so their own command never has to change.
+python={python}
+packages={packages}
+if [ -x "$python" ] && [ -f "$packages/prove_it/__main__.py" ]; then
+  [ "${{1:-}}" = hook ] || exec "$python" -I -m prove_it "$@"
+  # A hook needs the standard library only, and starts sooner without site-packages.
+  exec "$python" -IS -c 'import sys; sys.path.append(sys.argv.pop(1)); from prove_it.__main__ import main; main()' \\
+    "$packages" "$@"
+fi
+other=$(command -v prove-it) && ! [ "$other" -ef "$0" ] && exec "$other" "$@"
+echo "prove-it is no longer in $packages, or $python is gone. Install it and run: prove-it init" >&2
+exit 127
+"""
+
+
+def call(host: str) -> str:
+    """Shell code that runs the hook; on a machine where `init` never ran, the prove-it on PATH."""
+    return f"if [ -x {STUB} ]; then {STUB} hook {host}; else prove-it hook {host}; fi"
+
+
+def stub_path() -> Path:
+    return Path(STUB).expanduser()
+
+
+def write_stub() -> None:
+    packages = Path(prove_it.__file__).parent.parent
+    script = _SCRIPT.format(python=shlex.quote(sys.executable), packages=shlex.quote(str(packages)))
+    content, path = script.encode(errors="surrogateescape"), stub_path()
+    if read_or_empty(str(path)) != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomic(str(path), content, 0o755)
+    path.chmod(0o755)

@@ -1,0 +1,112 @@
+"""Add our hooks to the hosts' settings, and remove them again."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from prove_it.base.files import read_or_empty
+from prove_it.hosts import NAMES
+from prove_it.hosts.checkouts import common_git_dir, main_checkout
+from prove_it.hosts.setup import entries, program, settings_file, setup
+from prove_it.hosts.setup.contract import Setup
+from prove_it.hosts.setup.settings_file import SettingsFile
+
+Edit = tuple[SettingsFile, str]  # a file and its new text
+
+
+@dataclass(frozen=True)
+class Wired:
+    host: str
+    title: str  # such as "Claude Code"
+    paths: list[Path]
+    changed: bool
+    command: str  # what the host runs at a stop, through a shell
+    next_steps: list[str]  # sentences for the user
+    backups: list[Path] = field(default_factory=list)
+
+
+def detect(root: Path) -> list[str]:
+    """The hosts that are installed on this machine, or that this project has settings for."""
+    return [
+        name
+        for name in NAMES
+        if shutil.which(name)
+        or any(path.parent.is_dir() for path in (setup(name).user_file(), *setup(name).project_files(root)))
+    ]
+
+
+def install(root: Path, names: list[str], user: bool) -> list[Wired]:
+    """Wire the project at `root`, or with `user` every project. One file that is refused leaves all as they were."""
+    plans = _plan(root, names, user, lambda host, file: entries.merged(file, _handlers(host)))
+    if plans:
+        program.write_stub()
+    wired = []
+    for name, edits in plans.items():
+        host, paths = setup(name), [file.path for file, _ in edits]
+        backups = _apply(edits)
+        _exclude(root, paths[1:], wanted=True)
+        command = host.handler(host.STOP_EVENT)["command"]
+        wired.append(Wired(name, host.TITLE, paths, bool(_changes(edits)), command, host.next_steps(user), backups))
+    return wired
+
+
+def uninstall(root: Path, names: list[str], user: bool) -> list[Wired]:
+    """`paths` lists the files that held our hooks. The stub stays, since other projects may call it."""
+    unwired = []
+    for name, edits in _plan(root, names, user, lambda host, file: entries.removed(file)).items():
+        backups, paths = _apply(edits), [file.path for file, _ in _changes(edits)]
+        _exclude(root, [file.path for file, _ in edits[1:] if not file.path.exists()], wanted=False)
+        unwired.append(Wired(name, setup(name).TITLE, paths, bool(paths), "", [], backups))
+    return unwired
+
+
+def _handlers(host: Setup) -> dict[str, dict[str, Any]]:
+    return {
+        event: {"type": "command", **host.handler(event), "timeout": seconds * host.UNITS_PER_SECOND}
+        for event, seconds in host.TIMEOUTS.items()
+    }
+
+
+def _plan(
+    root: Path, names: list[str], user: bool, edit: Callable[[Setup, SettingsFile], str]
+) -> dict[str, list[Edit]]:
+    plans = {}
+    for name in names:
+        host = setup(name)
+        paths = [host.user_file()] if user else host.project_files(root)
+        files = [settings_file.read(path, host.COMMENTS) for path in paths]
+        plans[name] = [(file, edit(host, file)) for file in files]
+        for file, _ in _changes(plans[name]):
+            settings_file.require_writable(file.path)
+    return plans
+
+
+def _changes(edits: list[Edit]) -> list[Edit]:
+    return [(file, text) for file, text in edits if text != file.text]
+
+
+def _apply(edits: list[Edit]) -> list[Path]:
+    """Returns the backups. A file or folder that held only our hooks goes with them."""
+    backups = [settings_file.back_up(file.path) for file, _ in _changes(edits) if file.path.exists()]
+    for file, text in _changes(edits):
+        if "".join(text.split()) == "{}" and not file.path.is_symlink():
+            file.path.unlink()
+            with contextlib.suppress(OSError):
+                file.path.parent.rmdir()
+        else:
+            settings_file.write(file.path, text.encode())
+    return backups
+
+
+def _exclude(root: Path, paths: list[Path], wanted: bool) -> None:
+    """Keep a personal settings file out of `git status`, without touching the project's .gitignore."""
+    exclude = Path(common_git_dir(str(root)), "info/exclude")
+    for path in paths if exclude.parent.parent.is_dir() else ():
+        block = b"\n# prove-it\n/" + os.fsencode(path.relative_to(main_checkout(str(root)))) + b"\n"
+        rules = read_or_empty(str(exclude))
+        if (block in rules) != wanted:
+            settings_file.write(exclude, rules + block if wanted else rules.replace(block, b""))
