@@ -121,7 +121,7 @@ def _notes(report: Report, ledger: Ledger) -> list[str]:
     if recording.override() is False:
         notes.append("The ledger is off: PROVE_IT_LEDGER says so. Unset it, then run: prove-it ledger on")
     elif not recording.enabled():
-        notes.append("The ledger is off. To record catches, run `prove-it ledger on` or set PROVE_IT_LEDGER=1.")
+        notes.append("The ledger is off. To begin, run `prove-it ledger on` or set PROVE_IT_LEDGER=1.")
     elif not summary.lines:
         notes.append(f"The ledger is on, and {store.ledger_path()} is empty.")
         notes.append("It fills as the gate catches your agent. Set the gate up with: prove-it init")

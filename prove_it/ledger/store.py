@@ -35,7 +35,7 @@ def lock(descriptor: int, path: str) -> bool:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             if time.monotonic() > deadline:
-                raise TimeoutError(f"another process has kept it locked for {LOCK_SECONDS} s") from None
+                raise TimeoutError(f"another process has held the ledger's lock for {LOCK_SECONDS} s") from None
             time.sleep(0.002)
         else:
             return os.path.samestat(os.fstat(descriptor), os.stat(path))

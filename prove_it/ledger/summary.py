@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 import msgspec
 from msgspec import Struct
 
-from prove_it.ledger.lines import Ledger
+from prove_it.ledger.lines import Ledger, Line
 from prove_it.ledger.tally import Tally
 from prove_it.ledger.turns import ENDINGS, UNVERIFIED, Turn
 
@@ -114,10 +114,6 @@ def monday(day: date) -> str:
     return str(day - timedelta(day.weekday()))
 
 
-def local_time(time: float) -> str:
-    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
-
-
 def _by_week(turns: list[Turn]) -> tuple[Group, list[Group]]:
     total, weeks = Group(), defaultdict[str, Group](Group)
     alike = Counter((date.fromtimestamp(turn.time), turn.ending, turn.catches) for turn in turns)
@@ -158,10 +154,11 @@ def _facts(ledger: Ledger, tally: Tally) -> list[FailingFact]:
 
 
 def _story(ledger: Ledger, turn: Turn) -> Story:
-    claims: dict[str, Words] = {}
-    for line, time in map(ledger.at, (turn.first, turn.last)):
-        words = Words(
-            local_time(time), line.outcome, line.claim, line.is_admission(), line.evidence_demanded, line.actual
-        )
-        claims.setdefault(line.claim, words)
-    return Story(*turn.places[0], turn.ending, turn.tries, list(claims.values()))
+    first, last = _words(*ledger.at(turn.first)), _words(*ledger.at(turn.last))
+    repeated = (first.claim, first.actual) == (last.claim, last.actual)
+    return Story(*turn.places[0], turn.ending, turn.tries, [first] if repeated else [first, last])
+
+
+def _words(line: Line, time: float) -> Words:
+    ts = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
+    return Words(ts, line.outcome, line.claim, line.is_admission(), line.evidence_demanded, line.actual)

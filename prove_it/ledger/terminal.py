@@ -17,13 +17,13 @@ from prove_it.ledger.turns import ENDINGS, UNRESOLVED
 
 WEEKS, ROWS, BAR = 12, 6, 24
 _LOOKS = {  # a glyph as well as a colour, for terminals that have none
-    "fixed": ("█", "green"),
+    "fixed": ("▇", "green"),
     "flaky": ("~", "cyan"),
     "review": ("?", "magenta"),
     "skipped": ("-", "blue"),
     "admitted": ("▒", "yellow"),
     "yielded": ("▓", "red"),
-    UNRESOLVED: ("·", "bright_black"),
+    UNRESOLVED: ("·", "default"),
 }
 Cell = str | int | Text
 

@@ -14,7 +14,7 @@ const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"
 const percent = (part, whole) => `${Math.round((100 * part) / whole)}%`;
 const endedIn = (turns, ...endings) => turns.filter((turn) => endings.includes(turn.ended)).length;
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 1);
-const mostFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
+const mostFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1));
 const checksOf = (some) => some.flatMap((line) => line.checks);
 
 function el(tag, className, ...children) {
@@ -71,7 +71,7 @@ function fillTable(id, headers, items, rowOf) {
 }
 
 function showTotals(catches, turns) {
-  const ofTurns = (value, label) => [value, `${label}, ${percent(value, turns.length)} of turns`];
+  const ofTurns = (value, label) => [value, `${label}, ${percent(value, turns.length)} of these turns`];
   const tiles = [
     [catches.length, `catches in ${count(turns.length, "turn")}`],
     ofTurns(endedIn(turns, "fixed"), "fixed"),
@@ -145,7 +145,7 @@ function showFailures(catches, turns) {
 function showGroups(id, selected, key) {
   const groups = [...groupBy(selected, (line) => line[key])]
     .map(([name, own]) => ({ name, catches: own.filter(isCatch).length, turns: turnsOf(own) }))
-    .sort((a, b) => b.catches - a.catches);
+    .sort((a, b) => b.catches - a.catches || (a.name < b.name ? -1 : 1));
   const most = largest(groups.map((group) => group.turns.length));
   fillTable(id, ["catches", "turns", "unverified"], groups, ({ name, catches, turns }) => [
     name || "(not recorded)",
@@ -158,14 +158,14 @@ function showGroups(id, selected, key) {
 
 // Stops at which nothing changed are shown once.
 function pair(alike) {
-  const { claim, admission, outcome, actual } = alike[0];
-  const outcomes = mostFirst(groupBy(alike, (line) => line.outcome));
+  const { claim, admission, outcome, demanded, actual } = alike[0];
+  const outcomes = [...groupBy(alike, (line) => line.outcome)];
   const happened = outcomes.map(([name, all]) => (all.length > 1 ? `${name} ×${all.length}` : name)).join(", ");
   return el(
     "div",
     "pair",
     el("div", "", el("small", "", admission ? "The agent admitted" : "The agent said"), el("p", "claim", claim || "(nothing)")),
-    el("div", "", el("small", "", `Actual (${happened})`), el("pre", "", actual || (about.endings[outcome] ?? ""))),
+    el("div", "", el("small", "", `Actual · ${happened} · demanded: ${demanded}`), el("pre", "", actual || (about.endings[outcome] ?? ""))),
   );
 }
 

@@ -58,6 +58,7 @@ def _line(line: Line, time: float, turn: Turn) -> dict[str, Any]:
         "host": plain(line.host),
         "claim": plain(line.claim),
         "admission": line.is_admission(),
+        "demanded": plain(line.evidence_demanded),
         "actual": plain("\n".join(line.actual)),
         "checks": [
             [plain(check.name), [list(map(plain, (fact.field, fact.expected, fact.actual))) for fact in check.facts]]

@@ -36,11 +36,14 @@ def write(report: Report, file: BinaryIO) -> None:
 def _summary(report: Report) -> Iterator[Block]:
     summary = report.summary
     totals = [(name, getattr(summary, name)) for name in ("catches", "disarmed", "turns", "unverified", "unreadable")]
-    yield ["Totals"], [*totals, ("filters", report.filters or "none")]
+    totals.append(("filters", report.filters or "none"))
+    yield ["Totals"], totals
     yield ["How turns ended", "turns"], [(name, turns, ENDINGS[name]) for name, turns in summary.endings.items()]
     yield ["Tries to a fix", "turns"], summary.tries_to_fix.items()
     for title, groups in (("Week of", summary.weeks), ("Repository", summary.repos), ("Host", summary.hosts)):
-        rows = [(group.name, group.catches, group.turns, group.unverified, *group.endings.values()) for group in groups]
+        rows: list[list[Cell]] = [
+            [group.name, group.catches, group.turns, group.unverified, *group.endings.values()] for group in groups
+        ]
         yield [title, "catches", "turns", "unverified", *ENDINGS], rows
     yield ["Checks that fail most", "catches", "left red"], map(astuple, summary.checks)
     facts = [(fact.field, fact.catches, fact.check, fact.expected, fact.actual) for fact in summary.facts]

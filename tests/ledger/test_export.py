@@ -1,0 +1,95 @@
+import csv
+import errno
+import json
+import re
+from datetime import datetime
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from prove_it.cli import cli
+from prove_it.ledger.export import table, workbook
+from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, write
+
+
+def export(*arguments):
+    return CliRunner().invoke(cli, ["ledger", "export", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.XLSX", "out.csv"])
+@pytest.mark.parametrize("lines", [[], month()], ids=len)
+def test_an_export_is_owner_only_even_over_an_open_file(tmp_path, name, lines):
+    write(*lines)
+    (target := tmp_path / name).touch(0o644)
+    assert export(target).output.startswith(f"Wrote {len(lines)} lines")
+    assert (target.stat().st_mode & 0o777, list(tmp_path.iterdir())) == (0o600, [target])
+
+
+def test_csv_rows_are_filtered_and_stay_text(tmp_path):
+    write(line(1, claim=AWKWARD), line(1, "fixed"), line(2, host="codex"))
+    export(tmp_path / "out.csv", "--host", "claude")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        caught, fixed = csv.DictReader(file)
+    assert (caught["claim"], caught["facts"]) == ("'" + AWKWARD_SHOWN, "test_total: expected 42; got 41")
+    assert (caught["outcome"], caught["turn_ended"], fixed["outcome"]) == ("blocked", "fixed", "fixed")
+
+
+def test_the_workbook_has_rows_and_a_summary_and_no_formula(tmp_path):
+    write(*month(), line(7, claim=AWKWARD, actual=["x" * 50_000], repo="=A1", host="#N/A", failed=["=B2"]))
+    export(tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    header, *rows = book["Rows"].values
+    last = dict(zip(header, rows[-1], strict=True))
+    assert (len(rows), last["claim"], len(last["actual"])) == (14, AWKWARD_SHOWN, 32_767)
+    assert last["time"] == datetime(2026, 3, 2, 12)
+    assert {("catches", 9), ("yielded", 1), ("tests", 6), ("=A1", 1)} <= {row[:2] for row in book["Summary"].values}
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n", "d"}
+
+
+def test_the_page_holds_a_claim_as_data(tmp_path):
+    write(line(1, claim=AWKWARD))
+    export(tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text()
+    data = re.search('(?s)id="data">(.*?)</script>', page)[1]
+    assert json.loads(data)["lines"][0]["claim"] == AWKWARD_SHOWN
+    assert "<" not in data
+    assert not re.search(r"https?:|\b(src|href)=|url\(|@import", page)
+
+
+@pytest.mark.parametrize("link", [None, "symlink_to", "hardlink_to"])
+def test_never_over_the_ledger(tmp_path, link):
+    ledger = write(line(1))
+    before, target = ledger.read_bytes(), tmp_path / "out.csv" if link else ledger
+    if link:
+        getattr(target, link)(ledger)
+    result = export(target)
+    assert (result.exit_code, ledger.read_bytes()) == (2, before)
+    assert "is the ledger itself" in result.output
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("out.pdf", ".html, .xlsx or .csv"), ("no/out.csv", "does not exist"), ("dir.csv", "regular")]
+)
+def test_a_bad_target_is_refused(tmp_path, name, said):
+    (tmp_path / "dir.csv").mkdir()
+    result = export(tmp_path / name)
+    assert (result.exit_code, said in result.output) == (2, True)
+
+
+def test_more_rows_than_a_sheet_holds_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_ROWS", 12)
+    write(*month())
+    assert "13 lines do not fit" in export(tmp_path / "out.xlsx").output
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_leaves_the_earlier_export(tmp_path, monkeypatch):
+    def fill(report, file):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(table, "write", fill)
+    (target := tmp_path / "out.csv").write_text("earlier")
+    assert "No space left" in export(target).output
+    assert (target.read_text(), list(tmp_path.iterdir())) == ("earlier", [target])
