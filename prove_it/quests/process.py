@@ -8,6 +8,7 @@ import selectors
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,12 +20,26 @@ from prove_it.base.record import Record
 MAX_OUTPUT = 1 << 20
 POLL_SECONDS = 0.05
 
+_ending = threading.Event()
+
 
 class Finished(Record):
     exit_code: int | None  # None if it ran out of time; negative if a signal ended it
     stdout: str  # the last MAX_OUTPUT bytes of each stream
     stderr: str
     clipped: bool = False  # the start of stdout was dropped
+
+
+def end_commands_with_us() -> None:
+    """Commands have their own process group, so a Ctrl-C or a host's time-out would leave them running."""
+
+    def end(number: int, frame: object) -> None:
+        _ending.set()  # for commands that other threads wait for
+        raise SystemExit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, end)
 
 
 def run_command(
@@ -62,6 +77,8 @@ def _collect(process: subprocess.Popen[bytes], deadline: float) -> Finished:
         pipes.register(process.stdout, selectors.EVENT_READ, stdout)
         pipes.register(process.stderr, selectors.EVENT_READ, stderr)
         while pipes.get_map() and time.monotonic() < deadline:
+            if _ending.is_set():
+                raise SystemExit(1)
             ended = process.poll() is not None
             if ended:
                 _end_group(process)  # a child left in the background would hold the pipes open

@@ -107,13 +107,14 @@ class Store:
             yield from (_quest(*row) for row in rows)
             last = rows[-1][0]
 
-    def save(self, quest: Quest) -> None:
+    def save(self, quest: Quest) -> Quest:
         state, tries, facts = quest.progress.state, quest.progress.tries, _json(quest.progress.facts)
         self.db.execute(
             "UPDATE quests SET (state, tries, facts, answer, cwd, objected, settled_by) = (?, ?, ?, ?, ?, ?, ?) "
             "WHERE id = ?",
             (state, tries, facts, _json(quest.answer), quest.cwd, quest.objected, quest.settled_by, quest.id),
         )
+        return quest
 
 
 def _json(value: object) -> str:

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterable
 
 from prove_it.base.text import one_line, plain
 from prove_it.quests.records import Quest, QuestList, Worker
-from prove_it.ratchet import DONE, PASS, REVIEW, TODO
+from prove_it.ratchet import DONE, PASS, REVIEW, STATES, TODO, Fact
+
+
+def summed(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+    every = list(counts)
+    return {state: sum(each[state] for each in every) for state in STATES}
 
 
 def tally(counts: dict[str, int]) -> str:
@@ -19,6 +25,10 @@ def tally(counts: dict[str, int]) -> str:
 def labelled(label: str, text: str) -> str:
     """Later lines are indented, so that an item cannot pose as a line of ours."""
     return f"{label}: " + "\n    ".join(plain(text).splitlines())
+
+
+def fact_lines(facts: list[Fact]) -> list[str]:
+    return [labelled(f"  {one_line(fact.field)}", f"expected {fact.expected}; got {fact.actual}") for fact in facts]
 
 
 def describe(quest: Quest, quests: QuestList) -> list[str]:

@@ -14,6 +14,11 @@ Options = dict[str, Any]  # plain JSON, because it is stored with the list
 FILE, CONTENT = "file", "content"
 
 
+def without_path(fields: dict[str, str]) -> dict[str, str]:
+    """What was said, without where a submitted file lay."""
+    return {key: value for key, value in fields.items() if key != FILE or CONTENT not in fields}
+
+
 class Item(Record):
     """One thing to do."""
 
@@ -67,7 +72,8 @@ class Gate(Protocol):
     def configure(self, settings: dict[str, str], root: Path) -> Options:
         """Validate `--set KEY=VALUE` and freeze it, reading any file it names (relative to the current folder)."""
 
-    def guide(self, options: Options) -> Guide: ...
+    def guide(self, options: Options) -> Guide:
+        """`quest rules --gate NAME` has no list, and passes empty options."""
 
     def items(self, source: Path, context: Context) -> list[Item] | None:
         """The gate's own items for this absolute path; None to have it read as a table, a list or a folder."""

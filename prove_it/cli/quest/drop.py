@@ -1,0 +1,23 @@
+"""`prove-it quest drop`"""
+
+import os
+
+import click
+
+from prove_it.cli.quest import shared
+from prove_it.quests import wording
+from prove_it.quests.store import open_store
+
+
+@click.command("drop")
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def command(name: str, yes: bool) -> None:
+    """Delete the list NAME with its answers, and release the sessions held to it. People only."""
+    shared.require_person("drop a list")
+    with open_store(os.getcwd()) as store:
+        tally = wording.tally(store.counts(store.one_list(name).name))
+        if not yes:
+            click.confirm(f"Delete the list {name} ({tally})?", abort=True)
+        store.drop_list(name)
+    shared.say(f"Dropped the list {name}.")

@@ -1,0 +1,73 @@
+"""`prove-it quest next`"""
+
+import os
+
+import click
+
+from prove_it.cli.quest import shared
+from prove_it.quests import leases, wording
+from prove_it.quests.records import Quest, QuestList, Worker
+from prove_it.quests.store import open_store
+from prove_it.ratchet import TODO
+
+ALREADY_YOURS = "You already had this quest. Agents that work side by side must each give their own --worker NAME."
+
+
+@click.command("next")
+@click.option(
+    "--worker",
+    "worker_name",
+    default="",
+    type=shared.text,
+    metavar="NAME",
+    envvar=["PROVE_IT_WORKER", "CODEX_THREAD_ID"],  # each of Codex's subagents has a thread of its own
+    help="Who is asking. Different workers get different quests.",
+)
+@click.option(
+    "--lease", type=shared.seconds, metavar="SECONDS", help="How long the quest is held. Default: as scanned."
+)
+@shared.list_option
+@shared.json_option
+def command(worker_name: str, lease: float | None, name: str | None, as_json: bool) -> None:
+    """Take one quest. It is yours until it is settled or its lease expires."""
+    with open_store(os.getcwd()) as store, store.writing():
+        lists, worker = store.lists(name), shared.this_worker(store.root, worker_name)
+        taken = leases.take(store, lists, worker, lease)
+        counts = {each.name: store.counts(each.name) for each in lists}
+    if not taken:
+        return _show_none(counts, as_json)
+    quest, again = taken
+    quests = next(each for each in lists if each.name == quest.list_name)
+    if as_json:
+        return _show_json(quest, quests, worker, counts[quests.name])
+    return shared.say(
+        *wording.describe(quest, quests),
+        f"Submit: {wording.submit_line(quest, quests, worker)}",
+        f"So far: {wording.tally(counts[quests.name])}.",
+        *([ALREADY_YOURS] if again and not worker.name else []),
+    )
+
+
+def _show_json(quest: Quest, quests: QuestList, worker: Worker, counts: dict[str, int]) -> None:
+    shared.say_json(
+        id=quest.id,
+        item=quest.item,
+        columns=quest.columns,
+        list=quests.name,
+        prompt=quests.guide["prompt"],
+        example=quests.guide["example"],
+        facts=quest.progress.facts,
+        tries=quest.progress.tries,
+        max_tries=quests.terms.tries,
+        submit=wording.submit_line(quest, quests, worker),
+        remaining=counts[TODO],
+        counts=counts,
+    )
+
+
+def _show_none(counts: dict[str, dict[str, int]], as_json: bool) -> None:
+    total = wording.summed(counts.values())
+    if as_json:
+        return shared.say_json(id=None, item=None, remaining=total[TODO], counts=total)
+    headline = "No quest is free: other workers have all that remain." if total[TODO] else "No quest is left."
+    return shared.say(headline, *(f"{name}: {wording.tally(each)}." for name, each in counts.items()))

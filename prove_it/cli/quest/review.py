@@ -1,0 +1,84 @@
+"""`prove-it quest review`"""
+
+import os
+import sys
+
+import click
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import clip, count, one_line
+from prove_it.cli.quest import shared
+from prove_it.quests import export, settling, wording
+from prove_it.quests.records import Quest
+from prove_it.quests.store import Store, open_store
+from prove_it.ratchet import REVIEW
+
+KEYS = {"a": "accept", "r": "reject", "t": "retry"}
+USAGE = "prove-it quest review ID... --accept | --reject | --retry"
+
+
+@click.command("review")
+@click.argument("ids", metavar="[ID]...", nargs=-1, type=shared.QUEST_ID)
+@click.option("--accept", is_flag=True, help="Make these quests PASS.")
+@click.option("--reject", is_flag=True, help="Make these quests DONE: closed, and not passed.")
+@click.option("--retry", is_flag=True, help="Have the gate try their stored answers again.")
+@click.option("--all", "everything", is_flag=True, help="Every quest in REVIEW, instead of IDs.")
+@shared.list_option
+@shared.json_option
+def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: bool, **flags: bool) -> None:
+    """See the quests in REVIEW and settle them. People only; on a terminal it asks about each in turn."""
+    shared.require_person("review quests")
+    actions = [action for action, chosen in flags.items() if chosen]
+    if len(actions) > 1 or (actions and bool(ids) == everything):
+        raise Refusal("give one of --accept, --reject or --retry, and either the quests' ids or --all")
+    with open_store(os.getcwd()) as store:
+        queue = [quest for each in store.lists(name) for quest in store.quests(each.name, REVIEW)]
+        quests = [store.quest(quest_id) for quest_id in dict.fromkeys(ids)] or queue
+        if actions:
+            quests = _settle(store, quests, actions[0])
+        if as_json:
+            shared.say_json(quests=[export.as_json(quest) for quest in quests])
+        elif not quests:
+            shared.say("No quest is in REVIEW.")
+        elif actions:
+            shared.say(*map(_outcome, quests))
+        elif sys.stdin.isatty() and sys.stdout.isatty() and not ids:
+            _ask(store, quests)
+        else:
+            shared.say(*map(_card, quests), f"{count(len(queue), 'quest')} in REVIEW. Settle with: {USAGE}")
+
+
+def _settle(store: Store, quests: list[Quest], action: str) -> list[Quest]:
+    ids = [quest.id for quest in quests]
+    if action == "retry":
+        return settling.retry(store, ids, shared.track)
+    return settling.rule_on(store, ids, accepted=action == "accept")
+
+
+def _ask(store: Store, quests: list[Quest]) -> None:
+    for quest in quests:
+        shared.say(_card(quest))
+        choices = click.Choice([*KEYS, "s", "q"])
+        key = click.prompt(
+            "[a]ccept, [r]eject, [t]ry the gate again, [s]kip or [q]uit", "s", type=choices, show_choices=False
+        )
+        if key == "q":
+            return
+        if key in KEYS:
+            shared.say(*map(_outcome, _settle(store, [quest], KEYS[key])), "")
+
+
+def _card(quest: Quest) -> str:
+    lines = [f"Quest {quest.id} of the list {quest.list_name}: {quest.progress.state} {quest.settled_by}".rstrip()]
+    shown = [
+        ("Item", quest.item),
+        *quest.columns.items(),
+        *((f"Answer {k}", v) for k, v in (quest.answer or {}).items()),
+    ]
+    lines += [wording.labelled(f"  {one_line(label)}", clip(text, 4000)) for label, text in shown if text]
+    return "\n".join([*lines, *wording.fact_lines(quest.progress.facts), ""])
+
+
+def _outcome(quest: Quest) -> str:
+    headline = f"Quest {quest.id} is {quest.progress.state}: {quest.settled_by or 'the gate still cannot confirm it'}."
+    return "\n".join([headline, *wording.fact_lines(quest.progress.facts)])

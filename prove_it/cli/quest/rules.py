@@ -1,0 +1,57 @@
+"""`prove-it quest rules`"""
+
+import os
+from typing import Any
+
+import click
+
+from prove_it.cli.quest import shared
+from prove_it.quests.gates import BUILT_IN, built_in
+from prove_it.quests.judging import REVIEWERS
+from prove_it.quests.records import QuestList
+from prove_it.quests.store import open_store
+from prove_it.ratchet import REVIEW
+
+REVIEWERS_RULE = {"id": REVIEWERS, "verdict": REVIEW, "text": "Most reviewers agree. A first objection costs no try."}
+
+
+@click.command("rules")
+@click.option(
+    "--gate", metavar="NAME", help=f"A built-in gate, instead of this project's lists: {', '.join(BUILT_IN)}."
+)
+@shared.list_option
+@shared.json_option
+def command(gate: str | None, name: str | None, as_json: bool) -> None:
+    """List what a gate checks, and what breaking each rule gives."""
+    if gate:
+        reports = [{"gate": gate, "rules": [vars(rule) for rule in built_in(gate).guide({}).rules]}]
+    else:
+        with open_store(os.getcwd()) as store:
+            reports = [_report(quests) for quests in store.lists(name)]
+    if as_json:
+        return shared.say_json(gates=reports)
+    return shared.say("\n\n".join(map(_text, reports)))
+
+
+def _report(quests: QuestList) -> dict[str, Any]:
+    terms = quests.terms
+    return {
+        "list": quests.name,
+        "gate": terms.gate or terms.command,
+        "options": [f"{key}={value}" for key, value in terms.settings.items()],
+        "reviewers": terms.reviewers,
+        "pinned": list(quests.pins),
+        "tries": terms.tries,
+        "timeout": terms.timeout,
+        "history": quests.confirmed_by,
+        "rules": [*quests.guide["rules"], *([REVIEWERS_RULE] if terms.reviewers else [])],
+    }
+
+
+def _text(report: dict[str, Any]) -> str:
+    facts = {
+        key: ", ".join(value) if isinstance(value, list) else value for key, value in report.items() if key != "rules"
+    }
+    width = max(len(rule["id"]) for rule in report["rules"])
+    rules = [f"  {rule['id']:{width}}  {rule['verdict']:6}  {rule['text']}" for rule in report["rules"]]
+    return "\n".join([*(f"{key.capitalize()}: {value}" for key, value in facts.items() if value), "Rules:", *rules])

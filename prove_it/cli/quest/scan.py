@@ -1,0 +1,87 @@
+"""`prove-it quest scan`"""
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import count
+from prove_it.cli.quest import shared
+from prove_it.hosts import agent_shell
+from prove_it.quests import wording
+from prove_it.quests.gates import BUILT_IN
+from prove_it.quests.place import portable, root_for_scan
+from prove_it.quests.records import LEASE_SECONDS, TIMEOUT_SECONDS, Source
+from prove_it.quests.scanning import Scan, scan
+from prove_it.ratchet import MAX_TRIES
+
+_option = partial(click.option, type=shared.text)
+
+
+@click.command("scan")
+@click.argument("source", type=click.Path(exists=True, resolve_path=True))
+@_option("--gate", metavar="NAME", help=f"A built-in gate: {', '.join(BUILT_IN)}.")
+@_option("--gate-command", "command", metavar="CMD", help="Your own gate: JSON in; exit 0 PASS, 1 FAIL, 3 REVIEW.")
+@_option("--col", metavar="COLUMN", help="The column of items, by header or letter. Default: the first.")
+@_option("--sheet", metavar="NAME", help="The sheet. Default: the first that has the column.")
+@_option("--header-row", metavar="N", type=click.IntRange(0), help="The header's row; 0 for none. Default: find it.")
+@_option("--glob", metavar="PATTERN", help="Which files of a folder, such as '**/*.md'. Default: all.")
+@_option("--list", "name", metavar="NAME", help="The list's name. Default: the source's.")
+@_option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="An option of the gate.")
+@_option("--prompt", metavar="TEXT", help="What to do with each item.")
+@_option("--example", metavar="TEXT", help="A good submission, such as 'year=1969'.")
+@_option("--require", "required", metavar="KEY", multiple=True, help="Refuse, at no try, a submission without it.")
+@_option("--reviewer", "reviewers", metavar="CMD", multiple=True, help="A model that may object after a PASS.")
+@_option(
+    "--pin",
+    "pinned",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False),
+    multiple=True,
+    help="A further file that the gate depends on.",
+)
+@_option("--tries", metavar="N", type=click.IntRange(1, 100), help=f"Tries for each quest. Default: {MAX_TRIES}.")
+@_option("--timeout", metavar="SECONDS", type=shared.seconds, help=f"The gate's limit. Default: {TIMEOUT_SECONDS}.")
+@_option("--lease", metavar="SECONDS", type=shared.seconds, help=f"How long a quest is held. Default: {LEASE_SECONDS}.")
+@click.option("--change-gate", is_flag=True, help="Change the gate or tries of an existing list. People only.")
+@shared.json_option
+def command(source: str, name: str | None, lease: float | None, change_gate: bool, as_json: bool, **given: Any) -> None:
+    """Make a list of quests from SOURCE: an xlsx or CSV file, a text list or a folder.
+
+    A second scan adds the new items and keeps all progress.
+    """
+    if change_gate:
+        shared.require_person("change a list's gate")
+    if name is not None and not re.fullmatch(r"\w[\w .-]{0,59}", name):
+        raise Refusal(f"{name!r} cannot name a list. Use up to 60 letters, digits, spaces, _ . or -")
+    root = root_for_scan(os.getcwd())
+    where = Source(portable(source, root), *(given.pop(key) for key in ("col", "sheet", "header_row", "glob")))
+    request = Scan(Path(root), where, name, _terms(given, root), lease, change_gate, by_person=not agent_shell())
+    done = scan(request, shared.track)
+    quests = done.quests
+    if as_json:
+        return shared.say_json(list=quests.name, added=done.added, counts=done.counts, notes=done.notes)
+    return shared.say(
+        f"Added {count(done.added, 'quest')} to the list {quests.name}: {wording.tally(done.counts)}.",
+        *done.notes,
+        *([f"Pinned: {', '.join(quests.pins)}."] if quests.pins else []),
+        f"Next: {wording.next_line(quests.name, shared.this_worker(root))}",
+    )
+
+
+def _terms(given: dict[str, Any], root: str) -> dict[str, Any]:
+    if given["gate"] and given["command"]:
+        raise Refusal("a list has one gate. Give --gate or --gate-command, not both")
+    if any(command is not None and not command.strip() for command in (given["command"], *given["reviewers"])):
+        raise Refusal("an empty command would pass everything. Give --gate-command and --reviewer something to run")
+    given |= {
+        "settings": shared.pairs(given["settings"]),
+        "required": list(given["required"]),
+        "reviewers": list(given["reviewers"]),
+        "pinned": [portable(path, root) for path in given["pinned"]],
+    }
+    return {field: value for field, value in given.items() if value}

@@ -1,0 +1,64 @@
+"""`prove-it quest status`"""
+
+import os
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prove_it.base.text import one_line
+from prove_it.cli.quest import shared
+from prove_it.quests import leases, pins, wording
+from prove_it.quests.records import QuestList
+from prove_it.quests.store import Store, open_store
+from prove_it.ratchet import DONE, PASS, REVIEW
+
+SHOWN = 10
+
+
+@click.command("status")
+@shared.list_option
+@click.option("--check", is_flag=True, help="Exit 1 unless every quest has passed.")
+@shared.json_option
+def command(name: str | None, check: bool, as_json: bool) -> None:
+    """Count the quests by state. DONE means out of tries, never success."""
+    with open_store(os.getcwd()) as store:
+        reports = [_report(store, quests) for quests in store.lists(name)]
+    counts = wording.summed(report["counts"] for report in reports)
+    total = sum(counts.values())
+    if as_json:
+        shared.say_json(counts=counts, total=total, lists=reports)
+    else:
+        shared.say(*(line for report in reports for line in _lines(report)))
+    raise SystemExit(1 if check and counts[PASS] < total else 0)
+
+
+def _report(store: Store, quests: QuestList) -> dict[str, Any]:
+    failed = islice(store.quests(quests.name, DONE), SHOWN)
+    return {
+        "name": quests.name,
+        "source": quests.source.path,
+        "counts": store.counts(quests.name),
+        "leases": leases.live(store, quests.name),
+        "first_out_of_tries": [{"id": each.id, "item": each.item, "facts": each.progress.facts} for each in failed],
+        "changed_scripts": pins.changed(quests, Path(store.root)),
+    }
+
+
+def _lines(report: dict[str, Any]) -> list[str]:
+    lines = [f"{report['name']}: {wording.tally(report['counts'])}."]
+    for lease in report["leases"][:SHOWN]:
+        lines.append(
+            f"  Quest {lease['id']} is with {one_line(lease['worker']) or 'a worker'} for {lease['expires_in']} s more."
+        )
+    for quest in report["first_out_of_tries"]:
+        lines.append(f"  Quest {quest['id']} did not pass: {one_line(quest['item'], 60)}")
+        lines.extend(f"    {one_line(str(fact))}" for fact in quest["facts"][:1])
+    if report["counts"][DONE] > SHOWN:
+        lines.append("  See all that did not pass: prove-it quest export FILE")
+    if report["counts"][REVIEW]:
+        lines.append("  A person settles those in REVIEW: prove-it quest review")
+    if report["changed_scripts"]:
+        lines.append(f"  {', '.join(report['changed_scripts'])} changed. A person must run: prove-it quest confirm")
+    return lines

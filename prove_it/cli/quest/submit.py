@@ -1,0 +1,68 @@
+"""`prove-it quest submit`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from prove_it.base.text import count
+from prove_it.cli.quest import shared
+from prove_it.quests import wording
+from prove_it.quests.judging import REVIEWERS, new_submission
+from prove_it.quests.store import open_store
+from prove_it.quests.submitting import Receipt, submit
+from prove_it.ratchet import DONE, FAIL, PASS, REVIEW, TODO
+
+EXIT_CODES = {PASS: 0, FAIL: 1, REVIEW: 3}
+
+
+@click.command("submit")
+@click.argument("quest_id", metavar="ID", type=shared.QUEST_ID)
+@click.argument("fields", metavar="[KEY=VALUE]...", nargs=-1)
+@click.option("--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A text file to hand in.")
+@click.option("--worker", hidden=True, expose_value=False)  # agents repeat it from `next`; the id says it all
+@click.option("--list", hidden=True, expose_value=False)
+@shared.json_option
+def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: bool) -> None:
+    """Hand an answer to the gate. Exit 0 is PASS, 1 FAIL and 3 REVIEW."""
+    with open_store(os.getcwd()) as store:
+        submission = new_submission(shared.pairs(fields), file, Path.cwd())
+        receipt = submit(store, quest_id, submission, shared.this_worker(store.root))
+    verdict, progress = receipt.verdict, receipt.quest.progress
+    if as_json:
+        shared.say_json(
+            id=quest_id,
+            verdict=verdict.verdict,
+            state=progress.state,
+            facts=verdict.facts,
+            rule=verdict.rule or None,
+            tries=progress.tries,
+            remaining=receipt.counts[TODO],
+        )
+    else:
+        shared.say(_headline(receipt), *wording.fact_lines(verdict.facts), *_what_next(receipt))
+    raise SystemExit(EXIT_CODES[verdict.verdict])
+
+
+def _headline(receipt: Receipt) -> str:
+    verdict, progress = receipt.verdict, receipt.quest.progress
+    left = receipt.quests.terms.tries - progress.tries
+    meaning = {
+        PASS: "passed",
+        REVIEW: "could not be confirmed, and waits for a person",
+        DONE: "is out of tries (DONE), and did not pass",
+        TODO: "goes back once, at no try" if verdict.rule == REVIEWERS else f"has {count(left, 'attempt')} left",
+    }
+    rule = f" [{verdict.rule}]" if verdict.rule else ""
+    return f"{verdict.verdict}{rule}: quest {receipt.quest.id} {meaning[progress.state]}."
+
+
+def _what_next(receipt: Receipt) -> list[str]:
+    if receipt.quest.progress.state == TODO:
+        return [f"Submit again: {wording.submit_line(receipt.quest, receipt.quests, receipt.worker)}"]
+    if not receipt.counts[TODO]:
+        return [f"No quest is left in the list {receipt.quests.name}: {wording.tally(receipt.counts)}."]
+    return [
+        f"So far: {wording.tally(receipt.counts)}.",
+        f"Next: {wording.next_line(receipt.quests.name, receipt.worker)}",
+    ]

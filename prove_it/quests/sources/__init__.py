@@ -1,0 +1,49 @@
+"""Read a workbook, a CSV file, a text list or a folder as one kind of table."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.records import Source
+from prove_it.quests.sources import folder, text
+from prove_it.quests.sources.table import Table, Track, untracked
+
+WORKBOOKS = (".xlsx", ".xlsm")
+UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx")
+MAX_BYTES = 100_000_000
+
+
+def read_table(source: Source, root: Path, directory: Path, track: Track = untracked) -> Table:
+    """A folder's items are paths that start at `directory`."""
+    path = root / source.path
+    if path.is_dir():
+        _only(source, "a folder", "glob")
+        return folder.read(path, source.glob or "**/*", directory)
+    if not path.is_file():
+        raise Refusal(f"{path} is not a file or a folder. Give an xlsx or CSV file, a text list or a folder")
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB. Split it into several lists")
+    if (suffix := path.suffix.lower()) in UNREADABLE:
+        raise Refusal(f"prove-it does not read {suffix} files. Save {path.name} as .xlsx or .csv")
+    if suffix in WORKBOOKS:
+        from prove_it.quests.sources import workbook
+
+        _only(source, "a workbook", "column", "sheet", "header_row")
+        return workbook.read(path, source, track)
+    if suffix in (".csv", ".tsv") or source.column or source.header_row is not None:
+        _only(source, "a CSV file", "column", "header_row")
+        return text.read_delimited(path, source, track)
+    _only(source, "a text list")
+    return text.read_lines(path, track)
+
+
+def _only(source: Source, kind: str, *allowed: str) -> None:
+    for field, option in {
+        "column": "--col",
+        "sheet": "--sheet",
+        "header_row": "--header-row",
+        "glob": "--glob",
+    }.items():
+        if field not in allowed and getattr(source, field) is not None:
+            raise Refusal(f"{option} does not apply to {source.path}, which is {kind}. Leave it out")

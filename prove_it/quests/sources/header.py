@@ -1,0 +1,95 @@
+"""Find the header, which may stand below a title, and the column of items."""
+
+from __future__ import annotations
+
+from itertools import islice
+from statistics import median_low
+from unicodedata import normalize
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.quests.records import Source
+from prove_it.quests.sources.table import Row, Table, letter
+
+LOOK_AT = 50  # rows that hold something
+
+
+def locate(table: Table, source: Source, name: str) -> Table:
+    """Fill in `header_row` and `column`. `name` says which file or sheet this is."""
+    if not table.rows:
+        raise Refusal(f"{name} is empty. Put one item in each row")
+    if (source.header_row or 0) > len(table.rows):
+        raise Refusal(f"{name} ends at row {len(table.rows)}. Give --header-row a row that it has")
+    filled = dict(
+        islice(((n, sum(map(bool, map(str.strip, row)))) for n, row in enumerate(table.rows, 1) if row), LOOK_AT)
+    )
+    guess = _likely_header(filled) if source.header_row is None else source.header_row
+    table = table.replace(header_row=guess)
+    others = [n for n in filled if n < guess] if source.header_row is None else []
+    found = _by_name(table, [guess, *reversed(others)], source.column)
+    if not found and (found := _by_position(table, source.column)) and others:
+        _require_clear_title(filled, guess, name)
+    if not found and source.header_row is None:  # a title as wide as the table, and set off by an empty row
+        found = _by_name(table, [n for n in list(filled)[1:10] if not table.rows[n - 2]], source.column)
+    if not found:
+        columns = ", ".join(f"{letter(i)} ({one_line(text, 40)})" for i, text in enumerate(table.names()[:100]))
+        raise Refusal(
+            f"{name} has no column {source.column!r}. Give --col one of: {columns}. "
+            f"If the header is not in row {guess}, give --header-row"
+        )
+    return found.replace(notes=[*table.notes, _how_read(found)])
+
+
+def _likely_header(filled: dict[int, int]) -> int:
+    """The first row that is about as wide as the table; a title is narrower."""
+    widest = max(filled.values())
+    wide = [number for number, cells in filled.items() if 2 * cells > widest]
+    if len(wide) > 1 and wide[0] + 1 not in filled and filled[wide[0]] < filled[wide[1]]:
+        return wide[1]
+    return wide[0]
+
+
+def _require_clear_title(filled: dict[int, int], guess: int, name: str) -> None:
+    """A lone wide row may be a header under a title, or one item with a remark beside it."""
+    above = [cells for number, cells in filled.items() if number < guess]
+    below = [cells for number, cells in filled.items() if number > guess]
+    if not below or median_low(below) <= max(above):
+        raise Refusal(
+            f"in {name} the header could be row {min(filled)} or row {guess}. "
+            "Give --col the header's text, or give --header-row its row (0 for none)"
+        )
+
+
+def _by_name(table: Table, numbers: list[int], wanted: str | None) -> Table | None:
+    for number in filter(None, numbers):
+        if wanted and (matches := _matches(table.rows[number - 1], wanted)):
+            if len(matches) > 1:
+                letters = " and ".join(map(letter, matches))
+                raise Refusal(f"the columns {letters} are both called {wanted!r}. Give --col one of these letters")
+            return table.replace(header_row=number, column=matches[0])
+    return None
+
+
+def _matches(row: Row, wanted: str) -> list[int]:
+    exact = [index for index, text in enumerate(row) if text.strip() == wanted]
+    return exact or [index for index, text in enumerate(row) if _folded(text) == _folded(wanted)]
+
+
+def _folded(text: str) -> str:
+    return " ".join(normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
+def _by_position(table: Table, wanted: str | None) -> Table | None:
+    if wanted is None:
+        first = table.rows[table.header_row - 1] if table.header_row else next(filter(None, table.rows))
+        return table.replace(column=next((index for index, text in enumerate(first) if text.strip()), 0))
+    letters = [letter(index) for index in range(table.width)]
+    return table.replace(column=letters.index(wanted.upper())) if wanted.upper() in letters else None
+
+
+def _how_read(table: Table) -> str:
+    where = f"column {letter(table.column)}" + (f" of the sheet {table.sheet}" if table.sheet else "")
+    if not table.header_row:
+        return f"Read {where}, with no header."
+    header = one_line(table.names()[table.column], 60)
+    return f"Read {where}, below the header {header!r} in row {table.header_row} (if that is an item: --header-row 0)."

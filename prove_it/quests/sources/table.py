@@ -1,0 +1,95 @@
+"""Rows of text, and the items in them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from prove_it.base.errors import Refusal
+from prove_it.base.record import Record
+from prove_it.base.text import count, one_line
+from prove_it.quests.gates.contract import Item
+
+MAX_ROWS = 1_048_576  # as in Excel
+MAX_CELLS = 20_000_000
+MAX_ITEM = 100_000
+
+Row = list[str]
+Track = Callable[[Iterable[Any], str], Iterable[Any]]  # wraps long work in a progress bar
+
+
+def untracked(steps: Iterable[Any], label: str) -> Iterable[Any]:
+    return steps
+
+
+class Table(Record):
+    rows: list[Row]  # all of them, titles and empty ones too: row N is rows[N - 1]
+    header_row: int = 0  # 0 if there is none
+    column: int = 0  # the index of the items
+    sheet: str | None = None
+    delimiter: str = ","
+    notes: list[str] = []  # how it was read, where there was a choice
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
+
+    def names(self) -> list[str]:
+        """A unique name for each column: its header, or else its letter."""
+        header = self.rows[self.header_row - 1] if self.header_row else []
+        names: dict[str, None] = {}
+        for index in range(self.width):
+            name = " ".join(cell(header, index).split()) or letter(index)
+            names[f"{name} ({letter(index)})" if name in names else name] = None
+        return list(names)
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        """Each row below the header: its number and its item, which may be empty."""
+        for index in range(self.header_row, len(self.rows)):
+            yield index + 1, cell(self.rows[index], self.column)
+
+    def items(self) -> tuple[list[Item], list[str]]:
+        """The first row of each item, and notes on the rows that were left out."""
+        names, items, empty, repeated = self.names(), [], [], []
+        first_rows: dict[str, int] = {}
+        for number, text in self.numbered():
+            if len(text) > MAX_ITEM:
+                raise Refusal(f"the item in row {number} has more than {MAX_ITEM:,} characters. List its file instead")
+            if not text:
+                empty.append(str(number))
+            elif first_rows.setdefault(text, number) != number:
+                repeated.append(f"{number} ({one_line(text, 40)}, as in row {first_rows[text]})")
+            else:
+                row = self.rows[number - 1]
+                items.append(Item(text, {name: cell(row, i) for i, name in enumerate(names) if i != self.column}))
+        return items, [*_skipped(repeated, "duplicate"), *_skipped(empty, "empty row")]
+
+
+def _skipped(rows: list[str], kind: str) -> list[str]:
+    shown = ", ".join(rows[:10]) + (", …" if len(rows) > 10 else "")
+    return [f"Skipped {count(len(rows), kind)}: {'row' if len(rows) == 1 else 'rows'} {shown}."] if rows else []
+
+
+def cell(row: Row, index: int) -> str:
+    return row[index].strip() if index < len(row) else ""
+
+
+def letter(index: int) -> str:
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def collect(rows: Iterable[Row], name: str) -> list[Row]:
+    """Read rows up to the limits, without the empty cells and rows at the end."""
+    kept, widest = [], 0
+    for row in rows:
+        while row and not row[-1].strip():
+            row.pop()
+        kept.append(row)
+        widest = max(widest, len(row))
+        if len(kept) > MAX_ROWS or (row and len(kept) * widest > MAX_CELLS):
+            raise Refusal(
+                f"{name} passes the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it into several lists"
+            )
+    while kept and not kept[-1]:
+        kept.pop()
+    return kept

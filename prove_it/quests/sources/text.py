@@ -1,0 +1,65 @@
+"""CSV files and text lists."""
+
+from __future__ import annotations
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.records import Source
+from prove_it.quests.sources.header import LOOK_AT, locate
+from prove_it.quests.sources.table import Row, Table, Track, collect
+
+DELIMITERS = ",;\t|"
+
+
+def read_lines(path: Path, track: Track) -> Table:
+    return Table(collect(([line.rstrip("\r\n")] for line in track(_lines(path), "Reading")), path.name))
+
+
+def read_delimited(path: Path, source: Source, track: Track) -> Table:
+    lines = _lines(path)
+    head = list(islice(lines, LOOK_AT))
+    if head and len(hint := head[0].rstrip("\r\n")) == 5 and hint.lower().startswith("sep="):  # a line for Excel
+        delimiter, head = hint[-1], head[1:]
+    else:
+        delimiter = "\t" if path.suffix.lower() == ".tsv" else max(DELIMITERS, key=lambda each: _fit(head, each))
+    rows = collect(track(_rows(chain(head, lines), delimiter, path), "Reading"), path.name)
+    return locate(Table(rows, delimiter=delimiter), source, path.name)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    fix = 'Save it as UTF-8 (in Excel: "CSV UTF-8")'
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for line in file:
+                if "\0" in line:
+                    raise Refusal(f"{path.name} is not UTF-8 text: it holds NUL bytes. {fix}")
+                yield line
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{path.name} is not UTF-8 text. {fix}") from error
+
+
+def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+    # Without `strict`, one unclosed quote would silently swallow every later item.
+    reader, last = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 0
+    try:
+        for row in reader:
+            last = reader.line_num
+            yield row
+    except csv.Error as error:
+        raise Refusal(f"{path.name} is not valid CSV from line {last + 1}: {error}. Check the quotes there") from error
+
+
+def _fit(head: list[str], delimiter: str) -> int:
+    """How many rows this delimiter splits alike. csv.Sniffer is misled by titles and by single columns."""
+    try:
+        widths = [len(row) for row in csv.reader(head, delimiter=delimiter) if "".join(row).strip()]
+    except csv.Error:
+        return 0
+    width, rows = max(Counter(n for n in widths if n > 1).items(), key=lambda pair: pair[::-1], default=(0, 0))
+    # In a single column the sign also turns up inside items, but neither in the header nor in most rows.
+    return rows if widths[:1] == [width] or 2 * rows >= len(widths) > 2 else 0

@@ -1,0 +1,89 @@
+"""Excel workbooks."""
+
+from __future__ import annotations
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.quests.records import Source
+from prove_it.quests.sources.header import locate
+from prove_it.quests.sources.table import Row, Table, Track, collect
+
+MAX_UNPACKED = 300_000_000
+
+
+@contextmanager
+def opened(path: Path, **options: bool) -> Iterator[openpyxl.Workbook]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+                raise Refusal(f"{path.name} unpacks to more than the limit of {MAX_UNPACKED // 10**6} MB. Split it")
+        # openpyxl warns about each Excel feature that it does not know.
+        with warnings.catch_warnings(action="ignore"), closing(openpyxl.load_workbook(path, **options)) as book:
+            yield book
+    except (Refusal, PermissionError):
+        raise
+    except Exception as error:  # a damaged part can raise nearly anything from inside openpyxl
+        raise Refusal(
+            f"{path.name} is not a readable workbook ({one_line(str(error))}). "
+            "It may be corrupt or have a password: open it and save it again as .xlsx"
+        ) from error
+
+
+def read(path: Path, source: Source, track: Track) -> Table:
+    """Without --sheet, the first visible sheet that has the column."""
+    with opened(path, read_only=True, data_only=True) as book:
+        refusals, titles = [], [sheet.title for sheet in book.worksheets]
+        for sheet in _candidates(book, source.sheet, path):
+            name = f"the sheet {sheet.title} of {path.name}"
+            table = Table(collect(track(_rows(sheet), "Reading"), name), sheet=sheet.title)
+            if source.sheet is None and len(titles) > 1:
+                table.notes.append(f"The workbook has the sheets {', '.join(titles)}; choose with --sheet.")
+            try:
+                return locate(table, source, name)
+            except Refusal as refusal:
+                refusals.append(str(refusal))
+    raise Refusal(".\n".join(refusals))
+
+
+def _candidates(book: openpyxl.Workbook, wanted: str | None, path: Path) -> list[Any]:
+    if wanted is None:
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    else:
+        sheets = [sheet for sheet in book.worksheets if sheet.title.strip().casefold() == wanted.strip().casefold()]
+    if not sheets:
+        raise Refusal(
+            f"{path.name} has no sheet {wanted or 'in view'!r}. Give --sheet one of: {', '.join(book.sheetnames)}"
+        )
+    return sheets
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # many programs write a wrong size, and rows beyond it would be dropped
+    for row in sheet.iter_rows():
+        yield ["" if cell.value is None else _text(cell) for cell in row]
+
+
+def _text(cell: Any) -> str:
+    """A cell as Excel shows it, where that is what tells items apart."""
+    value = cell.value
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, int) and set(cell.number_format or "") == {"0"}:  # a postcode keeps its leading zeros
+        return str(value).zfill(len(cell.number_format))
+    return str(value)

@@ -1,0 +1,55 @@
+"""Check what agents and gates hand in.
+
+This uses pydantic's core directly: importing BaseModel would double the time that `quest submit` takes.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from pydantic_core import SchemaValidator, ValidationError
+from pydantic_core import core_schema as schema
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+
+MAX_FIELDS = 100
+MAX_VALUE = 5_000_000
+
+
+def _record(required: dict[str, Any], optional: dict[str, Any], extra: schema.ExtraBehavior) -> schema.CoreSchema:
+    fields = {
+        name: schema.typed_dict_field(kind, required=name in required) for name, kind in (required | optional).items()
+    }
+    return schema.typed_dict_schema(fields, extra_behavior=extra)
+
+
+def _as_text(value: object) -> object:
+    """A gate may well expect the number 3, or find null."""
+    return json.dumps(value) if isinstance(value, int | float | None) else value
+
+
+_TEXT = schema.no_info_before_validator_function(_as_text, schema.str_schema())
+_FIELDS = schema.dict_schema(
+    schema.str_schema(pattern=r"^[\w.-]{1,100}$"),
+    schema.no_info_before_validator_function(_as_text, schema.str_schema(max_length=MAX_VALUE)),
+    max_length=MAX_FIELDS,
+)
+_FACT = _record(dict.fromkeys(("field", "expected", "actual"), _TEXT), {}, "ignore")
+
+FIELDS = SchemaValidator(_FIELDS)
+# Other keys are refused: a gate that prints {"verdict": "FAIL"} and exits 0 must not be read as a pass.
+GATE_REPLY = SchemaValidator(_record({}, {"facts": schema.list_schema(_FACT), "rule": schema.str_schema()}, "forbid"))
+SAMPLE = SchemaValidator(_record({"item": _TEXT, "submission": _FIELDS}, {"columns": schema.dict_schema()}, "forbid"))
+
+
+def validated(shape: SchemaValidator, value: object, complaint: str) -> Any:
+    """Text is read as JSON. `complaint` has a {} for what is wrong."""
+    try:
+        return shape.validate_json(value) if isinstance(value, str) else shape.validate_python(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        problem = one_line(f"{one_line(where, 60)}: {first['msg']}" if where else first["msg"])
+        raise Refusal(complaint.replace("{}", problem, 1)) from None
