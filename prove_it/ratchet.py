@@ -41,6 +41,11 @@ def advance(progress: Progress, verdict: str, facts: list[Fact], max_tries: int 
     return Progress(DONE if tries >= max_tries else TODO, tries, facts)
 
 
+def give_up(progress: Progress, facts: list[Fact]) -> Progress:
+    """End a quest that is still failing when its time, rather than its tries, has run out."""
+    return advance(progress, FAIL, facts, max_tries=0).replace(tries=progress.tries)
+
+
 def settle(progress: Progress, accepted: bool) -> Progress:
     """A person's ruling on a quest in REVIEW."""
     if progress.state != REVIEW:

@@ -1,0 +1,18 @@
+"""`prove-it status`."""
+
+import sys
+
+import click
+
+from prove_it.cli.report import json_option, show
+from prove_it.gate import books, manual
+from prove_it.gate.worktree import WorkTree
+
+
+@click.command("status")
+@json_option
+def command(as_json: bool) -> None:
+    """Show how the last turn ended. Exits 1 if it is unverified, 3 if findings await review."""
+    report = manual.status(WorkTree.here())
+    show(report, as_json)
+    sys.exit({books.UNVERIFIED: 1, books.REVIEW: 3}.get(report.verdict, 0))

@@ -1,0 +1,180 @@
+"""The agent wants to end its turn."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from prove_it.base.errors import Refusal
+from prove_it.base.files import read_or_empty, remove
+from prove_it.events.call import Call
+from prove_it.gate import books, decision, store
+from prove_it.gate import session as sessions
+from prove_it.gate.limits import Limits
+from prove_it.gate.session import Session
+from prove_it.gate.settle import Ruling, settle
+from prove_it.gate.stop import Stop, examine
+from prove_it.gate.worktree import WorkTree
+from prove_it.hosts.contract import Answer
+from prove_it.quests import hold
+
+ADMISSION = "UNVERIFIED:"
+_QUIET = (decision.UNARMED, decision.UNCHANGED, decision.VERIFIED)
+
+
+def answer(call: Call) -> Answer:
+    limits = Limits.from_environment()
+    deadline = time.monotonic() + limits.timeout
+    with store.Lock(f"{call.session_path}.lock", limits.timeout + 30):
+        stored = sessions.load(call.session_path)
+        session = stored or sessions.blank()
+        if not _asked_already(call, session):
+            _continue_or_begin(call, session, lost=not stored)
+            _judge(call, session, limits, deadline)
+        return Answer(block=session.block, warning=session.warning)
+
+
+def _asked_already(call: Call, session: Session) -> bool:
+    """A hook that is registered twice is started twice at once, and both get the one answer."""
+    payload, asker = store.digest(call.raw), "plugin" if "CLAUDE_PLUGIN_ROOT" in os.environ else "settings"
+    twin = payload == session.payload and (call.spawned < session.answered or asker not in session.askers)
+    session.payload, session.askers = payload, [*session.askers, asker] if twin else [asker]
+    if twin:
+        store.save(call.session_path, session)
+    return twin
+
+
+def _continue_or_begin(call: Call, session: Session, lost: bool) -> None:
+    event, turn = call.event, session.turn
+    other_id = event.turn and turn.host_id and event.turn != turn.host_id
+    same_id = event.turn and event.turn == turn.host_id
+    if not event.retry and (other_id or not (turn.open or same_id)):  # no prompt event has announced this turn
+        session.new_turn(event.turn, session.transcript_read)
+        session.turn.began = session.answered or session.began
+        for view in session.views.values():
+            view.turn_start = view.last
+    session.turn.host_id = event.turn or session.turn.host_id
+    session.turn.count_lost |= lost and event.retry
+
+
+def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> None:
+    event, turn = call.event, session.turn
+    claim = _new_words(call, session)
+    stop = Stop(
+        call.host, call.key, limits.replace(max_blocks=0) if turn.count_lost else limits, deadline,
+        _admission(claim), event.planning, event.background,
+        only_read=lambda: call.adapter.only_read(event, turn.transcript_offset),
+        sandbox=lambda root, scratch: call.adapter.sandbox(event, root, scratch),
+    )  # fmt: skip
+    warnings = _loose_ends(call, session)
+    rulings = [settle(examine(tree, session, stop), session, stop) for tree in _trees(call, session)]
+    block = _block(rulings, session, stop)
+    warnings += _warnings(rulings, session, stop)
+    deferred = any(ruling.case.decision == decision.DEFERRED for ruling in rulings)
+    held = None if block or deferred or event.planning or limits.skip else _hold(call, session, stop, warnings)
+    session.block = block or (held.block if held else "")
+    session.defers = session.defers + deferred if event.background else 0
+    turn.open, turn.echo = bool(session.block or deferred), session.block.partition("\n")[0]
+    if not session.block:
+        session.transcript_read = call.transcript_size()
+        if warnings or any(ruling.case.result for ruling in rulings):
+            loud = any(r.verdict in (books.UNVERIFIED, books.REVIEW) for r in rulings) or (held and held.warning)
+            session.last_word = " ".join(warnings) if loud else ""
+        elif any(ruling.verdict == books.UNCHANGED for ruling in rulings) and "REVIEW" not in session.last_word:
+            session.last_word = ""
+        if not event.session:
+            session.views = {}
+    session.warning, session.answered = "\n".join(warnings), time.time()
+    store.save(call.session_path, session)  # if the count cannot be stored, this raises and nothing is blocked
+    if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in _QUIET for ruling in rulings):
+        from prove_it.events.catches import record
+
+        session.warning = "\n".join([*warnings, *record(call, session, claim, rulings, held)])
+
+
+def _trees(call: Call, session: Session) -> list[WorkTree]:
+    """Every work tree that the session has been seen in."""
+    trees, here = session.trees(), call.tree
+    if here and here.root not in session.views:
+        sibling = any(tree.common_dir() == here.common_dir() for tree in trees)  # its verify.sh may have been deleted
+        if here.armed() or (sibling and _script_is_committed(here)):
+            trees.append(here)
+    return trees
+
+
+def _script_is_committed(tree: WorkTree) -> bool:
+    from prove_it.gate.git import git
+
+    return bool(git(tree, "log", "-1", "--format=%H", "--ignore-missing", "HEAD", "--", "verify.sh"))
+
+
+def _loose_ends(call: Call, session: Session) -> list[str]:
+    """What the user must hear although there is no tree to examine for it."""
+    found = []
+    if refused := read_or_empty(f"{call.session_path}.refused"):
+        found.append(refused.decode())
+        remove(f"{call.session_path}.refused")
+    for root in session.views.keys() - {tree.root for tree in session.trees()}:
+        if os.path.isdir(root):
+            found.append(f"{root} is no longer a git work tree, so changes there are UNVERIFIED.")
+        del session.views[root]
+    tree = call.tree
+    if tree and tree.root not in session.views and not tree.armed():
+        debt = books.read(tree).debt
+        if debt and debt.stamp != session.debt_told:
+            from prove_it.gate import messages
+
+            found.append(messages.debt(tree.root, debt.why))
+            session.debt_told = debt.stamp
+    return found
+
+
+def _block(rulings: list[Ruling], session: Session, stop: Stop) -> str:
+    cases = [ruling.case for ruling in rulings if ruling.case.decision in decision.BLOCKS][:2]
+    if not cases:
+        return ""
+    from prove_it.gate import block
+
+    session.turn.blocks += 1
+    return "\n\n".join(block.text(case, session, stop.limits.max_blocks, block.SIZE // len(cases)) for case in cases)
+
+
+def _warnings(rulings: list[Ruling], session: Session, stop: Stop) -> list[str]:
+    found = stop.limits.complaints if any(ruling.case.result for ruling in rulings) else []
+    for ruling in rulings:
+        if ruling.debt or ruling.case.notices or ruling.case.decision not in _QUIET:
+            from prove_it.gate import messages
+
+            found = [*found, messages.warning(ruling, session, stop)]
+    return list(filter(None, found))
+
+
+def _hold(call: Call, session: Session, stop: Stop, warnings: list[str]) -> hold.Held | None:
+    turn = session.turn.name
+    try:
+        held = hold.at_stop(call.cwd, call.host, call.event.session, turn, stop.admission, stop.limits.max_blocks)
+    except (Refusal, OSError) as error:  # the gate's own answer must survive
+        held = hold.Held(warning=f"the quest list could not be checked, so it is UNVERIFIED: {error}")
+    if held and held.warning:
+        warnings.append(held.warning.removeprefix("prove-it: "))
+    return held
+
+
+def _new_words(call: Call, session: Session) -> str:
+    message, (length, heard) = call.event.message, session.turn.heard
+    if not call.event.cumulative:
+        return message
+    session.turn.heard = len(message), store.digest(message)
+    return message[length:].strip() if store.digest(message[:length]) == heard else message
+
+
+def _admission(claim: str) -> str:
+    """Models like to put the word in bold, or in a list."""
+    for line in claim.splitlines() if ADMISSION[:-1] in claim else ():
+        bare = line.lstrip(" \t>#*_`-").replace("**:", ":", 1)
+        if bare.startswith(ADMISSION):
+            from prove_it.base.redact import redact
+            from prove_it.base.text import one_line
+
+            return one_line(redact(bare[len(ADMISSION) :]).strip(" *_`"), 300) or "no reason given"
+    return ""

@@ -1,0 +1,104 @@
+"""What is remembered of one work tree across sessions: its debt, its last verdict and its open findings."""
+
+from __future__ import annotations
+
+import time
+
+from prove_it.base.record import Record
+from prove_it.evidence.contract import FailedTest, Finding
+from prove_it.gate import store
+from prove_it.gate.worktree import WorkTree
+from prove_it.ratchet import Fact
+
+UNARMED, UNCHANGED, VERIFIED, UNVERIFIED, REVIEW = "unarmed", "unchanged", "verified", "unverified", "review"
+SESSIONS_KEPT = 50
+
+
+class Debt(Record):
+    why: str
+    stamp: float
+    clean: str  # the last tree that owed nothing
+
+
+class Quest(Record):
+    name: str
+    state: str
+    tries: int = 0
+    locked: bool = False
+    facts: list[Fact] = []
+    lines: list[str] = []
+    total: int = 0
+    seconds: float = 0
+    reused: bool = False
+
+
+class Filed(Record):
+    """A finding, with what it takes to see later whether it has been undone."""
+
+    finding: Finding
+    source: str  # which kind of evidence made it
+    blocks: bool = False
+    check: str = ""
+    protected: str = ""
+    script: str = ""
+    tests: list[FailedTest] = []
+    floor: list[int] = []  # tests run and skipped
+    branch: str = ""
+
+    @property
+    def key(self) -> str:
+        return store.digest(f"{self.finding.rule}\0{self.finding.field}")
+
+
+class Books(Record):
+    root: str = ""
+    fired: dict[str, float] = {}  # host -> when
+    present: dict[str, float] = {}  # session -> when it was last seen here; negative once it has ended
+    debt: Debt | None = None
+    accepted: str = ""  # a tree without verify.sh that a person has accepted
+    base: str = ""  # of the latest session, so that its agent's `prove-it run` checks what the hook would
+    open_at: str = ""  # the tree when a turn began that has not stopped yet
+    verdict: str = ""
+    turn: str = ""
+    quests: list[Quest] = []
+    findings: list[Filed] = []
+    unstable: list[str] = []  # digests of paths already named as changing in every run
+
+    def owe(self, why: str, clean: str) -> Debt:
+        self.debt = Debt(why, time.time(), self.debt.clean if self.debt else clean)
+        self.verdict = UNVERIFIED
+        return self.debt
+
+    def seen(self, host: str, session: str) -> None:
+        self.fired[host] = self.present[session] = time.time()
+        if len(self.present) > SESSIONS_KEPT:
+            del self.present[min(self.present, key=lambda key: self.present[key])]
+
+
+def read(tree: WorkTree) -> Books:
+    return read_at(tree.state)
+
+
+def read_at(folder: str) -> Books:
+    return store.load(f"{folder}/books", Books, Debt, Quest, Filed, Finding, FailedTest, Fact) or Books()
+
+
+class Editing(store.Lock):
+    """`with Editing(tree) as entry:` changes `entry.books` under a lock and saves them."""
+
+    def __init__(self, tree: WorkTree) -> None:
+        super().__init__(f"{tree.state}/books.lock")
+        self.tree = tree
+
+    def __enter__(self) -> Editing:
+        super().__enter__()
+        self.books = read(self.tree)
+        self.books.root = self.tree.root
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            if error[0] is None:
+                store.save(f"{self.tree.state}/books", self.books)
+        finally:
+            super().__exit__()

@@ -1,0 +1,65 @@
+# shellcheck shell=sh
+# The `check` that verify.sh sources through PROVE_IT_LIB. For bash 3.2, dash and zsh.
+# Check number N leaves N.call (folder and arguments), N.out, and N.end (exit code, or "reused").
+
+# Only the script that prove-it started keeps records; a nested verify.sh keeps its own plain `check`.
+[ "$PPID" = "${PROVE_IT_PARENT:-}" ] || return 0
+
+_prove_it_records=$PROVE_IT_RECORDS _prove_it_reusable=$PROVE_IT_REUSABLE _prove_it_n=0 _prove_it_jobs=''
+_prove_it_gap=$PROVE_IT_GAP
+unset PROVE_IT_LIB PROVE_IT_PARENT PROVE_IT_RECORDS PROVE_IT_REUSABLE PROVE_IT_GAP
+
+check() {
+  _prove_it_key=$PWD _prove_it_parallel='' _prove_it_at=name
+  for _prove_it_word in ${1+"$@"}; do
+    _prove_it_key=$_prove_it_key$_prove_it_gap$_prove_it_word
+    case $_prove_it_at:$_prove_it_word in
+      options:--parallel) _prove_it_parallel=yes ;;
+      name:* | options:--*) _prove_it_at=options ;;
+      *) _prove_it_at=rest ;;
+    esac
+  done
+  if [ -z "$_prove_it_parallel" ] && [ -n "$_prove_it_jobs" ]; then
+    eval "wait $_prove_it_jobs" 2>/dev/null || :
+    _prove_it_jobs=''
+  fi
+  _prove_it_claim ${1+"$@"}
+  case $_prove_it_at:$_prove_it_reusable in
+    rest:*"<$_prove_it_key>$_prove_it_gap"*) echo reused >"$_prove_it_record.end" ;;
+    rest:*)
+      if [ -n "$_prove_it_parallel" ]; then
+        _prove_it_run "$@" &
+        echo "$!" >"$_prove_it_record.pid"
+        _prove_it_jobs="$_prove_it_jobs $!"
+      else
+        _prove_it_run "$@"
+      fi
+      ;;
+    *) echo 2 >"$_prove_it_record.end" ;;
+  esac
+}
+
+# Subshells and pipelines each have their own counter, so a number is taken by creating its file.
+_prove_it_claim() {
+  while :; do
+    _prove_it_n=$((_prove_it_n + 1))
+    _prove_it_record=$_prove_it_records/$_prove_it_n
+    if (set -C && printf '%s\0' "$PWD" ${1+"$@"} >"$_prove_it_record.call") 2>/dev/null; then return; fi
+    [ -e "$_prove_it_record.call" ] || { echo "prove-it: cannot write to $_prove_it_records" >&2 && exit 126; }
+  done
+}
+
+# The command stands alone in its subshell: in an `if` or before `||`, a function would lose `set -e`.
+_prove_it_run() (
+  case $- in *e*) _prove_it_errexit=-e ;; *) _prove_it_errexit=+e ;; esac
+  set +e
+  # shellcheck disable=SC3047 # only in the shells that have this trap
+  [ -z "${BASH_VERSION:-}${ZSH_VERSION:-}" ] || trap - ERR
+  shift
+  while [ "${1#--}" != "$1" ]; do shift; done
+  (
+    set "$_prove_it_errexit"
+    "$@"
+  ) >"$_prove_it_record.out" 2>&1
+  echo "$?" >"$_prove_it_record.end"
+)

@@ -1,0 +1,101 @@
+"""A private git index that mirrors HEAD. It makes `git status` fast, and blind to flags in the user's index."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.files import read_or_empty, remove, write_atomic
+from prove_it.base.record import Record
+from prove_it.gate.git import GitError, call, git, git_list
+from prove_it.gate.snapshot import entry
+from prove_it.gate.worktree import WorkTree
+
+UNBORN = "(initial)"
+
+
+class Seed(Record):
+    head: str  # as git status names it
+    base: str
+    submodules: dict[str, str]  # path -> entry in `base`
+
+
+class Status(Record):
+    head: str = ""
+    branch: str = ""
+    suspects: dict[str, str] = {}  # path -> entry in HEAD, for each file that differs or is new
+    rules_may_differ: bool = True
+
+
+def path_of(tree: WorkTree) -> str:
+    return f"{tree.state}/index"
+
+
+def status(tree: WorkTree) -> Status:
+    remove(f"{path_of(tree)}.lock")  # ours alone, left by a kill
+    # Where every file looks executable (a Windows drive under WSL), modes say nothing.
+    modes = not os.stat(f"{tree.git_dir()}/HEAD").st_mode & 0o100
+    out, trace = call(
+        tree,
+        *("-c", f"core.fileMode={modes}", "-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all"),
+        *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
+        GIT_INDEX_FILE=path_of(tree),
+        GIT_OPTIONAL_LOCKS="1",
+        GIT_TRACE2_PERF="2",
+    )
+    # The untracked cache already watches every ignore file, even one that ignores itself, and the trace is the only
+    # place where git reports that. A git that says nothing there costs a directory walk, never a missed file.
+    found = Status(rules_may_differ=b"gitignore-invalidation:0\n" not in trace)
+    for line in os.fsdecode(out).split("\0"):
+        if line.startswith("? "):
+            found.suspects.setdefault(line[2:].removesuffix("/"), "")
+        elif line.startswith("1 "):
+            _, _, _, mode, _, _, object_id, _, path = line.split(" ", 8)
+            found.suspects[path] = entry(mode, object_id)
+        elif line.startswith("# branch.oid "):
+            found.head = line.split()[2]
+        elif line.startswith("# branch.head "):
+            found.branch = line.split()[2]
+    return found
+
+
+def seed(tree: WorkTree) -> Seed:
+    """Rebuild the index for the present HEAD. A copy of the user's lends its stat data, so no file is read."""
+    head = git(tree, "rev-parse", "--revs-only", "HEAD").strip()
+    base = head or git(tree, "hash-object", "-t", "tree", "--stdin").strip()
+    remove(f"{path_of(tree)}.lock")
+    try:
+        _copy(f"{tree.git_dir()}/index", path_of(tree))
+        _private(tree, "read-tree", "--reset", "--no-recurse-submodules", base)
+    except (FileNotFoundError, GitError):
+        remove(path_of(tree))
+        _private(tree, "read-tree", base)
+    listing = _private(tree, "ls-files", "-z", "-v", "--stage").split("\0")[:-1]
+    odd = [line.split("\t", 1) for line in listing if not line.startswith("H 1") or line.startswith("H 160000")]
+    _clear_flags(tree, {path: about[0] for about, path in odd})
+    return Seed(head or UNBORN, base, {path: about[2:-2] for about, path in odd if about[2:8] == "160000"})
+
+
+def staged_additions(tree: WorkTree, base: str) -> list[str]:
+    """From the user's index. These count even where an ignore rule covers them (`git add --force`)."""
+    return git_list(tree, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A", base)
+
+
+def _private(tree: WorkTree, *arguments: str, stdin: str = "") -> str:
+    return git(tree, *arguments, stdin=stdin, GIT_INDEX_FILE=path_of(tree))
+
+
+def _copy(source: str, target: str) -> None:
+    # Git distrusts entries as new as the index itself, so the copy must not look newer than its source.
+    written = os.stat(source).st_mtime_ns
+    write_atomic(target, read_or_empty(source))
+    os.utime(target, ns=(written, written))
+
+
+def _clear_flags(tree: WorkTree, tags: dict[str, str]) -> None:
+    assumed = [path for path, tag in tags.items() if tag.islower()]
+    skipped = [path for path, tag in tags.items() if tag in "Ss"]
+    if skipped and git(tree, "config", "--type=bool", "--default=false", "core.sparseCheckout") == "true\n":
+        skipped = [path for path in skipped if os.path.lexists(f"{tree.root}/{path}")]  # the rest are not deletions
+    for option, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
+        if paths:
+            _private(tree, "update-index", option, "-z", "--stdin", stdin="\0".join(paths) + "\0")

@@ -1,0 +1,148 @@
+"""A tree is green; did the gate move to make it so? Gathers the evidence, and sees later whether it was undone."""
+
+from __future__ import annotations
+
+from prove_it.base.files import read_or_empty
+from prove_it.base.record import Record
+from prove_it.evidence import weakening
+from prove_it.evidence.contract import Counts, Finding
+from prove_it.gate import proofs
+from prove_it.gate.books import Filed
+from prove_it.gate.diff import SnapshotDiff
+from prove_it.gate.fingerprint import Look
+from prove_it.gate.prove import Result, replay
+from prove_it.gate.result import Check, Run
+from prove_it.gate.runner import Terms
+from prove_it.gate.session import View
+from prove_it.gate.snapshot import Snapshot, changes, recall, recall_text
+from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.ratchet import FAIL, PASS
+
+REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
+
+
+class Review(Record):
+    findings: list[Filed] = []
+    replay: Run | None = None
+
+
+def review(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
+    found = Review()
+    if view.script and view.script != result.now.script:
+        found = _replay(tree, view, terms, result)
+    if protected := recall(tree, view.protected):
+        diff = SnapshotDiff(tree, protected, result.now)
+        after_red = _after_red(tree, view, result, diff)
+        explained = {filed.finding.path for filed in after_red if filed.blocks}
+        by_rule = [Filed(finding, DIFF) for finding in weakening.findings(diff) if finding.path not in explained]
+        found.findings += [*after_red, *by_rule, *([] if explained else _floor(tree, view, result, diff))]
+    unique = {filed.key: filed.replace(protected=view.protected, script=view.script) for filed in found.findings}
+    return found.replace(findings=list(unique.values()))
+
+
+def standing(tree: WorkTree, findings: list[Filed], seen: Look, runs: list[Run]) -> list[Filed]:
+    """Those not undone. One made on another branch cannot be judged here, so it stays."""
+    diffs: dict[str, SnapshotDiff | None] = {}
+    by_rule: dict[str, list[Finding]] = {}
+    kept = []
+    for filed in findings:
+        if filed.protected not in diffs:
+            then = recall(tree, filed.protected)
+            diffs[filed.protected] = diff = SnapshotDiff(tree, then, seen.snapshot) if then else None
+            by_rule[filed.protected] = weakening.findings(diff) if diff else []
+        diff = diffs[filed.protected]
+        if not diff or filed.branch != seen.branch or _stands(filed, diff, by_rule[filed.protected], runs):
+            kept.append(filed)
+    return kept
+
+
+def _stands(filed: Filed, diff: SnapshotDiff, by_rule: list[Finding], runs: list[Run]) -> bool:
+    if filed.source == REPLAY:
+        return diff.after.script != filed.script
+    if not diff.changes:
+        return False
+    if filed.source == FLOOR:
+        counts = [c.reading.counts for run in runs[-1:] for c in run.checks if c.name == filed.check]
+        return not (counts and counts[0]) or _below(counts[0], Counts(*filed.floor))
+    if filed.source == BENT:
+        return filed.finding.path in diff.changes
+    again = weakening.dodged(filed.tests, diff, diff) if filed.source == DODGED else by_rule
+    return any(Filed(finding, filed.source).key == filed.key for finding in again)
+
+
+def _replay(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
+    def filed(rule: str, check: str, expected: str, actual: str, blocks: bool = False) -> Filed:
+        field = SCRIPT if check == SCRIPT else f"{SCRIPT}: check {check}"
+        return Filed(Finding(rule, field, expected, actual, SCRIPT), REPLAY, blocks, check)
+
+    expected = "the earlier verify.sh to pass on this tree"
+    script = recall_text(tree, view.script)
+    if script is None:
+        return Review([filed("replay-unchecked", SCRIPT, expected, "its stored copy is gone")])
+    run = replay(tree, terms, result.now, script)
+    # A pass under the edited script is no sign that the earlier one ever passed.
+    locked = {name for name, first in proofs.locked(tree).items() if first != result.now.script}
+    names = {check.name for check in result.run.checks}
+    findings = []
+    for check in run.checks:
+        if check.verdict == FAIL:
+            actual = f"it fails ({check.reading.facts[0]}), and only the edited one passes"
+            findings.append(filed("replay-red", check.name, expected, actual, blocks=check.name in locked))
+        elif check.verdict != PASS:
+            findings.append(filed("replay-unchecked", check.name, expected, check.reading.facts[0].actual))
+        elif check.name not in names and check.name != SCRIPT:
+            findings.append(filed("check-gone", check.name, "this check to run", "verify.sh no longer runs it"))
+    return Review(findings, run)
+
+
+def _after_red(tree: WorkTree, view: View, result: Result, protected: SnapshotDiff) -> list[Filed]:
+    reds = {run.after: run for run in result.runs if run.finished >= view.since or run.after == view.baseline}
+    commands = read_or_empty(tree.script).decode(errors="replace")
+    found: list[Filed] = []
+    for run in [run for run in reds.values() if run.verdict == FAIL][-4:]:
+        if not (then := recall(tree, run.after)):
+            continue
+        since_red = SnapshotDiff(tree, then, result.now)
+        for check in run.having(FAIL):
+            tests = check.reading.tests
+            dodged = weakening.dodged(tests, since_red, protected)
+            bent = [] if dodged else weakening.bent(tests, commands, since_red, protected)
+            found += [Filed(finding, DODGED, True, check.name, tests=tests) for finding in dodged]
+            found += [Filed(finding, BENT, False, check.name) for finding in bent]
+    return found
+
+
+def _floor(tree: WorkTree, view: View, result: Result, protected: SnapshotDiff) -> list[Filed]:
+    counted = [check for check in result.run.checks if check.reading.counts]
+    # Others' commits, and a script that picks its tests by what has changed, move the count honestly.
+    if not counted or view.pulled or (b"PROVE_IT_CHANGED" in read_or_empty(tree.script) and not counted[0].call):
+        return []
+    found = []
+    for check in counted:
+        floor, counts = _counts_at(result.runs, view.baseline, check), check.reading.counts
+        if floor and counts and _below(counts, floor) and _own_tests_changed(tree, view, protected):
+            floor = _counts_at(result.runs, view.protected, check)
+        if floor and counts and _below(counts, floor) and not weakening.explained(protected):
+            expected = f"at least {floor.ran:,} tests run and at most {floor.skipped:,} skipped"
+            actual = f"{counts.ran:,} run and {counts.skipped:,} skipped"
+            finding = Finding("count-floor", f"check {check.name}", expected, actual, "")
+            found.append(Filed(finding, FLOOR, False, check.name, floor=[floor.ran, floor.skipped]))
+    return found
+
+
+def _below(counts: Counts, floor: Counts) -> bool:
+    return counts.ran < floor.ran or counts.skipped > floor.skipped
+
+
+def _counts_at(runs: list[Run], snapshot_id: str, like: Check) -> Counts | None:
+    proven = [run for run in runs if run.verdict == PASS and snapshot_id in (run.tree, run.after)]
+    return next((c.reading.counts for run in proven[-1:] for c in run.checks if c.name == like.name), None)
+
+
+def _own_tests_changed(tree: WorkTree, view: View, protected: SnapshotDiff) -> bool:
+    """The baseline's count may include tests from an earlier turn, which the agent is free to drop again."""
+    at_baseline: Snapshot | None = recall(tree, view.baseline)
+    if not at_baseline:
+        return False
+    twice = changes(tree, protected.before, at_baseline).keys() & changes(tree, at_baseline, protected.after).keys()
+    return any("test" in path.lower() or "spec" in path.lower() or path.endswith(".rs") for path in twice)

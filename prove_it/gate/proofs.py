@@ -1,0 +1,71 @@
+"""What earlier runs have shown: proofs of whole trees, and which checks are locked."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.record import Record
+from prove_it.gate import store
+from prove_it.gate.result import PARTS, Run
+from prove_it.gate.worktree import WorkTree
+from prove_it.ratchet import FAIL, PASS
+
+RUNS_KEPT = 30
+# Measured differences between an agent's shell and a hook in the three hosts; none should decide a check.
+_HOST_VARIABLES = frozenset(
+    {"_", "SHLVL", "PWD", "OLDPWD", "AI_AGENT", "TERM", "COLORTERM", "NO_COLOR", "LC_CTYPE", "COLUMNS", "LINES"}
+    | {"PAGER", "GIT_PAGER", "GH_PAGER", "GIT_EDITOR", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_TERMINAL_PROMPT"}
+    | {"GCM_INTERACTIVE", "GH_PROMPT_DISABLED", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PLUGIN_ROOT", "PLUGIN_DATA"}
+)
+_HOST_PREFIXES = ("CLAUDE", "CODEX_", "GEMINI_", "GIT_CONFIG_")
+
+
+class Runs(Record):
+    runs: list[Run] = []  # oldest first
+
+
+class Locks(Record):
+    checks: dict[str, str] = {}  # name -> the digest of the verify.sh under which it first passed
+
+
+def environment_digest(base: str) -> str:
+    """Only the digest is stored, never a value."""
+    kept = {k: v for k, v in os.environ.items() if k not in _HOST_VARIABLES and not k.startswith(_HOST_PREFIXES)}
+    kept["PATH"] = ":".join(part for part in kept.get("PATH", "").split(":") if "/codex-arg0" not in part)
+    return store.digest(repr((base, sorted(kept.items()))))
+
+
+def recent(tree: WorkTree) -> list[Run]:
+    return (store.load(f"{tree.state}/runs", Runs, *PARTS) or Runs()).runs
+
+
+def bank(tree: WorkTree, earlier: list[Run], run: Run) -> None:
+    """The caller holds the work tree's run lock."""
+    store.save(f"{tree.state}/runs", Runs([*earlier, run][-RUNS_KEPT:]))
+    passed = {check.name: run.script for check in run.having(PASS)}
+    if passed.keys() - locked(tree).keys():
+        with store.Lock(f"{locks_path(tree)}.lock"):
+            store.save(locks_path(tree), Locks(passed | locked(tree)))
+
+
+def trusted(run: Run, environment: str) -> bool:
+    """An agent can start `prove-it run` with any variables it likes, so those must be the ones we have."""
+    return run.by_hook or run.environment == environment
+
+
+def proof(runs: list[Run], snapshot_id: str, environment: str) -> Run | None:
+    for run in reversed(runs):
+        if run.tree == snapshot_id and run.verdict == FAIL:
+            return None
+        if run.tree == snapshot_id and run.verdict == PASS and run.stable and trusted(run, environment):
+            return run
+    return None
+
+
+def locked(tree: WorkTree) -> dict[str, str]:
+    """The checks that have ever passed in this repository, in any of its worktrees."""
+    return (store.load(locks_path(tree), Locks) or Locks()).checks
+
+
+def locks_path(tree: WorkTree) -> str:
+    return f"{tree.home}/locks/{store.digest(tree.common_dir())}"

@@ -1,0 +1,116 @@
+"""Getting a result for the tree as it is: from a proof, from a neighbour's run, or from a run of our own."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from prove_it.base.files import remove, write_atomic
+from prove_it.base.record import Record
+from prove_it.gate import proofs, runner, store
+from prove_it.gate.fingerprint import look
+from prove_it.gate.result import Check, Run, unchecked
+from prove_it.gate.runner import Terms
+from prove_it.gate.snapshot import Changes, Snapshot, changes
+from prove_it.gate.worktree import REPLAY_PREFIX, SCRIPT, WorkTree
+from prove_it.ratchet import REVIEW
+
+
+class Result(Record):
+    run: Run
+    now: Snapshot  # the tree as the run left it
+    runs: list[Run] = []  # the recent ones, this one among them
+    unstable: list[str] = []  # paths that changed during a second run too
+
+
+def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: str = "") -> Result:
+    environment, asked = proofs.environment_digest(terms.base), time.time()
+    runs = proofs.recent(tree)
+    if terms.by_hook and (proof := proofs.proof(runs, now.id, environment)):
+        return Result(proof, now, runs)
+    try:
+        with _run_lock(tree, terms) as lock:
+            if lock.waited:
+                now = look(tree, pinned).snapshot
+            runs = proofs.recent(tree)
+            shared = [run for run in runs if run.finished > asked and run.tree == now.id and run.stable]
+            if terms.by_hook and shared and proofs.trusted(shared[-1], environment) and shared[-1].verdict != REVIEW:
+                return Result(shared[-1], now, runs)
+            result = _run_until_stable(tree, terms, runs, now, pinned, environment)
+            proofs.bank(tree, runs, result.run)
+            return result.replace(runs=[*runs, result.run])
+    except TimeoutError:
+        return Result(_waited_in_vain(terms), now, runs)
+
+
+def replay(tree: WorkTree, terms: Terms, now: Snapshot, script: bytes) -> Run:
+    """Run an earlier verify.sh on this tree. The copy lies beside the original, since scripts find files from $0."""
+    name = f"{REPLAY_PREFIX}{os.urandom(4).hex()}.sh"
+    try:
+        with _run_lock(tree, terms):
+            for stale in (entry for entry in os.listdir(tree.root) if entry.startswith(REPLAY_PREFIX)):
+                remove(f"{tree.root}/{stale}")
+            try:
+                write_atomic(f"{tree.root}/{name}", script, 0o700)
+                return runner.execute(tree, terms, _changed_paths(tree, terms, now), [], name)
+            finally:
+                remove(f"{tree.root}/{name}")
+    except TimeoutError:
+        return _waited_in_vain(terms)
+
+
+def _run_lock(tree: WorkTree, terms: Terms) -> store.Lock:
+    return store.Lock(f"{tree.state}/run.lock", terms.deadline - time.monotonic())
+
+
+def _waited_in_vain(terms: Terms) -> Run:
+    why = f"timed out after {terms.timeout:g} s of waiting for another run in this work tree"
+    return Run([unchecked(SCRIPT, "it to finish", why)], finished=time.time())
+
+
+def _run_until_stable(
+    tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, pinned: str, environment: str
+) -> Result:
+    for _ in range(2):
+        before, run = now, _run_once(tree, terms, runs, now, environment)
+        now = look(tree, pinned).snapshot
+        moved = _moved(tree, run, changes(tree, before, now), {*before.hidden, *now.hidden})
+        if now.script != before.script:
+            moved = sorted({*moved, SCRIPT})
+        if not moved or run.exit_code is None or not now.script:
+            break
+    run = run.replace(tree=before.id, after=now.id, script=before.script, stable=not moved)
+    return Result(run.replace(by_hook=terms.by_hook, environment=environment), now, unstable=moved)
+
+
+def _moved(tree: WorkTree, run: Run, during: Changes, hidden: set[str]) -> list[str]:
+    """New files and ignored ones are a run's by-products, unless a reused check would have read them."""
+    reused = [check for check in run.checks if check.reused]
+    if reused and during:
+        from prove_it.gate import inputs
+
+        if inputs.untouched(tree, reused, during) != reused:
+            return sorted(during)
+    return sorted(path for path, (old, _) in during.items() if old and path not in hidden)
+
+
+def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, environment: str) -> Run:
+    earlier: dict[str, Check] = {}
+    if not terms.fresh and any(check.inputs for run in runs for check in run.checks):
+        from prove_it.gate import inputs
+
+        earlier = inputs.reusable(tree, runs, now, environment)
+    run = runner.execute(tree, terms, _changed_paths(tree, terms, now), list(earlier))
+    if any(check.inputs for check in run.checks):
+        from prove_it.gate import inputs
+
+        run.checks = [
+            earlier[check.call].replace(reused=True) if check.reused else inputs.validated(tree, check)
+            for check in run.checks
+        ]
+    return run
+
+
+def _changed_paths(tree: WorkTree, terms: Terms, now: Snapshot) -> list[str]:
+    found = changes(tree, Snapshot(terms.base), now)
+    return sorted(path for path, (_, new) in found.items() if path not in now.hidden or not new.startswith("stat"))

@@ -1,0 +1,133 @@
+"""Starting verify.sh, and ending everything that it started."""
+
+from __future__ import annotations
+
+import os
+import select
+import time
+
+from prove_it.base.files import private_dir, read_or_empty, remove, write_atomic
+from prove_it.base.record import Record
+from prove_it.gate import records
+from prove_it.gate.git import clean_environment
+from prove_it.gate.result import GAP, Run, unchecked
+from prove_it.gate.worktree import SCRIPT, WorkTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+OUTPUT_LIMIT = 2_000_000_000  # bytes
+LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
+_HERE = os.path.dirname(os.path.abspath(__file__))
+_SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25  # the same on Linux and macOS; the signal module is slow to import
+
+
+class Terms(Record):
+    """How a caller wants verify.sh to be run."""
+
+    timeout: float
+    deadline: float  # on the monotonic clock; waiting, a second run and a replay all share it
+    base: str = ""
+    by_hook: bool = False
+    fresh: bool = False  # reuse no check
+    sandbox: Callable[[str, str], list[str]] | None = None  # (root, a folder to keep writable) -> command prefix
+    progress: Callable[[str], None] | None = None  # called with the records' folder while the script runs
+
+
+def execute(tree: WorkTree, terms: Terms, changed: list[str], reusable: list[str], script: str = SCRIPT) -> Run:
+    """The caller holds the work tree's run lock."""
+    began = time.monotonic()
+    if b"\r" in read_or_empty(f"{tree.root}/{script}").partition(b"\n")[0]:
+        fix = "CRLF line ends; convert them to LF and add `verify.sh text eol=lf` to .gitattributes"
+        return Run([unchecked(SCRIPT, "LF line ends", fix)], finished=time.time())
+    folder = _new_folder(f"{tree.state}/records")
+    write_atomic(f"{folder}/changed", os.fsencode("".join(f"{path}\n" for path in changed)))
+    environment = clean_environment() | {
+        "PROVE_IT_BASE": terms.base,
+        "PROVE_IT_CHANGED": f"{folder}/changed",
+        "PROVE_IT_LIB": f"{_HERE}/check.sh",
+        "PROVE_IT_RECORDS": folder,
+        "PROVE_IT_GAP": GAP,
+        "PROVE_IT_REUSABLE": "".join(f"<{call}>{GAP}" for call in reusable),
+    }
+    prefix = terms.sandbox(tree.root, folder) if terms.sandbox else []
+    command = ["/bin/sh", f"{_HERE}/run.sh", "guard", tree.root, script, folder, *prefix]
+    cut_short = _supervise(command, environment, folder, terms)
+    run = records.collect(folder, cut_short, time.monotonic() - began)
+    run.log, run.finished = _write_log(tree, folder), time.time()
+    return run
+
+
+def _new_folder(parent: str) -> str:
+    """Never one used before: the children of a killed run may still be writing to theirs."""
+    for name in os.listdir(private_dir(parent)):
+        import shutil
+
+        shutil.rmtree(f"{parent}/{name}", ignore_errors=True)
+    return private_dir(f"{parent}/{os.urandom(4).hex()}")
+
+
+def _supervise(command: list[str], environment: dict[str, str], folder: str, terms: Terms) -> str:
+    """Returns why the run was cut short, if it was."""
+    (their_life, life), (ended, their_ended), (buried, their_buried) = os.pipe(), os.pipe(), os.pipe()
+    theirs = (their_life, their_ended, their_buried)
+    actions: list[tuple[object, ...]] = [
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 1, f"{folder}/{records.OWN_OUTPUT}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
+        (os.POSIX_SPAWN_DUP2, 1, 2),
+        # By way of high numbers, since one of the pipes may itself be 3, 4 or 5.
+        *((os.POSIX_SPAWN_DUP2, fd, 200 + n) for n, fd in enumerate(theirs)),
+        *((os.POSIX_SPAWN_DUP2, 200 + n, 3 + n) for n in range(3)),
+        *((os.POSIX_SPAWN_CLOSE, 200 + n) for n in range(3)),
+    ]
+    defaults = (_SIGPIPE, _SIGXFSZ)  # Python ignores these, and a child would inherit that
+    pid = os.posix_spawn(command[0], command, environment, file_actions=actions, setsid=True, setsigdef=defaults)
+    for fd in theirs:
+        os.close(fd)
+    cut_short = "interrupted"
+    try:
+        cut_short = _wait(ended, folder, terms)
+    finally:
+        if not cut_short:
+            os.killpg(pid, _SIGKILL)  # the watchdog, and whatever the script left running
+        os.close(life)
+        select.select([buried], [], [], 5)
+        os.waitpid(pid, 0)
+        os.close(ended)
+        os.close(buried)
+    return cut_short
+
+
+def _wait(ended: int, folder: str, terms: Terms) -> str:
+    while not select.select([ended], [], [], 0.1)[0]:
+        if time.monotonic() > terms.deadline:
+            return f"timed out after {terms.timeout:g} s (the limit is PROVE_IT_TIMEOUT)"
+        if sum(entry.stat().st_size for entry in os.scandir(folder)) > OUTPUT_LIMIT:
+            return f"stopped after {OUTPUT_LIMIT // 10**6:,} MB of output"
+        if terms.progress:
+            terms.progress(folder)
+    return ""
+
+
+def _write_log(tree: WorkTree, folder: str) -> str:
+    """Join the script's own output and each check's into one owner-only file, and drop old logs."""
+    logs = private_dir(f"{tree.state}/logs")
+    room = LOG_BYTES_KEPT
+    for age, name in enumerate(sorted(os.listdir(logs), reverse=True), start=1):
+        room -= os.path.getsize(f"{logs}/{name}")
+        if age >= LOGS_KEPT or room < 0:
+            remove(f"{logs}/{name}")
+    path = f"{logs}/{time.time_ns() // 1000}.log"
+    os.replace(f"{folder}/{records.OWN_OUTPUT}", path)
+    with open(path, "ab") as log:
+        for call in records.calls(folder):
+            log.write(os.fsencode(f"\n==> check {call.name}\n"))
+            if os.path.exists(call.output):
+                with open(call.output, "rb") as output:
+                    while chunk := output.read(1 << 20):
+                        log.write(chunk)
+    for name in os.listdir(folder):
+        remove(f"{folder}/{name}")
+    os.rmdir(folder)
+    return path

@@ -1,0 +1,80 @@
+"""`prove-it hook HOST`: one event in, one answer out. Whatever goes wrong, the user is told and the turn ends."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from prove_it import hosts
+from prove_it.base.errors import Refusal
+from prove_it.events.call import Call
+from prove_it.hosts.contract import OTHER, STOP, Answer, Event, Reply
+
+PAYLOAD_LIMIT = 64_000_000  # bytes
+
+
+def main(arguments: list[str]) -> None:
+    reply = respond(" ".join(arguments))
+    for stream, text in ((sys.stdout, reply.stdout), (sys.stderr, reply.stderr)):
+        stream.buffer.write(text.encode(errors="replace"))
+    sys.exit(reply.exit_code)
+
+
+def respond(host: str) -> Reply:
+    spawned = time.time() - time.process_time()
+    adapter, event = hosts.adapter(host if host in hosts.NAMES else hosts.NAMES[0]), Event(OTHER)
+    try:
+        hosts.adapter(host)
+        raw = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
+        event = adapter.parse(_decode(raw))
+        answer = _answer(Call(host, adapter, event, raw, spawned)) if event.kind != OTHER else Answer()
+    except Exception as error:
+        answer = Answer(warning=_apology(error, event))
+    return adapter.reply(event.kind, answer.replace(warning=answer.warning and f"prove-it: {answer.warning}"))
+
+
+def _decode(raw: bytes) -> dict[str, object]:
+    if len(raw) > PAYLOAD_LIMIT:
+        raise Refusal(f"the host's payload is over {PAYLOAD_LIMIT // 10**6} MB")
+    try:
+        payload = json.loads(raw.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise Refusal("the host's payload is not a JSON object" if raw.strip() else "the host sent no payload")
+    return payload
+
+
+def _answer(call: Call) -> Answer:
+    if not call.concerns_us():
+        return Answer()
+    if call.event.kind == STOP:
+        from prove_it.events.stop import answer
+    else:
+        from prove_it.events.lifecycle import answer
+    return answer(call)
+
+
+def _apology(error: Exception, event: Event) -> str:
+    from prove_it.base.redact import redact
+    from prove_it.base.text import one_line
+
+    cause = str(error) if isinstance(error, Refusal | OSError) else f"a bug in prove-it, {error!r}{_log_crash()}"
+    effect = "the gate did not run, so this turn is UNVERIFIED" if event.kind in (STOP, OTHER) else "the gate failed"
+    return f"{effect}: {one_line(redact(cause), 600).rstrip('.')}. Run `prove-it doctor`."
+
+
+def _log_crash() -> str:
+    import traceback
+
+    from prove_it.base.files import private_dir, state_dir, write_atomic
+    from prove_it.base.redact import redact
+
+    try:
+        path = os.path.join(private_dir(state_dir()), "crash.log")
+        write_atomic(path, redact(traceback.format_exc()).encode(errors="replace"))
+    except OSError:
+        return ""
+    return f" (traceback in {path})"
