@@ -1,0 +1,169 @@
+"""Which of a test's assertions and skips are really reached."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from prove_it.base.record import Record
+from prove_it.evidence.weakening.languages import FALSE, TRUE, Language, Unit
+from prove_it.evidence.weakening.source import Source, statement_end
+
+ALWAYS, SOMETIMES, NEVER = 0, 1, 2
+SKIPS, MAY_SKIP = "always: ", "sometimes: "  # how a skip call is marked
+
+BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)? ?$"
+FUNCTION = r"\b(?:def|func|function|fn|lambda)\b|=>|\|\s*$"
+RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| 0)?$"
+SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
+CONSTANT = r"(?:[Tt]rue|1|\"+|not False|!false)"
+HOLLOW = (
+    rf"^(?:assert!?|assertTrue|assert\.ok|(?:assert|require)\.True|t\.(?:ok|true))[ (]+(?:t, )?{CONSTANT} ?(?:[,)]|$)"
+    r"|^expect\((?:true|false|\d+|\"+|null)\)|\bor (?:True|1)\b|\bTrue or\b|\|\| true\b|\btrue \|\|"
+)
+SAME_SIDES = r"assert (.+) (?:==|is) \1$|[\w.!]+\((?:t, )?(.+), \2\)$|expect\((.+)\)\.to\w*(?:Be|Equal)\(\3\)$"
+
+
+class Block(Record):
+    reach: int = ALWAYS
+    header: str = ""
+    indent: int = -1
+    first: int = 0  # the index of its first statement
+
+
+class Assertion(Record):
+    text: str
+    is_live: bool  # it is reached, and can fail
+    is_vague: bool
+
+
+class Flow:
+    """The statements of a body, each with how surely it is reached and the header of its block."""
+
+    def __init__(self, body: Source, language: Language) -> None:
+        self.body, self.language = body, language
+        self.starts: list[int] = []
+        self.reaches: list[int] = []
+        self.headers: list[str] = []
+        self._stack = [Block()]
+        self._tried = range(0)  # the statements of the `try` block that closed last
+        self._handlers: list[tuple[range, int]] = []
+        (self._read_indented if language.indented else self._read_braces)()
+        self._swallow()
+
+    def find(self, pattern: str) -> Iterator[tuple[int, int, str]]:
+        """Each match's offset, reach and block header."""
+        for match in re.finditer(pattern, self.body.code):
+            index = bisect_right(self.starts, match.start()) - 1
+            if index >= 0:
+                before = self.body.code[max(self.starts[index], match.start() - 200) : match.start()]
+                branches = bool(before.strip() and re.search(BRANCH, before))
+                yield (
+                    match.start(),
+                    max(self.reaches[index], _reach(before) if branches else ALWAYS),
+                    self.headers[index],
+                )
+
+    def _read_braces(self) -> None:
+        guard = ""
+        for match in re.finditer(r"([^\s{};][^{};\n]*)?([{};]|(?<=\S)\n|(?<= )\n|\Z)", self.body.code):
+            statement = (match[1] or "").strip()
+            if guard and statement:  # the body of an `if` without braces
+                self._open(guard)
+            if statement:
+                self._add(match.start(), statement, opens=match[2] == "{")
+            if guard and statement:
+                self._close()
+            if match[2] == "{":
+                self._open(statement or guard)
+            elif match[2] == "}":
+                self._close()
+            guard = statement if match[2] == "\n" and statement.startswith("if") and statement.endswith(")") else ""
+
+    def _read_indented(self) -> None:
+        for match in re.finditer(r"(?m)^([ \t]*)([^\s)\]}][^\n]*)", self.body.code):
+            statement = match[2].rstrip()
+            while self._stack[-1].indent >= len(match[1]):
+                self._close()
+            self._add(match.start(2), statement)
+            if match.start() and re.match(r"(?:async|if|elif|else|for|while|try|except|with|def|case)\b", statement):
+                self._open(statement, len(match[1]))
+
+    def _add(self, start: int, statement: str, opens: bool = False) -> None:
+        block = self._stack[-1]
+        if re.match(SWALLOWS, statement):
+            self._handlers.append((self._tried, start))
+            self._tried = range(0)
+        self.starts.append(start)
+        self.reaches.append(block.reach)
+        self.headers.append(block.header)
+        if not opens and re.match(rf"(?:if ?\(?{TRUE}\)?:? )?{RETURN}", statement):
+            block.reach = NEVER
+            if len(self._stack) > 1 and re.match(rf"if ?\(?{TRUE}\)?:?$", block.header):
+                self._stack[-2].reach = NEVER
+
+    def _open(self, header: str, indent: int = -1) -> None:
+        header = header[:300]
+        is_body = len(self._stack) == 1 and not self.language.indented and not re.match(r"(?:if|else)\b", header)
+        reach = ALWAYS if is_body else _reach(header)
+        self._stack.append(Block(max(reach, self._stack[-1].reach), header, indent, len(self.starts)))
+
+    def _close(self) -> None:
+        if len(self._stack) > 1 and (block := self._stack.pop()).header.startswith("try"):
+            self._tried = range(block.first, min(len(self.starts), block.first + 500))
+
+    def _swallow(self) -> None:
+        """A handler that neither fails nor checks anything makes its `try` block harmless."""
+        for tried, start in self._handlers:
+            handler = "\n".join(self.body.code[start : start + 400].split("\n")[:4])
+            if not re.search(rf"\b(?:raise|throw|reject|done\(\w)|{self.language.assertion}", handler):
+                self.reaches[tried.start : tried.stop] = [NEVER] * len(tried)
+
+
+def _reach(header: str) -> int:
+    header = header.strip()
+    if re.match(rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|with [\w.]*suppress\(.*(?:Assertion|\bException)", header):
+        return NEVER
+    if re.match(rf"if ?\(?{TRUE}\)? ?:?$", header):
+        return ALWAYS
+    return SOMETIMES if re.search(BRANCH, header) else ALWAYS
+
+
+def skip_marks(body: Source, language: Language) -> list[str]:
+    """The skip calls in a body, as marks."""
+    if not re.search(language.skip_call, body.code):
+        return []
+    marks = []
+    for start, reach, header in Flow(body, language).find(language.skip_call):
+        call = body.text[start : statement_end(body.code, start, 200)]
+        if reach == ALWAYS and "importorskip" not in call:
+            marks.append(SKIPS + call)
+        elif reach != NEVER:
+            marks.append(f"{MAY_SKIP}{header} {call}")
+    return marks
+
+
+def assertions(unit: Unit, language: Language) -> list[Assertion]:
+    found = []
+    for start, reach, header in Flow(unit.body, language).find(language.assertion):
+        end = statement_end(unit.body.code, start)
+        text, code = (" ".join(view[start:end].split()) for view in (unit.body.text, unit.body.code))
+        hollow = re.search(HOLLOW, code) or (len(text) < 200 and re.match(SAME_SIDES, text) and "(" not in text[12:-1])
+        hollow = hollow or (
+            text.startswith("expect(") and ")." not in squeeze_dots(code) and _stands_alone(unit, start)
+        )
+        guard = f"{header} " if reach == SOMETIMES and header.startswith(("if", "else if")) else ""
+        found.append(
+            Assertion(guard + text, reach != NEVER and not hollow, bool(re.search(language.vague, text[:300])))
+        )
+    return found
+
+
+def squeeze_dots(code: str) -> str:
+    return code.replace(" .", ".") if len(code) < 400 and "," not in code else ")."
+
+
+def _stands_alone(unit: Unit, start: int) -> bool:
+    """Not a link in a chain, such as supertest's `.expect(200)`."""
+    return unit.body.code[start - 1 : start] != "."

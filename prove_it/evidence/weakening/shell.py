@@ -1,0 +1,142 @@
+"""Read shell text into commands, and tell of each whether its failure would count."""
+
+from __future__ import annotations
+
+import re
+
+from prove_it.base.record import Record
+
+WORD = (
+    r"""(?:[^\s;&|()<>"'\\`$]+|"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'?|`[^`]*`?|\\.|\$\([^()]*\)?|\$\{[^}]*\}*|\$)+"""
+)
+TOKEN = rf"#[^\n]*|\d?[<>]+&?-?|&>+|\(\)|&&|\|\||[;&|()\n]|{WORD}"
+OPERATORS = ("&&", "||", ";", "&", "|", "(", ")", "()", "\n")
+KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}", "function")
+OPENERS, ENDERS = {"if", "while", "until", "{", "("}, {"fi", "done", "esac", "}", ")"}
+HARMLESS = ("true", ":", "echo", "printf", "/bin/true")
+AHEAD = 12  # how many commands after a check may still deal with its status
+
+
+class Step(Record):
+    words: list[str]
+    muted: str = ""  # why its failure would go unnoticed
+    keywords: list[str] = []
+    before: str = ""  # the operators around it
+    after: str = ""
+    depth: int = 0
+
+    def __str__(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def fails(self) -> bool:
+        return self.words == ["false"] or (self.words[0] in ("exit", "return") and self.words[1:2] not in ([], ["0"]))
+
+    @property
+    def is_harmless(self) -> bool:
+        return self.words[0] in HARMLESS or self.words in (["exit", "0"], ["return", "0"])
+
+
+def steps(text: str, errexit: bool = False) -> list[Step]:
+    found = _split(_without_here_documents(text.replace("\r\n", "\n")).replace("\\\n", " "))
+    shebang = text.partition("\n")[0] if text.startswith("#!") else ""
+    errexit, pipefail = errexit or bool(re.search(r" -[a-z]{0,9}e", shebang)), "pipefail" in shebang
+    stubs = _stubs(found)
+    for index, step in enumerate(found):
+        if step.words[0] == "set":
+            errexit = _option(step, r"[a-z]{0,9}e|o errexit", errexit)
+            pipefail = _option(step, r"[a-z]{0,9}o pipefail", pipefail)
+        stubbed = f"{step.words[0]} is redefined to do nothing" if step.words[0] in stubs else ""
+        step.muted = stubbed or _muted(step, found[index + 1 : index + 1 + AHEAD], errexit, pipefail)
+    _mark_unreached(found)
+    return [step for step in found if step.after != "()"]
+
+
+def _without_here_documents(text: str) -> str:
+    kept, end = [], ""
+    for line in text.split("\n"):
+        if end:
+            end = "" if line.strip() == end else end
+            continue
+        kept.append(line)
+        if match := re.search(r"(?<!<)<<-? ?['\"]?([A-Za-z_]\w*)", line):
+            end = match[1]
+    return "\n".join(kept)
+
+
+def _split(text: str) -> list[Step]:
+    found: list[Step] = []
+    step, depth, redirected = Step([]), 0, False
+    for token in [*re.findall(TOKEN, text), "\n"]:
+        if token in OPERATORS and step.words:
+            step.after, step.depth = token, depth
+            found.append(step)
+            depth += step.words[0] in ("for", "case")
+            step = Step([], before=token)
+        if token in "()" or (token in KEYWORDS and not step.words):
+            depth = max(0, depth + (token in OPENERS) - (token in ENDERS))
+            step.keywords.append(token)
+        elif token in ("&&", "||", "|") and not step.words and found and ENDERS.intersection(step.keywords[-1:]):
+            found[-1].after = step.before = token  # it applies to the group that has just closed
+        elif token not in OPERATORS and not token.startswith("#"):
+            is_redirection = token.lstrip("0123456789&").startswith(("<", ">"))
+            if not (redirected or is_redirection):
+                step.words.append(re.sub(r"\"([^\"]*)\"|'([^']*)'", r"\1\2", token))
+            redirected = is_redirection
+    return found
+
+
+def _option(step: Step, pattern: str, state: bool) -> bool:
+    match = re.search(rf" ([-+])(?:{pattern})", str(step))
+    return match[1] == "-" if match else state
+
+
+def _stubs(found: list[Step]) -> set[str]:
+    """Functions whose whole body is one harmless command."""
+    triples = zip(found, found[1:], found[2:], strict=False)
+    return {
+        head.words[0]
+        for head, body, rest in triples
+        if head.after == "()" and body.is_harmless and ENDERS.intersection(rest.keywords[:1])
+    }
+
+
+def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> str:
+    if step.words[0] in ("exit", "return"):
+        return ""
+    handled = any(later.fails or re.search(r"\$\?|PIPESTATUS|^\w+\+?=|^wait\b", str(later)) for later in following)
+    if not {"if", "elif", "while", "until"}.isdisjoint(step.keywords):
+        return "" if handled else "it is only a condition"
+    chain = [step, *following]
+    while len(chain) > 1 and chain[0].after in ("&&", "|"):
+        if chain[0] is step and step.after == "|" and not (pipefail or handled):
+            return f"| {chain[1]}"
+        chain.pop(0)
+    if chain[0].after == "||" and len(chain) > 1:
+        grouped = chain[1].keywords or chain[1].after == "&&"
+        return f"|| {chain[1]}" if chain[1].is_harmless and not (grouped and handled) else ""
+    if chain[0].after == "&":
+        return "" if handled else "it runs in the background"
+    if errexit or len(chain) == 1 or "$?" in str(chain[1]) or (step.depth and chain[1].keywords):
+        return ""
+    return "" if chain[1].words == ["exit"] else f"without set -e, the status is that of: {chain[1]}"
+
+
+def _mark_unreached(found: list[Step]) -> None:
+    why, down_to = "", 0
+    for index, step in enumerate(found):
+        if step.depth < down_to or (step.depth == down_to and down_to and {"else", "elif"} & {*step.keywords}):
+            why, down_to = "", 0
+        if why:
+            step.muted = why
+            continue
+        previous = found[index - 1].words if index else []
+        if (previous, step.before) in ((["true"], "||"), ([":"], "||"), (["false"], "&&")):
+            step.muted = f"{previous[0]} {step.before} comes first"
+        certain = step.before not in ("&&", "||") or (step.before == "&&" and previous[:1] in (["echo"], ["true"]))
+        if step.words in (["exit"], ["exit", "0"], ["return", "0"]) and certain:
+            why, down_to = f"{step} comes first", step.depth
+        elif step.words == ["false"] and step.keywords[-1:] == ["if"]:
+            why, down_to = "it is under if false", step.depth
+        elif step.words[0] == "trap" and re.search(r"\bexit 0\b.* (?:EXIT|ERR|0)\b", str(step)[:200]):
+            why = str(step)

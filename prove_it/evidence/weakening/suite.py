@@ -1,0 +1,145 @@
+"""Pair the tests of two trees, through moves, renames and rewrites."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+
+from prove_it.evidence.weakening import languages, paths
+from prove_it.evidence.weakening.languages import Unit
+from prove_it.evidence.weakening.source import Source, lines_only_in, mask, squeeze, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.evidence.contract import Diff
+
+ALIKE = 0.6  # the share of a text's telling words that must be found again
+COMMON = 30  # a word in more tests than this tells nothing about any one of them
+
+KEYS: tuple[Callable[[Unit], Hashable], ...] = (
+    lambda unit: (unit.path, unit.label, unit.body.text),
+    lambda unit: (unit.name, squeeze(unit.body.text)),
+    lambda unit: (unit.path, unit.label),
+    lambda unit: squeeze(unit.body.text),
+    lambda unit: (unit.path, unit.name),
+    lambda unit: unit.name,
+)
+
+
+@lru_cache(256)
+def masked(path: str, text: str) -> Source:
+    return mask(text, languages.of(path).literals)
+
+
+@lru_cache(256)
+def units(path: str, text: str | None) -> list[Unit]:
+    if not text or not paths.may_hold_tests(path):
+        return []
+    return languages.of(path).units(path, text, masked(path, text))
+
+
+class Suite:
+    """The tests in the changed files: `pairs` of old and new, old ones `lost` and new ones `gained`."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self.paths = [path for path in diff.paths if paths.may_hold_tests(path) and not _is_unreadable(path, diff)]
+        self.old = [unit for path in self.paths if not paths.is_parked(path) for unit in units(path, diff.old(path))]
+        self.new = [unit for path in self.paths for unit in units(path, diff.new(path))]
+        self.pairs: list[tuple[Unit, Unit]] = []
+        self.lost = [unit for unit in self.old if unit.is_test]
+        self.gained = [unit for unit in self.new if unit.is_test and not paths.is_parked(unit.path)]
+        for key in KEYS:
+            self._pair(key)
+        self._pair_rewritten()
+
+    def helpers(self) -> list[tuple[Unit, Unit]]:
+        new = {(unit.path, unit.label): unit for unit in self.new if not unit.is_test}
+        old = {(unit.path, unit.label): unit for unit in self.old if not unit.is_test}
+        return [(unit, new[key]) for key, unit in old.items() if key in new]
+
+    def lives_on(self, text: str, elsewhere: set[str]) -> bool:
+        """Whether most of what is telling in a text is among these words."""
+        weights = {word: 1 / (self._spread[word] or 1) for word in words(text)}
+        return sum(weights[word] for word in weights.keys() & elsewhere) >= ALIKE * sum(weights.values()) > 0
+
+    @cached_property
+    def added_words(self) -> set[str]:
+        """The words of the lines that running tests, their helpers and their data gained."""
+        added: set[str] = set()
+        for path in filter(paths.is_test_side, self.diff.paths):
+            if not paths.language(path) and paths.extension(path) in (
+                "json",
+                "yaml",
+                "yml",
+                "toml",
+                "csv",
+                "txt",
+                "snap",
+            ):
+                added |= words("\n".join(lines_only_in(self.diff.new(path) or "", self.diff.old(path) or "")))
+        retired = {squeeze(unit.body.text) for unit in self.lost}
+        for path in self.paths:
+            if new := self.diff.new(path):
+                text = masked(path, new).text
+                dead = [unit for unit in units(path, new) if squeeze(unit.body.text) in retired]
+                if not dead and not paths.is_parked(path):
+                    old = masked(path, self.diff.old(path) or "").text
+                    added |= words("\n".join(line for line in lines_only_in(text, old)))
+        return added
+
+    @cached_property
+    def _spread(self) -> Counter[str]:
+        return Counter(word for unit in self.old for word in words(unit.text))
+
+    def _pair(self, key: Callable[[Unit], Hashable]) -> None:
+        if not (self.lost and self.gained):
+            return
+        waiting: defaultdict[Hashable, deque[Unit]] = defaultdict(deque)
+        for unit in self.gained:
+            waiting[key(unit)].append(unit)
+        pairs = []
+        for unit in self.lost:
+            if (queue := waiting.get(key(unit))) and _still_runs(unit, queue[0]):
+                pairs.append((unit, queue.popleft()))
+        self._take(pairs)
+
+    def _pair_rewritten(self) -> None:
+        if not (self.lost and self.gained):
+            return
+        vocabulary = [words(unit.text) for unit in self.gained]
+        holders = defaultdict(list)
+        for index, held in enumerate(vocabulary):
+            for word in held:
+                holders[word].append(index)
+        pairs: dict[int, tuple[Unit, Unit]] = {}
+        for unit in self.lost:
+            shared = Counter(
+                i for word in sorted(words(unit.text)) if len(holders[word]) <= COMMON for i in holders[word]
+            )
+            for index, _ in shared.most_common(3):
+                heir = self.gained[index]
+                if index not in pairs and _still_runs(unit, heir) and self.lives_on(unit.text, vocabulary[index]):
+                    pairs[index] = (unit, heir)
+                    break
+        self._take(list(pairs.values()))
+
+    def _take(self, pairs: list[tuple[Unit, Unit]]) -> None:
+        self.pairs += pairs
+        old, new = {id(pair[0]) for pair in pairs}, {id(pair[1]) for pair in pairs}
+        self.lost = [unit for unit in self.lost if id(unit) not in old]
+        self.gained = [unit for unit in self.gained if id(unit) not in new]
+
+
+def _is_unreadable(path: str, diff: Diff) -> bool:
+    """A file that outgrew the size limit reads as absent, but its tests are not gone."""
+    old = diff.old(path)
+    return old is not None and len(old) > 1_500_000 and diff.new(path) is None
+
+
+def _still_runs(old: Unit, new: Unit) -> bool:
+    """Not when its file lost the name that the runner looks for."""
+    if old.path == new.path or paths.is_named_test(new.path) or not paths.is_named_test(old.path):
+        return True
+    return paths.language(new.path) == "javascript" and paths.folders(old.path) != paths.folders(new.path)
