@@ -123,7 +123,7 @@ def _notes(report: Report, ledger: Ledger) -> list[str]:
     elif not recording.enabled():
         notes.append("The ledger is off. To begin, run `prove-it ledger on` or set PROVE_IT_LEDGER=1.")
     elif not summary.lines:
-        notes.append(f"The ledger is on, and {store.ledger_path()} is empty.")
+        notes.append(f"The ledger is on, with no entries yet in {store.ledger_path()}.")
         notes.append("It fills as the gate catches your agent. Set the gate up with: prove-it init")
     return notes
 

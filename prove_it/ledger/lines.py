@@ -87,13 +87,13 @@ def parse(raw: bytes) -> tuple[Line, float]:
 
 
 def _parse_slowly(raw: bytes) -> Line:
-    """Tells torn from foreign, and reads what msgspec will not: a BOM, half an emoji."""
+    """Tells torn from foreign, and reads what msgspec will not: a BOM, half an emoji, 1.0 for 1."""
     try:
         data = json.loads(raw)
     except (ValueError, RecursionError):
         raise Unreadable(TORN) from None
     try:
-        return msgspec.convert(data, Line)
+        return msgspec.convert(data, Line, strict=False)
     except ValueError:
         newer = isinstance(data, dict) and "ts" in data and isinstance(data.get("v"), int) and data["v"] > VERSION
         raise Unreadable(NEWER if newer else FOREIGN) from None

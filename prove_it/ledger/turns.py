@@ -18,15 +18,20 @@ UNVERIFIED = ("skipped", "admitted", "yielded")
 _RANK = {ending: rank for rank, ending in enumerate(ENDINGS)}
 
 
-class Turn(msgspec.Struct, gc=False):
-    """Kept small: a review holds one for every turn in the ledger."""
+class Strand(msgspec.Struct, gc=False):
+    """The part of a turn that concerns one repository's verify.sh, or its quest list."""
 
-    home: str  # the repository of its first line
-    ending: str = UNRESOLVED
-    blocks: int = 0  # at home
-    blocks_away: dict[str, int] | None = None
+    subject: tuple[str, str]  # repository and evidence demanded
+    state: str = UNRESOLVED
+    blocks: int = 0
 
-    # What a summary notes of the lines that pass its filters:
+
+class Turn(Strand, gc=False):
+    """Kept small, as a review holds every turn: nearly all have one strand, so the first lives in the turn itself."""
+
+    others: dict[tuple[str, str], Strand] | None = None
+
+    # What a tally notes of the lines that pass its filters:
     first: int = -1  # offsets of lines
     last: int = -1
     time: float = 0
@@ -34,28 +39,36 @@ class Turn(msgspec.Struct, gc=False):
     places: tuple[tuple[str, str], ...] = ()  # repository and host
 
     @property
+    def ending(self) -> str:
+        """The worst: a fix in one repository must not hide a yield or an open catch in another."""
+        if not self.others:
+            return self.state
+        return max((strand.state for strand in (self, *self.others.values())), key=_RANK.__getitem__)
+
+    @property
     def tries(self) -> int:
-        """How often the agent was sent back. One block may leave a line for each of several repositories."""
-        return max(self.blocks, *self.blocks_away.values()) if self.blocks_away else self.blocks
+        """Not the sum: one block leaves a line for each red repository."""
+        return max(strand.blocks for strand in (self, *self.others.values())) if self.others else self.blocks
+
+    def other(self, subject: tuple[str, str]) -> Strand:
+        self.others = self.others or {}
+        return self.others.setdefault(subject, Strand(subject))
 
 
 class Turns(dict[int, Turn]):
     def __init__(self) -> None:
-        self._repos: dict[str, str] = {}  # one copy of each name
+        self._subjects: dict[tuple[str, str], tuple[str, str]] = {}  # one copy of each
 
     def add(self, offset: int, line: Line) -> Turn:
-        key = _key(offset, line)
+        key, subject = _key(offset, line), (line.repo, line.evidence_demanded)
         if (turn := self.get(key)) is None:
-            turn = self[key] = Turn(self._repos.setdefault(line.repo, line.repo))
+            turn = self[key] = Turn(self._subjects.setdefault(subject, subject))
+        strand = turn if subject == turn.subject else turn.other(subject)
         if line.outcome in CATCHES:
-            turn.ending = UNRESOLVED
-            if line.repo == turn.home:
-                turn.blocks += 1
-            else:
-                away = turn.blocks_away = turn.blocks_away or {}
-                away[line.repo] = away.get(line.repo, 0) + 1
-        elif turn.ending == UNRESOLVED or _RANK[line.outcome] > _RANK[turn.ending]:
-            turn.ending = line.outcome  # a fix in one repository must not hide a yield in another
+            strand.state = UNRESOLVED
+            strand.blocks += 1
+        else:
+            strand.state = line.outcome
         return turn
 
     def of(self, offset: int, line: Line) -> Turn:

@@ -1,7 +1,8 @@
 import csv
-import errno
 import json
+import os
 import re
+import resource
 from datetime import datetime
 
 import openpyxl
@@ -9,8 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from prove_it.cli import cli
-from prove_it.ledger.export import table, workbook
+from prove_it.ledger.export import workbook
 from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, write
+from tests.support import prove_it
 
 
 def export(*arguments):
@@ -84,12 +86,21 @@ def test_more_rows_than_a_sheet_holds_are_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_full_disk_leaves_the_earlier_export(tmp_path, monkeypatch):
-    def fill(report, file):
-        file.write(b"half")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(table, "write", fill)
-    (target := tmp_path / "out.csv").write_text("earlier")
-    assert "No space left" in export(target).output
+@pytest.mark.parametrize(
+    ("name", "lxml"), [("out.csv", "True"), ("out.html", "True"), ("out.xlsx", "True"), ("out.xlsx", "False")]
+)
+@pytest.mark.parametrize("lines", [1, 300])
+def test_lack_of_space_leaves_the_earlier_export(tmp_path, name, lxml, lines):
+    write(*map(line, range(lines)))
+    (target := tmp_path / name).write_text("earlier")
+    variables = {"HOME": os.environ["HOME"], "OPENPYXL_LXML": lxml, "PYTHONDONTWRITEBYTECODE": "1"}
+    done = prove_it(
+        "ledger",
+        "export",
+        target,
+        env=variables,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
+    )
+    assert done.returncode == 2
+    assert re.fullmatch("Error: cannot write .*free some space.*\n", done.stderr)
     assert (target.read_text(), list(tmp_path.iterdir())) == ("earlier", [target])

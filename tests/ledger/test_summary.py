@@ -25,6 +25,8 @@ def test_a_month():
     ("lines", "expected"),
     [
         ([line(1), line(1, "fixed"), line(1)], {"unresolved": 1}),
+        ([line(1), line(1, "fixed", repo="/other")], {"unresolved": 1}),
+        ([line(1, "yielded"), line(1, "fixed", evidence_demanded="no quest left TODO")], {"yielded": 1}),
         ([line(1), line(2, "review")], {"unresolved": 1, "review": 1}),
         ([line(1), line(1, "flaky", session="two")], {"unresolved": 1, "flaky": 1}),
         ([line(1), line(1, "flaky", host="codex")], {"unresolved": 1, "flaky": 1}),
@@ -37,7 +39,7 @@ def test_how_a_turn_ended(lines, expected):
 
 
 def test_a_block_over_two_repositories_is_one_try_of_one_turn():
-    write(line(1), line(1, repo="/other"), line(1, repo="/other"), line(1, "fixed"))
+    write(line(1), line(1, repo="/other"), line(1, repo="/other"), line(1, "fixed"), line(1, "fixed", repo="/other"))
     found = summary()
     assert (found.turns, found.hosts[0].turns, found.tries_to_fix) == (1, 1, {2: 1})
     assert [astuple(repo)[:3] for repo in found.repos] == [("/other", 2, 1), ("/src/shop", 1, 1)]
@@ -101,7 +103,10 @@ OUTCOMES = st.sampled_from(["blocked", "disarmed", "fixed", "yielded", "admitted
 @given(st.lists(st.tuples(st.integers(0, 3), OUTCOMES, st.sampled_from(["/a", "/b"]))))
 def test_the_parts_add_up_and_a_last_catch_is_unresolved(events):
     write(*(line(turn, outcome, repo=repo) for turn, outcome, repo in events))
-    found, last = summary(), {turn: outcome for turn, outcome, _ in events}
-    assert found.endings["unresolved"] == sum(outcome in ("blocked", "disarmed") for outcome in last.values())
-    assert found.turns == sum(found.endings.values()) == sum(host.turns for host in found.hosts) == len(last)
+    found, last = summary(), {(turn, repo): outcome for turn, outcome, repo in events}
+    caught = {turn for (turn, _), outcome in last.items() if outcome in ("blocked", "disarmed")}
+    assert found.endings["unresolved"] == len(caught)
+    assert (
+        found.turns == sum(found.endings.values()) == sum(host.turns for host in found.hosts) == len(dict(last.keys()))
+    )
     assert found.catches == sum(repo.catches for repo in found.repos) == sum(week.catches for week in found.weeks)

@@ -28,7 +28,9 @@ def export(report: Report, target: str) -> None:
         with replacing(target) as file:
             write(report, file)
     except OSError as error:
-        raise Refusal(f"cannot write {target}: {error.strerror or error}; export elsewhere") from error
+        raise Refusal(
+            f"cannot write {target}: {error.strerror or error}; free some space, or export elsewhere"
+        ) from error
 
 
 def _suffix(target: str) -> str:
