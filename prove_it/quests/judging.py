@@ -10,7 +10,7 @@ from prove_it.quests import pins
 from prove_it.quests.gates import built_in
 from prove_it.quests.gates.command import CommandGate
 from prove_it.quests.gates.contract import CONTENT, FILE, Context, Gate, Item, Submission, Verdict, without_path
-from prove_it.quests.process import end_commands_with_us
+from prove_it.quests.process import commands_end_with_us
 from prove_it.quests.records import Quest, QuestList
 from prove_it.quests.validation import FIELDS, MAX_VALUE, validated
 from prove_it.ratchet import PASS, REVIEW, Fact
@@ -58,13 +58,13 @@ class Judge:
         self.quests, self.root = quests, Path(root)
         pins.require_unchanged(quests, self.root)
         self.gate = gate_of(quests, self.root)
-        end_commands_with_us()
 
     def stored(self, quest: Quest) -> Submission:
         if quest.answer is None:
             raise Refusal(f"quest {quest.id} is {quest.progress.state}, but no submission is on record for it")
         return Submission(quest.answer, self.root / quest.cwd)
 
+    @commands_end_with_us()
     def check(self, item: Item, submission: Submission) -> Verdict:
         """The deterministic gate alone."""
         guide = self.quests.guide
@@ -75,6 +75,7 @@ class Judge:
         pins.require_unchanged(self.quests, self.root)  # it may have been swapped while it ran
         return verdict.replace(facts=_bounded(verdict.facts))
 
+    @commands_end_with_us()
     def check_and_review(self, item: Item, submission: Submission) -> Verdict:
         """Reviewers see only what the gate has passed, and all they can do is ask for a review."""
         verdict, guide = self.check(item, submission), self.quests.guide

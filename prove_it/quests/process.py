@@ -10,8 +10,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
@@ -30,16 +30,21 @@ class Finished(Record):
     clipped: bool = False  # the start of stdout was dropped
 
 
-def end_commands_with_us() -> None:
+@contextmanager
+def commands_end_with_us() -> Iterator[None]:
     """Commands have their own process group, so a Ctrl-C or a host's time-out would leave them running."""
 
     def end(number: int, frame: object) -> None:
         _ending.set()  # for commands that other threads wait for
         raise SystemExit(128 + number)
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, end)
+    heard = [n for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, end) for number in heard}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def run_command(

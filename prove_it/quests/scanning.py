@@ -167,7 +167,5 @@ def _read(quests: QuestList, root: Path, track: Track) -> tuple[list[Item], list
             f"the {quests.terms.gate} gate finds its own items. Leave out --col, --sheet, --header-row and --glob"
         )
     if not items:
-        raise Refusal(
-            " ".join([f"{source.path} has no items.", *notes, "Check the source (a formula needs a saved value)"])
-        )
+        raise Refusal(" ".join([f"{source.path} has no items.", *notes, "Put one item in each row"]))
     return items, notes, source

@@ -27,6 +27,7 @@ class Stop(Record):
     turn: str
     admission: str
     max_blocks: int
+    pause: str
 
 
 class Standing(Record):
@@ -68,15 +69,16 @@ def _decide(store: Store, stop: Stop, standing: Standing) -> Held:
     lists = dict(holds)
     held = _block(store, stop, standing, [name for name, released in lists.items() if not released])
     held = held or _together([_let_go(store, stop, standing, name, released) for name, released in lists.items()])
+    caught = bool(held.block or (stop.pause and standing.caught))
     store.db.execute(
         "UPDATE owners SET session = ?, turn = ?, blocks = ?, caught = ? WHERE owner = ?",
-        (stop.session, stop.turn, standing.blocks + bool(held.block), bool(held.block), owner),
+        (stop.session, stop.turn, standing.blocks + bool(held.block), caught, owner),
     )
     return held
 
 
 def _block(store: Store, stop: Stop, standing: Standing, names: list[str]) -> Held | None:
-    if stop.admission or standing.blocks >= standing.budget:
+    if stop.admission or stop.pause or standing.blocks >= standing.budget:
         return None
     for quests in map(store.one_list, names):
         if quest := leases.hand_over(store, quests, standing.worker.owner):
@@ -92,8 +94,8 @@ def _let_go(store: Store, stop: Stop, standing: Standing, name: str, released: b
         store.db.execute("DELETE FROM holds WHERE owner = ? AND list = ?", (owner, name))
         return _finished(name, counts, standing.caught)
     left = _remaining(name, counts)
-    if released:
-        return Held("", f"prove-it: still UNVERIFIED: {left}.", "", name, [left])
+    if released or stop.pause:
+        return Held("", f"prove-it: still UNVERIFIED: {left}. {stop.pause}".strip(), "", name, [left])
     leases.release(store, name, owner)
     if stop.admission:
         reason, outcome = f"The agent says: {one_line(stop.admission)}", "admitted"

@@ -32,7 +32,7 @@ def _as_text(value: object) -> object:
 
 _TEXT = schema.no_info_before_validator_function(_as_text, schema.str_schema())
 _FIELDS = schema.dict_schema(
-    schema.str_schema(pattern=r"^[\w.-]{1,100}$"),
+    schema.str_schema(pattern=r"^[\w.-]+$", max_length=100),  # as {1,100} it takes longer to compile than all else
     schema.no_info_before_validator_function(_as_text, schema.str_schema(max_length=MAX_VALUE)),
     max_length=MAX_FIELDS,
 )

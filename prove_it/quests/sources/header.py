@@ -1,7 +1,9 @@
-"""Find the header, which may stand below a title, and the column of items."""
+"""Find the header, which may stand below a title, the column of items, and a closing row of totals."""
 
 from __future__ import annotations
 
+import math
+import re
 from itertools import islice
 from statistics import median_low
 from unicodedata import normalize
@@ -9,9 +11,10 @@ from unicodedata import normalize
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
 from prove_it.quests.records import Source
-from prove_it.quests.sources.table import Row, Table, letter
+from prove_it.quests.sources.table import Row, Table, cell, letter
 
 LOOK_AT = 50  # rows that hold something
+TOTAL = r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|합계|총계|合計|合计):?"
 
 
 def locate(table: Table, source: Source, name: str) -> Table:
@@ -37,7 +40,7 @@ def locate(table: Table, source: Source, name: str) -> Table:
             f"{name} has no column {source.column!r}. Give --col one of: {columns}. "
             f"If the header is not in row {guess}, give --header-row"
         )
-    return found.replace(notes=[*table.notes, _how_read(found)])
+    return _without_total(found.replace(notes=[*table.notes, _how_read(found)]))
 
 
 def _likely_header(filled: dict[int, int]) -> int:
@@ -93,3 +96,20 @@ def _how_read(table: Table) -> str:
         return f"Read {where}, with no header."
     header = one_line(table.names()[table.column], 60)
     return f"Read {where}, below the header {header!r} in row {table.header_row} (if that is an item: --header-row 0)."
+
+
+def _without_total(table: Table) -> Table:
+    """The word alone proves nothing, since Total is also a company: a column must add up to this row."""
+    last, number = table.rows[-1], len(table.rows)
+    if number - table.header_row < 3 or not any(re.fullmatch(TOTAL, _folded(text)) for text in last):
+        return table
+    for index, value in enumerate(map(_number, last)):
+        if value and math.isclose(value, sum(_number(cell(row, index)) for row in table.rows[table.header_row : -1])):
+            return table.replace(total_row=number, notes=[*table.notes, f"Skipped the totals in row {number}."])
+    return table.replace(
+        notes=[*table.notes, f"Row {number} may be a row of totals, but no column adds up to it: kept."]
+    )
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "")) if re.fullmatch(r"-?\d[\d,]*(?:\.\d+)?", text.strip()) else 0

@@ -26,6 +26,7 @@ class Table(Record):
     rows: list[Row]  # all of them, titles and empty ones too: row N is rows[N - 1]
     header_row: int = 0  # 0 if there is none
     column: int = 0  # the index of the items
+    total_row: int = 0  # a last row that only adds the others up
     sheet: str | None = None
     delimiter: str = ","
     notes: list[str] = []  # how it was read, where there was a choice
@@ -46,7 +47,8 @@ class Table(Record):
     def numbered(self) -> Iterator[tuple[int, str]]:
         """Each row below the header: its number and its item, which may be empty."""
         for index in range(self.header_row, len(self.rows)):
-            yield index + 1, cell(self.rows[index], self.column)
+            if index + 1 != self.total_row:
+                yield index + 1, cell(self.rows[index], self.column)
 
     def items(self) -> tuple[list[Item], list[str]]:
         """The first row of each item, and notes on the rows that were left out."""

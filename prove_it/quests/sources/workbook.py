@@ -42,17 +42,28 @@ def opened(path: Path, **options: bool) -> Iterator[openpyxl.Workbook]:
 def read(path: Path, source: Source, track: Track) -> Table:
     """Without --sheet, the first visible sheet that has the column."""
     with opened(path, read_only=True, data_only=True) as book:
-        refusals, titles = [], [sheet.title for sheet in book.worksheets]
-        for sheet in _candidates(book, source.sheet, path):
-            name = f"the sheet {sheet.title} of {path.name}"
-            table = Table(collect(track(_rows(sheet), "Reading"), name), sheet=sheet.title)
-            if source.sheet is None and len(titles) > 1:
-                table.notes.append(f"The workbook has the sheets {', '.join(titles)}; choose with --sheet.")
-            try:
-                return locate(table, source, name)
-            except Refusal as refusal:
-                refusals.append(str(refusal))
-    raise Refusal(".\n".join(refusals))
+        refusals: list[str] = []
+        tables = _tables(_candidates(book, source.sheet, path), source, track, refusals)
+        if not (table := next(tables, None)):
+            raise Refusal(f"{path.name}: " + ".\n".join(refusals))
+        if not any(text for _, text in table.numbered()):
+            table.notes.append("A formula counts only once a spreadsheet program has saved its value.")
+        if source.sheet or len(book.worksheets) == 1:
+            return table
+        choice = f"{path.name} has the sheets {', '.join(book.sheetnames)}"
+        if table.width == 1 and source.column in (None, "A", "a") and any(other.width > 1 for other in tables):
+            raise Refusal(f"{choice}, and the first may be only a cover. Give --sheet, or give --col a header")
+        return table.replace(notes=[f"{choice}; choose with --sheet.", *table.notes])
+
+
+def _tables(sheets: list[Any], source: Source, track: Track, refusals: list[str]) -> Iterator[Table]:
+    for sheet in sheets:
+        name = f"the sheet {sheet.title}"
+        rows = collect(track(_rows(sheet), "Reading"), name)
+        try:
+            yield locate(Table(rows, sheet=sheet.title), source, name)
+        except Refusal as refusal:
+            refusals.append(str(refusal))
 
 
 def _candidates(book: openpyxl.Workbook, wanted: str | None, path: Path) -> list[Any]:
