@@ -2,20 +2,11 @@
 
 import os
 
-from prove_it.base.files import read_or_empty
-
-
-def common_git_dir(root: str) -> str:
-    """The git folder that all work trees of the repository share."""
-    git_dir = os.path.join(root, _line(f"{root}/.git").removeprefix("gitdir: ") or ".git")
-    return os.path.normpath(os.path.join(git_dir, _line(f"{git_dir}/commondir")))
+from prove_it.gate.worktree import WorkTree
 
 
 def main_checkout(root: str) -> str:
     """`root` itself, unless it is a linked worktree of a repository that has a checkout."""
-    parent, name = os.path.split(common_git_dir(root))
-    return parent if name == ".git" else root
-
-
-def _line(path: str) -> str:
-    return os.fsdecode(read_or_empty(path)).strip()
+    tree = WorkTree(root)
+    parent, name = os.path.split(tree.common_dir())
+    return parent if tree.is_linked() and name == ".git" else root

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
+from prove_it.gate.worktree import WorkTree
 from prove_it.hosts import NAMES
-from prove_it.hosts.checkouts import common_git_dir, main_checkout
+from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.setup import entries, program, settings_file, setup
 from prove_it.hosts.setup.contract import Setup
 from prove_it.hosts.setup.settings_file import SettingsFile
+from prove_it.hosts.setup.sources import find_sources
 
 Edit = tuple[SettingsFile, str]  # a file and its new text
 
@@ -64,6 +67,15 @@ def uninstall(root: Path, names: list[str], user: bool) -> list[Wired]:
     return unwired
 
 
+def remaining(root: Path, names: list[str]) -> list[tuple[str, Path]]:
+    """Each host's title, with a file that still calls us: the other scope, the plugin, or the user's own command."""
+    found = []
+    for host in map(setup, names):
+        with contextlib.suppress(Refusal):  # a damaged file that was not ours to edit
+            found += [(host.TITLE, source.path) for source in find_sources(host, root)]
+    return found
+
+
 def _handlers(host: Setup) -> dict[str, dict[str, Any]]:
     return {
         event: {"type": "command", **host.handler(event), "timeout": seconds * host.UNITS_PER_SECOND}
@@ -104,7 +116,7 @@ def _apply(edits: list[Edit]) -> list[Path]:
 
 def _exclude(root: Path, paths: list[Path], wanted: bool) -> None:
     """Keep a personal settings file out of `git status`, without touching the project's .gitignore."""
-    exclude = Path(common_git_dir(str(root)), "info/exclude")
+    exclude = Path(WorkTree(str(root)).common_dir(), "info/exclude")
     for path in paths if exclude.parent.parent.is_dir() else ():
         block = b"\n# prove-it\n/" + os.fsencode(path.relative_to(main_checkout(str(root)))) + b"\n"
         rules = read_or_empty(str(exclude))

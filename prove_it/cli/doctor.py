@@ -1,0 +1,50 @@
+"""`prove-it doctor`."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from prove_it.base.text import count, plain
+from prove_it.doctor import host, project
+from prove_it.gate.worktree import WorkTree
+from prove_it.hosts import NAMES, wiring
+from prove_it.hosts.setup import setup
+from prove_it.hosts.setup.contract import Note
+
+_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+@click.command("doctor")
+def command() -> None:
+    """Check that the gate will really fire in each host. Exits 1 on a fault, and names its fix."""
+    tree = WorkTree.here()
+    sections = {tree.root: project.diagnose(tree), **_hosts(Path(tree.root))}
+    for title, notes in sections.items():
+        click.echo(plain(title))
+        for note in notes:
+            _show(note)
+    levels = [note.level for notes in sections.values() for note in notes]
+    click.echo(f"{count(levels.count('fault'), 'fault')}, {count(levels.count('warning'), 'warning')}")
+    sys.exit(1 if "fault" in levels else 0)
+
+
+def _hosts(root: Path) -> dict[str, list[Note]]:
+    found = {name: host.diagnose(name, root) for name in NAMES}
+    if not any(found.values()):
+        return {"Hosts": [Note("fault", "no host is wired, so the gate never fires", "Run: prove-it init")]}
+    present = wiring.detect(root)
+    return {
+        setup(name).TITLE: notes or [Note("warning", "present, but not wired", f"Run: prove-it init --host {name}")]
+        for name, notes in found.items()
+        if notes or name in present
+    }
+
+
+def _show(note: Note) -> None:
+    level = note.level.ljust(7)
+    styled = level if os.environ.get("NO_COLOR") else click.style(level, fg=_COLOURS[note.level])
+    click.echo(f"  {styled}  {plain(note.text)}")
+    if note.fix:
+        click.echo(f"           {note.fix}")

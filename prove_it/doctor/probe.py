@@ -1,0 +1,54 @@
+"""Run an installed hook command as its host would, on a scratch repository whose verify.sh fails."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from prove_it.base.text import one_line
+from prove_it.gate.git import clean_environment
+
+PATIENCE = 60  # seconds
+
+
+def failure(command: str, stop_event: str, root: Path, variables: dict[str, str]) -> str:
+    """What went wrong; empty if the command blocked the stop."""
+    with tempfile.TemporaryDirectory(prefix="prove-it-doctor-") as scratch:
+        payload = json.dumps({"hook_event_name": stop_event, "session_id": "doctor", "cwd": f"{scratch}/repo"})
+        env = _environment(scratch) | dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"), str(root)) | variables
+        try:
+            _make_red_repository(Path(scratch, "repo"), env)
+            done = subprocess.run(
+                command, shell=True, cwd=root, env=env, input=payload.encode(), capture_output=True, timeout=PATIENCE
+            )
+        except subprocess.TimeoutExpired:
+            return f"no answer in {PATIENCE} s"
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
+            return str(error)
+    return _judge(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
+
+
+def _environment(scratch: str) -> dict[str, str]:
+    """Scratch state, so that this is no real firing; and no activated venv, which a host may well lack."""
+    env = {name: value for name, value in clean_environment().items() if not name.startswith("PROVE_IT_")}
+    if venv := env.pop("VIRTUAL_ENV", ""):
+        env["PATH"] = os.pathsep.join(folder for folder in os.get_exec_path() if folder != f"{venv}/bin")
+    return env | {"PROVE_IT_STATE_DIR": f"{scratch}/state", "PROVE_IT_LEDGER_DIR": scratch, "PROVE_IT_SANDBOX": "0"}
+
+
+def _make_red_repository(repo: Path, env: dict[str, str]) -> None:
+    subprocess.run(["git", "init", "--template=", repo], env=env, check=True, capture_output=True)
+    (repo / "verify.sh").write_text("#!/bin/sh\nexit 1\n")
+    (repo / "verify.sh").chmod(0o755)
+
+
+def _judge(exit_code: int, stdout: str, stderr: str) -> str:
+    try:
+        reply = dict(json.loads(stdout))
+    except (ValueError, TypeError):
+        reply = {}
+    if exit_code == 0 and reply.get("decision") == "block":
+        return ""
+    said = stderr or reply.get("systemMessage") or stdout
+    return f"exit {exit_code}, " + (one_line(str(said), 400) or "no output")

@@ -1,0 +1,79 @@
+"""What concerns every host: git, verify.sh, the state folder and the environment."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+from prove_it.base.files import private_dir, read_or_empty
+from prove_it.doctor.script import can_fail, check_names
+from prove_it.gate import health
+from prove_it.gate.limits import Limits
+from prove_it.gate.worktree import WorkTree
+from prove_it.hosts.setup.contract import Note
+
+SLOW = 60  # seconds
+SLOWEST_SHOWN = 3
+
+
+def diagnose(tree: WorkTree) -> list[Note]:
+    return [*_script(tree), *_speed(tree), *_surroundings(tree)]
+
+
+def _script(tree: WorkTree) -> Iterator[Note]:
+    script = read_or_empty(tree.script).decode(errors="replace")
+    shebang = script.partition("\n")[0]
+    if not os.path.isfile(tree.script):
+        yield Note("fault", "there is no verify.sh, so the gate is not armed", "Run: prove-it init")
+    elif not tree.armed():
+        yield Note("fault", "verify.sh is not executable, so the gate is not armed", "Run: chmod +x verify.sh")
+    elif shebang.endswith("\r"):
+        yield Note("fault", "verify.sh has CRLF line ends and cannot run", "Convert them to LF.")
+    elif shebang.startswith("#!") and not shutil.which(interpreter := _interpreter(shebang)):
+        yield Note("fault", f"verify.sh needs {interpreter}, which is missing", "Install it, or change the #! line.")
+    elif shebang.startswith("#!") and not _interpreter(shebang).endswith("sh"):
+        yield Note("ok", "verify.sh is armed")
+    elif not can_fail(script):
+        fix = "Start it with `set -e`, run real checks, and drop any `|| true` after them."
+        yield Note("warning", "verify.sh cannot fail, so it proves nothing", fix)
+    elif check_names(script) == ["whitespace"]:
+        yield Note("warning", "whitespace is the only named check in verify.sh", "Turn on the project's tests in it.")
+    else:
+        yield Note("ok", "verify.sh is armed")
+
+
+def _interpreter(shebang: str) -> str:
+    words = [word for word in shebang[2:].split() if not word.startswith("-") and "=" not in word] or ["sh"]
+    return words[1] if words[0].endswith("/env") and words[1:] else words[0]
+
+
+def _speed(tree: WorkTree) -> Iterator[Note]:
+    timings = health.last_timings(tree.root)
+    if not timings:
+        if tree.armed():
+            yield Note("warning", "verify.sh has not been timed yet", "Run: prove-it run")
+        return
+    seconds, checks = timings
+    slowest = ", ".join(f"{name} {time:.1f} s" for name, time in checks[:SLOWEST_SHOWN])
+    text = f"the last run took {seconds:.1f} s" + (f"; slowest checks: {slowest}" if slowest else "")
+    if seconds > SLOW:
+        fix = "Over a minute at every stop is slow. Give checks --inputs or --parallel, or leave the slowest to CI."
+        yield Note("warning", text, fix)
+    else:
+        yield Note("ok", text)
+
+
+def _surroundings(tree: WorkTree) -> Iterator[Note]:
+    if not shutil.which("git"):
+        yield Note("fault", "git is not on PATH", "Install git.")
+    try:
+        tempfile.TemporaryFile(dir=private_dir(tree.home)).close()
+    except OSError as error:
+        fix = "Make it writable, or set PROVE_IT_STATE_DIR. Inside an agent's sandbox, run doctor outside it."
+        yield Note("fault", f"nothing can be stored in {tree.home}: {error.strerror}", fix)
+    limits = Limits.from_environment()
+    if limits.skip:
+        yield Note("fault", "PROVE_IT_SKIP=1 is set, so a host started here skips every run", "Unset it.")
+    if not limits.max_blocks:
+        yield Note("warning", "PROVE_IT_MAX_BLOCKS=0 is set, so no agent is sent back", "Unset it.")
+    yield from (Note("warning", complaint) for complaint in limits.complaints)
