@@ -1,0 +1,52 @@
+"""One quest per company: its contact address, and the page of its own site that shows it."""
+
+from __future__ import annotations
+
+from ipaddress import ip_network
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.gates.contract import Context, Gate, Guide, Item, Options, Submission, Verdict
+from prove_it.quests.gates.email import rules
+from prove_it.quests.gates.email.fetch import Fetcher, public_or_in
+from prove_it.quests.gates.email.judge import judge
+from prove_it.quests.gates.email.names import NameServer, parse_server
+from prove_it.quests.gates.shared import refuse_unknown
+
+PAGE_SECONDS, DNS_SECONDS = 20, 5
+
+GUIDE = Guide(
+    prompt="Find this company's own website, and a contact email address that the site publishes. Submit the site, "
+    "the address, and the URL of the page that shows it. That page is fetched again, so never guess an address.",
+    example="site=https://acme.co.uk email=sales@acme.co.uk source=https://acme.co.uk/contact",
+    usage="site=URL email=ADDRESS source=URL",
+    required=["site", "email", "source"],
+    rules=rules.ALL,
+    questions=["Could the site be that of the company that the item names, rather than clearly another company's?"],
+)
+
+
+class EmailGate:
+    def configure(self, settings: dict[str, str], root: Path) -> Options:
+        refuse_unknown(settings, ("dns", "allow"), "email")
+        try:
+            return {
+                "dns": parse_server(settings["dns"]) if "dns" in settings else None,
+                "allow": [str(ip_network(network)) for network in settings.get("allow", "").replace(",", " ").split()],
+            }
+        except ValueError as error:
+            raise Refusal(f"{error}. Write --set dns=ADDRESS[:PORT] and --set allow=NETWORK[,NETWORK]") from error
+
+    def guide(self, options: Options) -> Guide:
+        return GUIDE
+
+    def items(self, source: Path, context: Context) -> None:
+        return None
+
+    def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
+        names = NameServer(context.options["dns"], min(DNS_SECONDS, context.timeout))
+        web = Fetcher(names, public_or_in(context.options["allow"]), min(PAGE_SECONDS, context.timeout))
+        return judge(submission.fields, web, names)
+
+
+GATE: Gate = EmailGate()

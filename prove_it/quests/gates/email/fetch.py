@@ -1,0 +1,121 @@
+"""Fetch a URL that an agent chose: http(s) only, public addresses only, with caps on size and time."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Protocol
+
+import httpx
+
+from prove_it import __version__
+from prove_it.base.record import Record
+from prove_it.quests.gates.email.domains import host_of, is_web
+from prove_it.quests.gates.email.names import Names, NoSuchName, Unconfirmed
+
+MAX_BYTES = 5_000_000
+MAX_REDIRECTS = 10
+CONNECT_SECONDS = 5  # so that one dead address leaves time for the host's next
+HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; prove-it/{__version__})", "Accept-Encoding": "gzip"}
+
+Address = IPv4Address | IPv6Address
+GLOBAL_UNICAST = ip_network("2000::/3")  # leaves out the IPv6 forms that wrap an IPv4 address, but for 6to4
+NOT_PUBLIC = (ip_network("2002::/16"), ip_network("192.0.0.0/24"))  # `is_global` misses these before Python 3.11.10
+
+
+class Forbidden(Exception):
+    """The guard refused to connect. The message says to what."""
+
+
+class Page(Record):
+    url: httpx.URL  # after redirects
+    status: int
+    content_type: str
+    body: bytes  # empty unless the status is 2xx
+
+
+class Web(Protocol):
+    def get(self, url: httpx.URL) -> Page:
+        """Raises Forbidden, NoSuchName or Unconfirmed."""
+
+
+def is_public(address: Address) -> bool:
+    if address.version == 6 and address not in GLOBAL_UNICAST:
+        return False
+    return address.is_global and not address.is_multicast and not any(address in network for network in NOT_PUBLIC)
+
+
+def public_or_in(networks: list[str]) -> Callable[[Address], bool]:
+    return lambda address: is_public(address) or any(address in ip_network(network) for network in networks)
+
+
+class Fetcher:
+    def __init__(self, names: Names, allowed: Callable[[Address], bool], seconds: float) -> None:
+        self.names, self.allowed, self.seconds = names, allowed, seconds
+
+    def get(self, url: httpx.URL) -> Page:
+        # httpx limits each read, so only a cancelled task stops a server that sends one byte at a time.
+        try:
+            return asyncio.run(asyncio.wait_for(self._follow(url), self.seconds))
+        except TimeoutError as error:
+            raise Unconfirmed(f"a time-out after {self.seconds:g} s") from error
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            raise Unconfirmed(f"{type(error).__name__} {error}") from error
+
+    async def _follow(self, url: httpx.URL) -> Page:
+        tls = httpx.create_ssl_context()
+        for _ in range(MAX_REDIRECTS + 1):
+            # A bare transport follows no redirect and uses no proxy. A new one shares no connection between hosts.
+            async with httpx.AsyncHTTPTransport(verify=tls) as transport:
+                response = await self._send(transport, url)
+                if not response.has_redirect_location:
+                    body = await _read(response) if response.is_success else b""
+                    return Page(url, response.status_code, response.headers.get("Content-Type", ""), body)
+                url = url.join(response.headers["Location"])
+        raise Unconfirmed(f"more than {MAX_REDIRECTS} redirects")
+
+    async def _send(self, transport: httpx.AsyncHTTPTransport, url: httpx.URL) -> httpx.Response:
+        *others, last = self._vetted_addresses(url)
+        for address in others:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return await transport.handle_async_request(_request(url, address))
+        return await transport.handle_async_request(_request(url, last))
+
+    def _vetted_addresses(self, url: httpx.URL) -> list[Address]:
+        if not is_web(url):
+            raise Forbidden(str(url))
+        host = host_of(url)
+        try:
+            addresses = [ip_address(host)]
+        except ValueError:
+            addresses = [ip_address(address) for address in self.names.addresses(host)]
+        if not addresses:
+            raise NoSuchName(host)
+        for address in addresses:
+            if not self.allowed(address):
+                raise Forbidden(f"{url}, at {address}")
+        return addresses
+
+
+def _request(url: httpx.URL, address: Address) -> httpx.Request:
+    """Aimed at the very address that was checked, so a second DNS answer cannot move it. TLS still checks the name."""
+    return httpx.Request(
+        "GET",
+        url.copy_with(host=str(address)),
+        headers=HEADERS | {"Host": url.netloc.decode("ascii")},
+        extensions={"sni_hostname": host_of(url), "timeout": {"connect": CONNECT_SECONDS}},
+    )
+
+
+async def _read(response: httpx.Response) -> bytes:
+    # Gzip unpacks one network read to some tens of megabytes at most; stacked or stronger codings have no such bound.
+    if (coding := response.headers.get("Content-Encoding", "").lower()) not in ("", "identity", "gzip", "deflate"):
+        raise Unconfirmed(f"a page packed as {coding}")
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        if len(body) + len(chunk) > MAX_BYTES:
+            raise Unconfirmed(f"a page of over {MAX_BYTES // 1_000_000} MB")
+        body += chunk
+    return bytes(body)

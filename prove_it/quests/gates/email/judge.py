@@ -1,0 +1,112 @@
+"""Judge one site, address and source. Offline rules come first, and both look-ups are handed in."""
+
+from __future__ import annotations
+
+from urllib.parse import unquote
+
+import httpx
+from email_validator import EmailNotValidError, ValidatedEmail, validate_email
+
+from prove_it.quests.gates.contract import Verdict
+from prove_it.quests.gates.email import rules
+from prove_it.quests.gates.email.domains import host_of, is_free_mail, is_placeholder, registrable, web_url
+from prove_it.quests.gates.email.fetch import Forbidden, Page, Web
+from prove_it.quests.gates.email.names import Names, NoSuchName, Unconfirmed
+from prove_it.quests.gates.email.page import hints_at, holds, read, read_html
+from prove_it.quests.gates.shared import broken
+from prove_it.ratchet import FAIL, PASS
+
+MAX_ADDRESS = 320
+
+
+def judge(fields: dict[str, str], web: Web, names: Names) -> Verdict:
+    site, email, source = (fields[key].strip() for key in ("site", "email", "source"))
+    try:
+        address = validate_email(email[: MAX_ADDRESS + 1], check_deliverability=False, test_environment=True)
+    except EmailNotValidError as error:
+        return broken(rules.FORMAT, "email", "one well-formed address", f"{email!r}: {error}")
+    if early := _kind_of_address(address) or _site(site, address):
+        return early
+    if (url := web_url(source)) is None:
+        return broken(rules.ON_SITE, "source", "an http(s) URL with no user name", source)
+    on_page = _location(url, address) or _source(url, address, web)
+    if on_page and on_page.verdict == FAIL:
+        return on_page
+    # A page that could not be read does not spare a domain that is known to take no mail.
+    mail = _mail(address.ascii_domain, names)
+    return mail if mail and mail.verdict == FAIL else on_page or mail or Verdict(PASS)
+
+
+def _kind_of_address(address: ValidatedEmail) -> Verdict | None:
+    if is_placeholder(address.local_part, address.ascii_domain):
+        return broken(rules.PLACEHOLDER, "email", "a real address", f"the placeholder {address.normalized}")
+    if is_free_mail(address.ascii_domain):
+        return broken(rules.FREE_MAIL, "email", "the company's own domain", f"the free-mail domain {address.domain}")
+    return None
+
+
+def _site(site: str, address: ValidatedEmail) -> Verdict | None:
+    if (url := web_url(site)) is None:
+        return broken(rules.SAME_DOMAIN, "site", "a domain or an http(s) URL", site)
+    if not _same_owner(url, address):
+        wanted = f"an address at {registrable(host_of(url)) or 'a registrable domain'}, the site's domain"
+        return broken(rules.SAME_DOMAIN, "email", wanted, address.normalized)
+    return None
+
+
+def _same_owner(url: httpx.URL, address: ValidatedEmail) -> bool:
+    return registrable(host_of(url)) == registrable(address.ascii_domain) != ""
+
+
+def _location(url: httpx.URL, address: ValidatedEmail) -> Verdict | None:
+    if not _same_owner(url, address):
+        return broken(rules.ON_SITE, "source", f"a page on {registrable(address.ascii_domain)}", str(url))
+    # A search or error page repeats what it was sent, perhaps after decoding it again or reading it as HTML.
+    sent = unquote(unquote(url.raw_path.decode("ascii")))
+    echoes = (sent, sent.replace("+", " "), read_html(sent).shown)
+    if address.normalized.lower() in sent.lower() or any(holds(echo, address) for echo in echoes):
+        return broken(rules.ECHO, "source", "a URL that does not itself hold the address", str(url))
+    return None
+
+
+def _source(url: httpx.URL, address: ValidatedEmail, web: Web) -> Verdict | None:
+    try:
+        page = web.get(url)
+    except Forbidden as error:
+        return broken(rules.PUBLIC, "source", "http(s) on a public address", str(error))
+    except NoSuchName as error:
+        return broken(rules.EXISTS, "source", "a host that exists", f"no address in DNS for {error}")
+    except Unconfirmed as error:
+        return broken(rules.READABLE, "source", "a page that can be fetched", str(error))
+    return _location(page.url, address) or _status(page) or _content(page, address)
+
+
+def _status(page: Page) -> Verdict | None:
+    if httpx.codes.is_success(page.status):
+        return None
+    rule = rules.EXISTS if page.status in (404, 410) else rules.READABLE
+    return broken(rule, "source", "a page that can be fetched", f"HTTP {page.status} from {page.url}")
+
+
+def _content(page: Page, address: ValidatedEmail) -> Verdict | None:
+    if (reading := read(page.content_type, page.body)) is None:
+        return broken(rules.READABLE, "source", "HTML or text", page.content_type)
+    if holds(reading.shown, address):
+        return None
+    wanted = f"a page that shows {address.normalized}"
+    if hints_at(reading, address):
+        return broken(rules.IN_SIGHT, "source", wanted, "the address only inside a script, or spelled out")
+    return broken(rules.ON_PAGE, "source", wanted, f"no such address on {page.url}")
+
+
+def _mail(domain: str, names: Names) -> Verdict | None:
+    wanted = "a domain that accepts mail"
+    try:
+        hosts = names.mail_hosts(domain)
+    except NoSuchName:
+        return broken(rules.MX, "email", wanted, f"NXDOMAIN: {domain} does not exist")
+    except Unconfirmed as error:
+        return broken(rules.DNS, "email", wanted, str(error))
+    if set(hosts) <= {"."}:
+        return broken(rules.MX, "email", wanted, f"{'a null' if hosts else 'no'} MX record for {domain}")
+    return None

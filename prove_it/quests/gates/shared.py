@@ -1,0 +1,29 @@
+"""What the built-in gates share: reading `--set KEY=VALUE`, and breaking a rule."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.quests.gates.contract import Rule, Verdict
+from prove_it.ratchet import Fact
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+
+def refuse_unknown(settings: dict[str, str], known: Collection[str], gate: str) -> None:
+    for key in settings:
+        if key not in known:
+            raise Refusal(f"the {gate} gate has no option {one_line(key)!r}. Its options are: {', '.join(known)}")
+
+
+def broken(rule: Rule, field: str, expected: str, actual: str) -> Verdict:
+    return broken_by(rule, [Fact(field, expected, actual)])
+
+
+def broken_by(rule: Rule, facts: Iterable[Fact]) -> Verdict:
+    """Facts quote pages, drafts and test output, so each part is made one plain line."""
+    plain = [Fact(*(one_line(part, 400) for part in (fact.field, fact.expected, fact.actual))) for fact in facts]
+    return Verdict(rule.verdict, plain, rule.id)
