@@ -1,0 +1,32 @@
+"""The user's repository, as `init` sees it."""
+
+import os
+import shutil
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.gate.git import clean_environment
+from prove_it.gate.worktree import find_root
+
+
+def root_of(directory: Path) -> Path:
+    root = find_root(str(directory))
+    if root is None:
+        raise Refusal(f"{directory.resolve()} is not a git repository, nor inside one; run `git init` there first")
+    if not shutil.which("git"):
+        raise Refusal("git is not on PATH; install it first")
+    return Path(root)
+
+
+def files(root: Path) -> list[str]:
+    """Tracked and untracked, without the ignored ones."""
+    import git  # fails to import where git is missing
+
+    # GitPython adds to our environment; only None takes a variable away.
+    redirects = dict.fromkeys(os.environ.keys() - clean_environment().keys())
+    try:
+        listing = git.Git(root).ls_files("-z", "--cached", "--others", "--exclude-standard", env=redirects)
+    except git.GitCommandError as error:
+        raise Refusal(f"git cannot read {root}; see `git status` there. {one_line(error.stderr, 400)}") from error
+    return str(listing).split("\0")[:-1]
