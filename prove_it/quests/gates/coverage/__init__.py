@@ -1,0 +1,67 @@
+"""One quest per Python function: tests that run all of it, and that notice when it does nothing."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+
+from prove_it.quests.gates.contract import Context, Gate, Guide, Item, Options, Submission, Verdict
+from prove_it.quests.gates.coverage.interpreter import ask, find_python
+from prove_it.quests.gates.coverage.package import function_items
+from prove_it.quests.gates.coverage.verdicts import RULES, TESTS_EXIST, verdict_for
+from prove_it.quests.gates.shared import broken, refuse_unknown
+
+GUIDE = Guide(
+    prompt="Write pytest tests that run every line and branch of this function and assert on what it does: they must "
+    "fail if its body is emptied. Call it in the test's own process. Do not edit the function. "
+    "A new no-cover pragma does not count.",
+    example="tests=tests/test_prices.py",
+    usage="tests=PATH",
+    required=["tests"],
+    rules=RULES,
+)
+
+
+class CoverageGate:
+    def configure(self, settings: dict[str, str], root: Path) -> Options:
+        refuse_unknown(settings, ("python", "skip"), "coverage")
+        skip = [glob.strip() for glob in settings.get("skip", "").split(",") if glob.strip()]
+        return {"python": find_python(settings.get("python"), root), "skip": skip}
+
+    def guide(self, options: Options) -> Guide:
+        return GUIDE
+
+    def items(self, source: Path, context: Context) -> list[Item]:
+        return function_items(source, context)
+
+    def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
+        root, given = context.root.resolve(), submission.fields["tests"]
+        if not (tests := _tests(given, submission.cwd, root)):
+            return broken(TESTS_EXIST, "tests", "a test file or folder inside the project", repr(given))
+        path = os.path.realpath(root / item.text.rpartition("::")[0])
+        reply = ask({"path": path, "data": item.data, "tests": tests}, context)
+        return verdict_for(reply, item.text, context.timeout)
+
+
+def _tests(given: str, cwd: Path, root: Path) -> list[str]:
+    """One path, or several as a shell would split them. Empty unless all of them exist."""
+    if whole := _node_id(given, cwd, root):
+        return [whole]
+    try:
+        tests = [_node_id(word, cwd, root) for word in shlex.split(given)]
+    except ValueError:
+        return []
+    return tests if all(tests) else []
+
+
+def _node_id(text: str, cwd: Path, root: Path) -> str:
+    """With an absolute path, so that pytest cannot take it for an option. Empty if there is no such path."""
+    name, separator, inside = text.partition("::")
+    for start in (cwd, root):
+        if name and os.path.exists(start / name) and (path := (start / name).resolve()).is_relative_to(root):
+            return f"{path}{separator}{inside}"
+    return ""
+
+
+GATE: Gate = CoverageGate()

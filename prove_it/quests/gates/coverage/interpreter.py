@@ -1,0 +1,71 @@
+"""Find the project's own interpreter, and put a request to the probe in it."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.quests.gates.contract import Context
+from prove_it.quests.gates.coverage.probe import Json
+from prove_it.quests.process import run_command
+
+# Loading by path keeps our own packages out of the project's sight. A project without coverage.py borrows ours.
+# The current folder leaves sys.path until the probe has its imports, so that a pytest.py there is not taken for pytest.
+BOOTSTRAP = """\
+import sys
+sys.path[:] = [entry for entry in sys.path if entry]
+if sys.version_info < (3, 9):
+    sys.exit("it is older than Python 3.9")
+from importlib import util
+def load(name, path):
+    spec = util.spec_from_file_location(name, path)
+    sys.modules[name] = util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+if not util.find_spec("coverage"):
+    load("coverage", sys.argv[2])
+sys.dont_write_bytecode = True
+load("_prove_it_probe", sys.argv[1]).main()
+"""
+PROBE = Path(__file__).with_name("probe") / "__init__.py"
+# The submitter's shell could use these to pick tests, load code or exclude lines.
+IGNORED_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "COVERAGE_FORCE_CONFIG")
+FIX = "Scan with --set python=PATH to name the interpreter that runs the project's tests"
+
+
+def find_python(given: str | None, root: Path) -> str:
+    """Never resolved: a virtual environment's python is a link to another one. Relative to the root if it is inside."""
+    active = [f"{venv}/bin/python"] if (venv := os.environ.get("VIRTUAL_ENV")) else []
+    usual = [f"{root}/.venv/bin/python", f"{root}/venv/bin/python", *active, "python3", "python"]
+    found = next(filter(None, map(shutil.which, [os.path.expanduser(given)] if given else usual)), None)
+    if found is None:
+        raise Refusal(f"found no Python interpreter{f' at {given}' if given else ''}. {FIX}")
+    path = Path(os.path.abspath(found))
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
+def ask(request: Json, context: Context) -> Json:
+    """The probe's reply, with the end of what was printed as `output`."""
+    python = str(context.root / context.options["python"])
+    ours = find_spec("coverage")
+    command = [python, "-c", BOOTSTRAP, str(PROBE), str(ours and ours.origin)]
+    env = {name: value for name, value in os.environ.items() if name not in IGNORED_VARIABLES}
+    env["PATH"] = os.pathsep.join([os.path.dirname(python), env.get("PATH", os.defpath)])
+    with tempfile.TemporaryDirectory(prefix="prove-it-coverage-", ignore_cleanup_errors=True) as scratch:
+        file = Path(scratch, "reply.json")
+        done = run_command(command, request | {"reply": str(file)}, context.root, context.timeout, env)
+        if done.exit_code is None:
+            return {"outcome": "time-out"}
+        last_lines = (done.stderr.strip() or done.stdout.strip()).splitlines()[-3:]
+        if not file.exists():
+            raise Refusal(f"the coverage gate could not run in {python}: {one_line(''.join(last_lines[-1:]))}. {FIX}")
+        reply: Json = json.loads(file.read_text())
+    if reply["outcome"] == "no-pytest":
+        raise Refusal(f"{python} has no pytest. Run `{python} -m pip install pytest`, or: {FIX}")
+    return reply | {"output": " ".join(last_lines)}

@@ -1,0 +1,60 @@
+"""Make a quest of each function in a package."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.gates.contract import Context, Item
+from prove_it.quests.gates.coverage.interpreter import ask
+
+TEST_FILES = ("test_*.py", "*_test.py", "tests.py", "conftest.py")
+NOT_SOURCE = {"tests", "test", "node_modules", "site-packages", "__pycache__"}
+BUILD_OUTPUT = {"build", "dist"}
+
+
+def function_items(source: Path, context: Context) -> list[Item]:
+    root = context.root.resolve()
+    package = _locate(source).resolve()
+    if not package.is_relative_to(root):
+        raise Refusal(f"{package} is outside the project, {root}. Scan from the project that holds it")
+    names = [str(file.relative_to(root)) for file in ([package] if package.is_file() else _modules(package))]
+    files = [name for name in names if not any(fnmatch(name, glob) for glob in context.options["skip"])]
+    reply = ask({"files": files}, context)
+    if reply["outcome"] == "time-out":
+        raise Refusal(f"reading {source} took over {context.timeout:g} s. Scan a smaller folder, or raise --timeout")
+    if reply["outcome"] == "unreadable":
+        raise Refusal(f"cannot read {reply['path']}: {reply['detail']}. Fix it, or add --set skip={reply['path']}")
+    if not reply["functions"]:
+        raise Refusal(f"{source} holds no Python function outside its tests. Name a package's folder or a .py file")
+    return [
+        Item(f"{found['path']}::{found['data']['name']}", {"line": str(found["line"])}, found["data"])
+        for found in reply["functions"]
+    ]
+
+
+def _locate(source: Path) -> Path:
+    """A path, or the name by which the package or module is imported."""
+    dotted = source.name.replace(".", "/")
+    guesses = [source.parent / folder / f"{dotted}{ending}" for folder in ("", "src") for ending in ("", ".py")]
+    if (found := next((path for path in (source, *guesses) if path.exists()), None)) is None:
+        raise Refusal(f"there is no package at {source}. Name its folder, such as src/NAME, or a .py file")
+    return found
+
+
+def _modules(package: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(package):
+        folders[:] = sorted(name for name in folders if _is_source(Path(parent, name)))
+        for name in sorted(files):
+            is_test = any(fnmatch(name, pattern) for pattern in TEST_FILES)
+            if name.endswith(".py") and name[0] != "." and not is_test and not Path(parent, name).is_symlink():
+                yield Path(parent, name)
+
+
+def _is_source(folder: Path) -> bool:
+    if folder.name in BUILD_OUTPUT:
+        return (folder / "__init__.py").exists()
+    return folder.name not in NOT_SOURCE and folder.name[0] != "." and not (folder / "pyvenv.cfg").exists()

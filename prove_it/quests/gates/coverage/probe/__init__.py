@@ -1,0 +1,32 @@
+"""The part of the coverage gate that runs in the project's own interpreter, which alone can read its syntax.
+
+It is loaded by path, so it uses relative imports, the standard library, pytest and coverage only, and keeps to
+Python 3.9. It reads one JSON request on stdin and writes one JSON reply to the file that the request names.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def main() -> None:
+    request = json.load(sys.stdin.buffer)
+    Path(request["reply"]).write_text(json.dumps(_answer(request)))
+
+
+def _answer(request: Json) -> Json:
+    if find_spec("pytest") is None:
+        return {"outcome": "no-pytest"}
+    if "files" in request:
+        from .functions import list_functions
+
+        return list_functions(request["files"])
+    from .trial import Trial
+
+    return Trial(request).conduct()

@@ -1,0 +1,109 @@
+"""Find the functions in a source file, and tell whether one is still what it was."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import io
+import re
+import tokenize
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+
+from . import Json
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+PRAGMA = re.compile(r"#\s*pragma[:\s]?\s*no\s*(cover|branch)", re.IGNORECASE)
+UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError)
+
+
+class Module:
+    def __init__(self, path: str) -> None:
+        """Raises one of UNREADABLE."""
+        self.path, self.content = path, Path(path).read_bytes()
+        self.text = decode_source(self.content)
+        self.lines = self.text.split("\n")
+        self.tree = ast.parse(self.text, path)
+
+    @cached_property
+    def comments(self) -> dict[int, str]:
+        tokens = tokenize.generate_tokens(io.StringIO(self.text).readline)
+        return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+
+    def functions(self) -> dict[str, Function]:
+        """By dotted name. A name that comes again, as a property's setter does, ends in #2."""
+        seen: Counter[str] = Counter()
+        found = {}
+        for name, node in _definitions(self.tree, ""):
+            if not all(map(_does_nothing, node.body)):  # nothing can tell such a body from an emptied one
+                seen[name] += 1
+                found[name if seen[name] == 1 else f"{name}#{seen[name]}"] = Function(self, node)
+        return found
+
+
+class Function:
+    def __init__(self, module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        self.module, self.node = module, node
+
+    def fingerprint(self) -> str:
+        """Blind to comments, layout and position."""
+        return hashlib.sha256(ast.unparse(self.node).encode(errors="backslashreplace")).hexdigest()
+
+    def own_lines(self) -> set[int]:
+        """The body, without the bodies of the functions in it: each of those is a quest of its own."""
+        lines = set(_body_lines(self.node))
+        for _, inner in _definitions(self.node, ""):
+            lines -= set(_body_lines(inner)) - {inner.lineno}
+        return lines
+
+    def pragmas(self) -> dict[int, str]:
+        """For each line with a coverage pragma: its kind and its place, which outlasts edits to comments and layout."""
+        span = range(self.node.lineno, _body_lines(self.node).stop)
+        suspects = [line for line in span if PRAGMA.search(self.module.lines[line - 1])]
+        matches = {line: PRAGMA.search(self.module.comments.get(line, "")) for line in suspects}
+        return {line: f"{match[1].lower()} {self._place(line)}" for line, match in matches.items() if match}
+
+    def _place(self, line: int) -> str:
+        begun = sum(isinstance(node, ast.stmt) and node.lineno <= line for node in ast.walk(self.node))
+        first_word = re.split(r"\W", self.module.lines[line - 1].strip())[0]  # tells `else:` from the line above it
+        return f"{begun} {first_word}"
+
+
+def list_functions(paths: list[str]) -> Json:
+    functions = []
+    for path in paths:
+        try:
+            found = Module(path).functions()
+        except UNREADABLE as error:
+            return {"outcome": "unreadable", "path": path, "detail": str(error)}
+        for name, function in found.items():
+            data = {"name": name, "fingerprint": function.fingerprint(), "pragmas": list(function.pragmas().values())}
+            functions.append({"path": path, "line": function.node.lineno, "data": data})
+    return {"outcome": "listed", "functions": functions}
+
+
+def _definitions(parent: ast.AST, prefix: str) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, DEFINITIONS):
+            yield prefix + node.name, node
+        if isinstance(node, (*DEFINITIONS, ast.ClassDef)):
+            yield from _definitions(node, f"{prefix}{node.name}.")
+        elif not isinstance(node, ast.expr):
+            yield from _definitions(node, prefix)
+
+
+def _body_lines(node: ast.FunctionDef | ast.AsyncFunctionDef) -> range:
+    first = node.body[0]
+    start = min(part.lineno for part in (first, *getattr(first, "decorator_list", ())))
+    return range(start, (node.end_lineno or start) + 1)
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Return):
+        return statement.value is None or (isinstance(statement.value, ast.Constant) and statement.value.value is None)
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Constant)
+    return isinstance(statement, ast.Pass)

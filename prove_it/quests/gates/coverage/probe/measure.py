@@ -1,0 +1,62 @@
+"""Run the tests under coverage.py, and find what they leave out of one function."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from pathlib import Path
+
+import coverage
+
+from . import Json
+from .functions import Function
+from .session import Session, is_green
+
+ONLY_FOR_TYPE_CHECKERS = r"^[ \t]*if (typing\.|t\.)?TYPE_CHECKING:"
+
+
+def measure(function: Function, old_pragmas: list[str], tests: list[str], scratch: Path) -> Json:
+    path = function.module.path
+    # `include` takes patterns, and a real folder name may hold their special characters.
+    tracer = _coverage(["".join("?" if character in "*[]" else character for character in path)])
+    tracer.start()
+    try:
+        result = Session().run(tests, scratch)
+    finally:
+        tracer.stop()
+    if is_green(result):
+        result.update(_gaps(function, old_pragmas, tracer.get_data().arcs(path) or [], scratch))
+    return result
+
+
+def _coverage(include: list[str] | None = None) -> coverage.Coverage:
+    """Reads none of the project's settings, which an agent could use to exclude lines."""
+    instance = coverage.Coverage(data_file=None, config_file=False, branch=True, include=include)
+    instance.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "no-sysmon"])
+    return instance
+
+
+def _gaps(function: Function, old_pragmas: list[str], arcs: list[tuple[int, int]], scratch: Path) -> Json:
+    """Has coverage.py judge a copy of the file whose only comments are marks where the old pragmas stand."""
+    copy, report, mark = scratch / "judged.py", scratch / "report.json", secrets.token_hex()
+    copy.write_text(_marked(function, old_pragmas, mark), encoding="utf-8")
+    judge = _coverage()
+    judge.set_option("report:exclude_lines", [f"{mark} cover", ONLY_FOR_TYPE_CHECKERS])
+    judge.set_option("report:partial_branches", [f"{mark} branch"])
+    judge.get_data().add_arcs({str(copy): arcs})
+    judge.json_report([str(copy)], outfile=str(report))
+    (found,) = json.loads(report.read_text())["files"].values()
+    own = function.own_lines()
+    lines = sorted(own.intersection(found["missing_lines"]))
+    branches = [arc for arc in found["missing_branches"] if arc[0] in own and not set(arc).intersection(lines)]
+    return {"lines": lines, "branches": branches}
+
+
+def _marked(function: Function, old_pragmas: list[str], mark: str) -> str:
+    lines = list(function.module.lines)
+    for number, comment in function.module.comments.items():
+        lines[number - 1] = lines[number - 1].removesuffix(comment)
+    for number, pragma in function.pragmas().items():
+        if pragma in old_pragmas:
+            lines[number - 1] += f"# {mark} {pragma}"
+    return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""One run of pytest, and what came of it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from . import Json
+
+# Other plugins that a project may have switched on would move the tests out of sight, or measure over us.
+OFF_SWITCHES = {"xdist": ["-n0", "--dist=no"], "pytest_cov": ["--no-cov"]}
+
+
+class Session:
+    """A pytest plugin. It stops at the first failure."""
+
+    def __init__(self) -> None:
+        self.passed = 0
+        self.failures: list[dict[str, str]] = []
+
+    def run(self, tests: list[str], scratch: Path) -> Json:
+        quiet = ["-q", "-x", "--tb=line", "--color=no", "-p", "no:randomly", "-o", f"cache_dir={scratch / 'cache'}"]
+        exit_code = pytest.main([*quiet, *tests], plugins=[self])
+        return {"exit_code": int(exit_code), "passed": self.passed, "failures": self.failures}
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> Any:
+        for plugin, switches in OFF_SWITCHES.items():
+            if early_config.pluginmanager.hasplugin(plugin):
+                args.extend(switches)
+        early_config.known_args_namespace.no_cov = True  # pytest-cov starts before the arguments are read again
+        yield
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.passed += report.when == "call" and report.passed
+        self._note(report)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._note(report)
+
+    def _note(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        if report.failed:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            message = crash.message[:400] if crash else report.longreprtext.strip().rpartition("\n")[2]
+            self.failures.append({"test": report.nodeid, "message": message})
+
+
+def is_green(result: Json | None) -> bool:
+    return result is not None and result["exit_code"] == 0 and result["passed"] > 0 and not result["failures"]

@@ -1,0 +1,185 @@
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from prove_it.base.errors import Refusal
+
+SHOP = '''
+    import functools
+    from typing import TYPE_CHECKING, overload
+
+    def twice(function):
+        @functools.wraps(function)
+        def wrapper(x):
+            return function(function(x))
+        return wrapper
+
+    @twice
+    def double(x):
+        """Doubles."""
+        if TYPE_CHECKING:
+            import decimal
+        return x * 2
+
+    @functools.cache
+    def cached(): return 3
+
+    class Cart(list):
+        def __init__(self):
+            super().__init__([1])
+
+        @property
+        def size(self):
+            return len(self)
+
+        @size.setter
+        def size(self, size):
+            del self[size:]
+
+    async def fetch(x):
+        return x + 1
+
+    async def stream():
+        yield 1
+
+    def count(stop):
+        global counted
+        while stop:
+            yield (stop := stop - 1)
+
+    def counter():
+        total = 0
+        def add(step):
+            nonlocal total
+            total += step
+            return total
+        def unused():
+            return 1
+        return add
+
+    @overload
+    def stub(x: int): ...
+
+    def hook():
+        """For subclasses."""
+        return None
+'''
+TESTS = """
+    import asyncio, unittest, shop
+
+    def test_double(): assert (shop.double(1), shop.double.__doc__) == (4, "Doubles.")
+    def test_cached(): assert shop.cached() == 3
+    def test_fetch(): assert asyncio.run(shop.fetch(1)) == 2
+    def test_count(): assert list(shop.count(2)) == [1, 0]
+    def test_counter(): assert shop.counter()(2) == 2
+
+    def test_stream():
+        async def collect(): return [x async for x in shop.stream()]
+        assert asyncio.run(collect()) == [1]
+
+    class CartTest(unittest.TestCase):
+        def test_size(self):
+            cart = shop.Cart()
+            self.assertEqual(cart.size, 1)
+            cart.size = 0
+            self.assertEqual(cart, [])
+"""
+NAMES = "twice twice.wrapper double cached Cart.__init__ Cart.size Cart.size#2 fetch stream count counter counter.add"
+ONE = {
+    "shop/__init__.py": "def one():\n    return 1\n",
+    "tests/test_it.py": "import shop\ndef test_it(): assert shop.one()",
+}
+
+
+def test_each_function_with_a_body_is_a_quest(project):
+    ignored = ["tests/helpers.py", "test_a.py", "conftest.py", ".tox/a.py", "env/a.py", "build/a.py", "old/a.py"]
+    files = {f"shop/{name}": "def other(): return 1" for name in ignored} | {"shop/env/pyvenv.cfg": ""}
+    found = project.scan(files | {"shop/__init__.py": SHOP}, skip="shop/old/*")
+    assert found == [f"shop/__init__.py::{name}" for name in [*NAMES.split(), "counter.unused"]]
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+def test_every_kind_of_function_can_pass(project, name):
+    project.scan({"shop/__init__.py": SHOP, "tests/test_it.py": TESTS})
+    assert project.submit(name) == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [("count", "list(shop.count(2))"), ("fetch", "asyncio.run(shop.fetch(1))"), ("cached", "shop.cached()")],
+)
+def test_an_emptied_function_keeps_its_kind_so_merely_running_it_is_not_enough(project, name, call):
+    project.scan({"shop/__init__.py": SHOP, "tests/test_it.py": f"import asyncio, shop\ndef test_it(): {call}"})
+    assert project.submit(name) == "FAIL emptied-body"
+
+
+def test_a_test_that_hangs_on_the_emptied_body_has_noticed(project):
+    waits = "import shop, time\ndef test_it():\n    while not shop.one(): time.sleep(1)"
+    project.scan(ONE | {"tests/test_it.py": waits})
+    assert project.submit("one") == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("file", "source"), [("src/shop/__init__.py", "shop"), ("src/shop/a.py", "src"), ("lib/shop.py", "lib/shop.py")]
+)
+def test_layouts_need_no_install(project, file, source):
+    test = f"from {'shop.a' if file.endswith('a.py') else 'shop'} import one\ndef test_it(): assert one()"
+    assert project.scan({file: ONE["shop/__init__.py"], "tests/test_it.py": test}, source) == [f"{file}::one"]
+    assert project.submit("one") == "PASS"
+
+
+def test_a_source_file_as_other_editors_save_it(project):
+    project.write(ONE)
+    (project.root / "shop/__init__.py").write_bytes(
+        b"# coding: latin-1\r\n\x0c\r\ndef one():\r\n\treturn '\xe9'  # \xe9"
+    )
+    project.scan()
+    assert project.submit("one") == "PASS"
+
+
+def test_tests_may_be_several_node_ids_or_folders_named_from_a_subfolder(project):
+    project.scan(ONE | {"my tests/test_more.py": "def test_more(): pass\ndef test_red(): assert False"})
+    assert project.submit("one", "'../my tests/test_more.py::test_more' tests", cwd="shop") == "PASS"
+
+
+def test_a_project_that_turns_on_xdist_and_pytest_cov(project, monkeypatch):
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+    project.scan(ONE | {"pytest.ini": "[pytest]\naddopts = -n 2 --cov=. --cov-fail-under=100\nfilterwarnings = error"})
+    assert project.submit("one") == "PASS"
+
+
+def test_the_projects_own_environment_is_used_even_without_coverage_and_over_an_installed_copy(project):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+    test = "import only_here\n" + ONE["tests/test_it.py"]
+    with pytest.raises(Refusal, match=r"\.venv/bin/python has no pytest"):
+        project.scan({"src/shop/__init__.py": ONE["shop/__init__.py"], "tests/test_it.py": test})
+    (packages,) = project.root.glob(".venv/lib/*/site-packages")
+    for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py.py"):
+        (packages / name).symlink_to(Path(sysconfig.get_path("purelib"), name))
+    (packages / "only_here.py").touch()
+    (packages / "shop.py").write_text(ONE["shop/__init__.py"])
+    project.scan()
+    assert project.context.options["python"] == ".venv/bin/python"
+    assert project.submit("one") == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"source": "nothing"}, "no package at"),
+        ({"source": ".."}, "outside the project"),
+        ({"source": "tests"}, "no Python function outside its tests"),
+        ({"files": {"shop/old.py": "print 'hi'"}}, r"cannot read shop/old.py: .*line 1.*skip=shop/old.py"),
+        ({"python": "no/such/python"}, "no Python interpreter at no/such/python"),
+        ({"python": "false"}, "could not run in .*--set python=PATH"),
+        ({"timeout": 0}, "raise --timeout"),
+        ({"pyton": "python3"}, "options are: python, skip"),
+    ],
+)
+def test_a_scan_that_cannot_work_says_why(project, arguments, message):
+    project.write(ONE)
+    with pytest.raises(Refusal, match=message):
+        project.scan(**arguments)
