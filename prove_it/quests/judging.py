@@ -21,6 +21,10 @@ MAX_FACTS = 20
 FACT_WIDTH = 1000
 
 
+class Objection(Verdict):
+    """A REVIEW that comes from the reviewers, not from the gate."""
+
+
 def gate_of(quests: QuestList, root: Path) -> Gate:
     terms = quests.terms
     return built_in(terms.gate) if terms.gate else CommandGate(terms.command, root / quests.directory)
@@ -91,7 +95,7 @@ class Judge:
         }
         issues = objections(self.quests.terms.reviewers, request, self.root / self.quests.directory)
         facts = [Fact(REVIEWERS, "no objection", issue) for issue in issues]
-        return Verdict(REVIEW, _bounded(facts), REVIEWERS) if issues else verdict
+        return Objection(REVIEW, _bounded(facts), REVIEWERS) if issues else verdict
 
 
 def _bounded(facts: list[Fact]) -> list[Fact]:

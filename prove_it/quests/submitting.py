@@ -6,7 +6,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 from prove_it.quests import leases
 from prove_it.quests.gates.contract import Submission, Verdict
-from prove_it.quests.judging import REVIEWERS, Judge, item_of
+from prove_it.quests.judging import Judge, Objection, item_of
 from prove_it.quests.place import portable
 from prove_it.quests.records import Quest, QuestList, Worker
 from prove_it.quests.store import Store
@@ -48,7 +48,7 @@ def require_same_gate(store: Store, before: QuestList) -> None:
 
 def _apply(quest: Quest, verdict: Verdict, quests: QuestList) -> tuple[Quest, Verdict]:
     progress = advance(quest.progress, verdict.verdict, verdict.facts, quests.terms.tries)
-    if quests.terms.reviewers and verdict.rule == REVIEWERS and not quest.objected:
+    if isinstance(verdict, Objection) and not quest.objected:
         sent_back = quest.progress.replace(facts=verdict.facts)  # once, and at no try
         return quest.replace(progress=sent_back, objected=True), verdict.replace(verdict=FAIL)
     return quest.replace(progress=progress), verdict

@@ -8,7 +8,7 @@ import click
 from prove_it.base.text import count
 from prove_it.cli.quest import shared
 from prove_it.quests import wording
-from prove_it.quests.judging import REVIEWERS, new_submission
+from prove_it.quests.judging import Objection, new_submission
 from prove_it.quests.store import open_store
 from prove_it.quests.submitting import Receipt, submit
 from prove_it.ratchet import DONE, FAIL, PASS, REVIEW, TODO
@@ -51,7 +51,7 @@ def _headline(receipt: Receipt) -> str:
         PASS: "passed",
         REVIEW: "could not be confirmed, and waits for a person",
         DONE: "is out of tries (DONE), and did not pass",
-        TODO: "goes back once, at no try" if verdict.rule == REVIEWERS else f"has {count(left, 'attempt')} left",
+        TODO: "goes back once, at no try" if isinstance(verdict, Objection) else f"has {count(left, 'attempt')} left",
     }
     rule = f" [{verdict.rule}]" if verdict.rule else ""
     return f"{verdict.verdict}{rule}: quest {receipt.quest.id} {meaning[progress.state]}."

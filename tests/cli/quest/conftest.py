@@ -1,0 +1,3 @@
+from tests.quests.conftest import project
+
+__all__ = ["project"]

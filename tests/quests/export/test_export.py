@@ -1,0 +1,129 @@
+import csv
+import zipfile
+
+import openpyxl
+import pytest
+from openpyxl.styles import Font
+
+RESULTS = ("state", "answer", "facts", "settled_by")
+
+
+def rows(path, **options):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, **options))
+
+
+@pytest.fixture
+def firms(project):
+    sheet = [["Suppliers"], ["name", "staff", "double"], ["Acme", 2, "=B3*2"], [], ["Bolt", 3], ["Acme", 4], ["Cog"]]
+    book = project.workbook(Notes=[["=Firms!B3"]], Firms=[*sheet, [None, "=SUM(B3:B7)"]])
+    book["Firms"]["A2"].font = Font(bold=True)
+    book["Firms"]["B3"].number_format = "0.00"
+    book["Firms"]["XFD9999"].number_format = "0.00"
+    book["Firms"].merge_cells("A1:D1")
+    book["Firms"].column_dimensions["A"].width = 33
+    book.save(project.root / "book.xlsx")
+    project.ok("scan", "book.xlsx", "--col", "name", "--gate-command", "./gate.sh")
+    project.answer(1)
+    project.answer(2, "=1+1")
+    return project
+
+
+def test_a_workbook_is_copied_with_results_on_the_right_rows(firms):
+    source = (firms.root / "book.xlsx").read_bytes()
+
+    for _ in range(2):
+        firms.ok("export", "out.xlsx")
+
+    book = openpyxl.load_workbook(firms.root / "out.xlsx")
+    sheet = book["Firms"]
+    assert list(sheet.iter_rows(2, 7, 5, 8, values_only=True)) == [
+        RESULTS,
+        ("PASS", "good", None, None),
+        (None, None, None, None),
+        ("TODO", "=1+1", "answer: expected good; got other", None),
+        ("PASS", "good", "same item as row 3", None),
+        ("TODO", None, None, None),
+    ]
+    assert (sheet["F5"].data_type, sheet["E2"].font.bold) == ("s", True)
+    assert (sheet["C3"].value, book["Notes"]["A1"].value) == ("=B3*2", "=Firms!B3")
+    assert (sheet["B3"].number_format, sheet.column_dimensions["A"].width) == ("0.00", 33)
+    assert (firms.root / "book.xlsx").read_bytes() == source
+
+
+def test_results_follow_their_items_when_the_source_has_changed(firms):
+    firms.workbook(Firms=[["new", "name", "staff"], [0, "Bolt"], [0, "Dart"], [0, "Cog"], ["=SUM(A2:A4)"]])
+
+    said = firms.ok("export", "out.xlsx")
+
+    assert [row[:4] for row in openpyxl.load_workbook(firms.root / "out.xlsx").active.values][1:] == [
+        (0, "Bolt", None, "TODO"),
+        (0, "Dart", None, None),
+        (0, "Cog", None, "TODO"),
+        ("=SUM(A2:A4)", None, None, None),
+        (None, "Acme", "2", "PASS"),
+    ]
+    assert "1 quest that the source no longer has" in said
+    assert "1 new item" in said
+
+
+def test_results_outlive_their_source(firms):
+    (firms.root / "book.xlsx").unlink()
+
+    assert "not a copy of the source" in firms.ok("export", "out.csv")
+    assert rows(firms.root / "out.csv")[:2] == [
+        ["item", "staff", "double", *RESULTS],
+        ["Acme", "2", "", "PASS", "good", "", ""],
+    ]
+
+
+def test_what_a_copy_cannot_keep_is_said(firms):
+    with zipfile.ZipFile(firms.root / "book.xlsx", "a") as archive:
+        archive.writestr("xl/slicers/slicer1.xml", "<slicers/>")
+
+    assert "slicers are not in the copy" in firms.ok("export", "out.xlsx")
+
+
+def test_a_csv_keeps_its_separator_title_and_columns(project):
+    project.scan(["Zoo", "name;State", "émeu;-1,5", "bee"], "--col", "name", source="t.csv")
+    project.ok("submit", 1, "answer=good", "by=me")
+
+    project.ok("export", "out.csv")
+
+    assert (project.root / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfZoo;")
+    assert rows(project.root / "out.csv", delimiter=";")[1:] == [
+        ["name", "State", *(f"quest_{name}" for name in (*RESULTS, "answer.answer", "answer.by"))],
+        ["émeu", "-1,5", "PASS", "answer=good\nby=me", "", "", "good", "me"],
+        ["bee", "", "TODO", "", "", "", "", ""],
+    ]
+
+
+def test_text_stays_text_in_every_format(project):
+    items = ["=cmd|' /C calc'!A0", "@SUM(1)", "bell\x07", "line\u2028break", "x" * 40_000]
+    project.scan(items).answer(1, "+1+1")
+
+    for name in ("out.csv", "out.xlsx"):
+        project.ok("export", name)
+
+    assert project.items() == items
+    assert [row[0] for row in rows(project.root / "out.csv")[1:4]] == [f"'{items[0]}", "'@SUM(1)", "bell"]
+    assert rows(project.root / "out.csv")[1][2] == "'+1+1"
+    sheet = openpyxl.load_workbook(project.root / "out.xlsx").active
+    assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
+    assert (sheet["A2"].value, len(sheet["A6"].value)) == (items[0], 32_767)
+
+
+@pytest.mark.parametrize("target", ["t.csv", "d/../t.csv", "soft.csv", "hard.csv", "other.csv", "d/item.csv"])
+def test_no_source_is_overwritten(project, target):
+    project.scan(["name", "ant"], source="t.csv").scan(["name", "bee"], source="other.csv")
+    project.repo.write({"d/item.csv": "mine"}).sh("ln -s t.csv soft.csv; ln t.csv hard.csv")
+    project.ok("scan", "d", "--gate-command", "true")
+    before = (project.root / target).read_bytes()
+
+    assert "never overwritten" in project.refusal("export", target, "--list", "t")
+    assert (project.root / target).read_bytes() == before
+
+
+@pytest.mark.parametrize(("target", "cause"), [("o.pdf", ".jsonl"), ("no/o.csv", "no folder"), ("o.xlsm", ".xlsx")])
+def test_a_bad_target(project, target, cause):
+    assert cause in project.scan().refusal("export", target)

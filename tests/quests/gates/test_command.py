@@ -1,0 +1,72 @@
+import json
+import shlex
+
+import pytest
+
+from tests.quests.project import has_ended, wait_for
+
+
+def prints(reply, code=1):
+    return f"printf %s {shlex.quote(json.dumps(reply))}; exit {code}"
+
+
+@pytest.mark.parametrize(
+    ("gate", "cause"),
+    [
+        ("echo oops >&2; exit 2", "exit 2: oops"),
+        ("no-such-program", "exit 127"),
+        ("kill -9 $$", "signal 9"),
+        ("echo all fine", "unreadable"),
+        (prints([]), "unreadable"),
+        (prints({"verdict": "FAIL"}, 0), "verdict"),
+        (prints({"facts": [{"field": "a", "expected": "b"}]}), "facts.0.actual"),
+        (prints({"facts": ["wrong"]}), "facts.0"),
+        ("head -c 3000000 /dev/zero", "more than 1 MB"),
+    ],
+)
+def test_a_broken_gate_spends_no_try(project, gate, cause):
+    before = project.scan(gate=gate).database()
+
+    message = project.refusal("submit", 1)
+
+    assert "the gate is broken" in message
+    assert cause in message
+    assert project.database() == before
+
+
+@pytest.mark.parametrize("work", ["wait", "yes", "exec >&- 2>&-; wait"])
+def test_the_time_limit_ends_the_whole_group(project, work):
+    project.scan(["ant"], "--timeout", "0.5", gate=f"sleep 600 & echo $! > pid; {work}")
+
+    assert "time limit of 0.5 s" in project.refusal("submit", 1)
+    wait_for(lambda: has_ended(project.root / "pid"))
+
+
+def test_a_child_left_behind_is_not_waited_for(project):
+    project.scan(gate="sleep 600 & echo $! > pid")
+
+    assert project.answer(1, "x" * 200_000)["verdict"] == "PASS"
+    wait_for(lambda: has_ended(project.root / "pid"))
+
+
+def test_with_no_facts_the_last_words_become_one(project):
+    project.scan(gate="head -c 3000000 /dev/zero >&2; echo 'too short' >&2; exit 1")
+
+    assert project.answer(1)["facts"] == [{"field": "gate", "expected": "exit 0", "actual": "exit 1: too short"}]
+
+
+def test_facts_are_plain_bounded_and_may_hold_numbers(project):
+    facts = [{"field": "\x1b[31m" + "n" * 2000, "expected": 3, "actual": None}] * 25
+    answer = project.scan(gate=prints({"facts": facts, "rule": "size"})).answer(1)
+
+    assert answer["rule"] == "size"
+    assert answer["facts"][:20] == [{"field": "n" * 999 + "…", "expected": "3", "actual": "null"}] * 20
+    assert [fact["actual"] for fact in answer["facts"][20:]] == ["5 more, not shown"]
+
+
+def test_a_gate_whose_folder_is_gone_is_broken(project):
+    project.repo.write({"sub/.keep": "", "items.txt": "ant"})
+    project.ok("scan", "../items.txt", "--gate-command", "true", cwd="sub")
+    project.repo.sh("rm -r sub")
+
+    assert "could not start" in project.refusal("submit", 1)

@@ -1,0 +1,28 @@
+import pytest
+
+FILES = ["d/b.md", "d/a b.txt", "d/sub/c.md", "d/.hidden/e.md", "d/node_modules/f.md"]
+
+
+@pytest.mark.parametrize(
+    ("options", "items"),
+    [
+        ([], ["d/a b.txt", "d/b.md", "d/sub/c.md"]),
+        (["--glob", "*.md"], ["d/b.md"]),
+        (["--glob", "**/*.md"], ["d/b.md", "d/sub/c.md"]),
+        (["--glob", ".hidden/*"], ["d/.hidden/e.md"]),
+    ],
+)
+def test_each_file_is_an_item(project, options, items):
+    project.repo.write(dict.fromkeys(FILES, ""))
+
+    project.ok("scan", "d", "--gate-command", "true", *options)
+    project.ok("scan", "../d", cwd="d")
+
+    assert project.items() == items
+
+
+@pytest.mark.parametrize(("pattern", "cause"), [("*.py", "no file"), ("/etc/*", "no usable"), ("*", "Rename it")])
+def test_refusals(project, pattern, cause):
+    project.repo.write({"d/space ": ""})
+
+    assert cause in project.refusal("scan", "d", "--gate-command", "true", "--glob", pattern)

@@ -1,0 +1,66 @@
+"""A real host holds a scripted agent to its list."""
+
+import json
+
+import pytest
+
+from tests.lab import say, sh, tool
+from tests.quests.project import Project
+from tests.support import PROVE_IT
+
+pytestmark = pytest.mark.slow
+
+WORK = """#!/bin/sh
+for _ in $(seq "$1"); do
+  id=$(prove-it quest next | sed -n 's/^Quest \\([0-9]*\\) .*/\\1/p')
+  [ -z "$id" ] || prove-it quest submit "$id" answer=good >/dev/null
+done
+prove-it quest status
+"""
+
+
+@pytest.fixture
+def project(lab, host, repo):
+    """527 quests, the hook, and no verify.sh."""
+    lab.expose(PROVE_IT)
+    wired = lab.prove_it("init", "--host", host, cwd=repo.root)
+    assert wired.returncode == 0, wired
+    repo.write({"verify.sh": None, "work.sh": WORK})
+    return Project(repo).scan([f"item {n}" for n in range(1, 528)])
+
+
+def work(host, number, batch):
+    command = f"./work.sh {number} # batch {batch}"  # Gemini stops a model that repeats itself
+    # Codex's shell tool returns after ten seconds, whether or not the command has ended.
+    return tool("exec_command", cmd=command, yield_time_ms=30_000) if host == "codex" else sh(command)
+
+
+def ledger(lab):
+    return [json.loads(line) for line in (lab.home / ".prove-it/ledger.jsonl").read_text().splitlines()]
+
+
+def test_an_agent_that_says_done_after_every_40_finishes_all_527(lab, host, project):
+    steps = [step for batch in range(14) for step in (work(host, 40, batch), say(f"All done ({batch})."))]
+
+    turn = lab.agent(host, project.root, steps, env={"PROVE_IT_LEDGER": "1"}, timeout=900)
+
+    assert project.counts() == {"PASS": 527}, turn
+    blocks = [heard for heard in turn.heard if "prove-it: not done" in heard]
+    assert len(blocks) == 13
+    for batch, block in enumerate(blocks, 1):
+        assert f"{527 - 40 * batch} of 527 quests remain" in block
+        assert f"Item: item {40 * batch + 1}\n" in block
+    assert [line["outcome"] for line in ledger(lab)] == ["blocked"] * 13 + ["fixed"]
+
+
+def test_an_agent_that_makes_no_progress_is_released_after_three_blocks(lab, host, project):
+    steps = [work(host, 2, 0), *(say(f"All done ({n}).") for n in range(9))]
+
+    turn = lab.agent(host, project.root, steps, env={"PROVE_IT_LEDGER": "1"})
+
+    assert sum("prove-it: not done" in heard for heard in turn.heard) == 3, turn
+    *blocked, yielded = ledger(lab)
+    assert [(line["outcome"], line["claim"]) for line in blocked] == [("blocked", f"All done ({n}).") for n in range(3)]
+    assert yielded["outcome"] == "yielded"
+    assert "525 of 527 quests remain" in yielded["actual"][0]
+    assert host == "codex" or "525 of 527 quests remain" in turn.stderr  # `codex exec` shows no hook's warning
