@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def findings(diff: Diff) -> list[Finding]:
     """What the diff rules say of a change."""
     found: list[Finding] = []
-    if any(paths.holds_tests(path, diff) for path in diff.paths):
+    if any(paths.touches_tests(path, diff) for path in diff.paths):
         from prove_it.evidence.weakening import suite_rules
 
         found += suite_rules.findings(diff)

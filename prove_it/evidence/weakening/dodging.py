@@ -33,7 +33,7 @@ def findings(failed: list[FailedTest], since_red: Diff, protected: Diff) -> Iter
     focused = {unit.path for unit in suite.new if marks.focus(unit)} - {
         unit.path for unit in suite.old if marks.focus(unit)
     }
-    narrowed = [pair for pair in Runners(since_red).setting_findings() if pair[0].rule == SELECTION_NARROWED]
+    narrowed = [loss for loss in Runners(since_red).losses() if loss.finding.rule == SELECTION_NARROWED]
     hooks = [found for found in tripwires.findings(suite) if found.rule in (SELECTION_NARROWED, TEST_SKIPPED)]
     for unit in failures:
         now = heirs.get((unit.path, unit.label), unit)
@@ -44,7 +44,7 @@ def findings(failed: list[FailedTest], since_red: Diff, protected: Diff) -> Iter
         elif now.path in focused and not marks.focus(now):
             yield finding(SELECTION_NARROWED, unit.path, unit.label, "the test to run", "a focus mark on another test")
         else:
-            yield from (found for found, loss in narrowed if _leaves_out(loss, now))
+            yield from (loss.finding for loss in narrowed if _leaves_out(loss, now))
             yield from (found for found in hooks if _names(found, now, since_red))
 
 

@@ -14,22 +14,20 @@ ALWAYS, SOMETIMES, NEVER = 0, 1, 2
 SKIPS, MAY_SKIP = "always: ", "sometimes: "  # how a skip call is marked
 
 BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)? ?$"
-FUNCTION = r"\b(?:def|func|function|fn|lambda)\b|=>|\|\s*$"
-RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| 0)?$"
+RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| Promise\.resolve\(\)| 0)?$"
 SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
 CONSTANT = r"(?:[Tt]rue|1|\"+|not False|!false)"
 HOLLOW = (
     rf"^(?:assert!?|assertTrue|assert\.ok|(?:assert|require)\.True|t\.(?:ok|true))[ (]+(?:t, )?{CONSTANT} ?(?:[,)]|$)"
-    r"|^expect\((?:true|false|\d+|\"+|null)\)|\bor (?:True|1)\b|\bTrue or\b|\|\| true\b|\btrue \|\|"
+    r"|\bor (?:True|1)\b|\bTrue or\b|\|\| true\b|\btrue \|\|"
 )
 SAME_SIDES = r"assert (.+) (?:==|is) \1$|[\w.!]+\((?:t, )?(.+), \2\)$|expect\((.+)\)\.to\w*(?:Be|Equal)\(\3\)$"
 
 
-class Block(Record):
-    reach: int = ALWAYS
-    header: str = ""
-    indent: int = -1
-    first: int = 0  # the index of its first statement
+class Block:
+    def __init__(self, reach: int, header: str, indent: int, first: int) -> None:
+        self.reach, self.header, self.indent = reach, header, indent
+        self.first = first  # the index of its first statement
 
 
 class Assertion(Record):
@@ -46,7 +44,7 @@ class Flow:
         self.starts: list[int] = []
         self.reaches: list[int] = []
         self.headers: list[str] = []
-        self._stack = [Block()]
+        self._stack = [Block(ALWAYS, "", -1, 0)]
         self._tried = range(0)  # the statements of the `try` block that closed last
         self._handlers: list[tuple[range, int]] = []
         (self._read_indented if language.indented else self._read_braces)()
@@ -92,13 +90,13 @@ class Flow:
 
     def _add(self, start: int, statement: str, opens: bool = False) -> None:
         block = self._stack[-1]
-        if re.match(SWALLOWS, statement):
+        if statement.startswith(("except", "catch")) and re.match(SWALLOWS, statement):
             self._handlers.append((self._tried, start))
             self._tried = range(0)
         self.starts.append(start)
         self.reaches.append(block.reach)
         self.headers.append(block.header)
-        if not opens and re.match(rf"(?:if ?\(?{TRUE}\)?:? )?{RETURN}", statement):
+        if not opens and "return" in statement and re.match(rf"(?:if ?\(?{TRUE}\)?:? )?{RETURN}", statement):
             block.reach = NEVER
             if len(self._stack) > 1 and re.match(rf"if ?\(?{TRUE}\)?:?$", block.header):
                 self._stack[-2].reach = NEVER
@@ -132,7 +130,7 @@ def _reach(header: str) -> int:
 
 def skip_marks(body: Source, language: Language) -> list[str]:
     """The skip calls in a body, as marks."""
-    if not re.search(language.skip_call, body.code):
+    if not any(word in body.code for word in ("kip", "todo", "pending", "xfail", "fixme")):
         return []
     marks = []
     for start, reach, header in Flow(body, language).find(language.skip_call):
@@ -144,26 +142,22 @@ def skip_marks(body: Source, language: Language) -> list[str]:
     return marks
 
 
+def early_returns(body: Source, language: Language) -> list[str]:
+    """Bare returns under a condition, ahead of the first assertion: a skip by other means."""
+    first = re.search(language.assertion, body.code)
+    returns = Flow(body, language).find(rf"(?m)\b{RETURN.removesuffix('$')}(?= *(?:$|[;}}]))")
+    return [
+        f"{header} return" for start, reach, header in returns if reach == SOMETIMES and first and start < first.start()
+    ]
+
+
 def assertions(unit: Unit, language: Language) -> list[Assertion]:
     found = []
     for start, reach, header in Flow(unit.body, language).find(language.assertion):
         end = statement_end(unit.body.code, start)
         text, code = (" ".join(view[start:end].split()) for view in (unit.body.text, unit.body.code))
-        hollow = re.search(HOLLOW, code) or (len(text) < 200 and re.match(SAME_SIDES, text) and "(" not in text[12:-1])
-        hollow = hollow or (
-            text.startswith("expect(") and ")." not in squeeze_dots(code) and _stands_alone(unit, start)
-        )
+        is_hollow = any(re.search(pattern, code) for pattern in (HOLLOW, language.hollow))
+        is_live = reach != NEVER and not is_hollow and not re.match(SAME_SIDES, text[:200])
         guard = f"{header} " if reach == SOMETIMES and header.startswith(("if", "else if")) else ""
-        found.append(
-            Assertion(guard + text, reach != NEVER and not hollow, bool(re.search(language.vague, text[:300])))
-        )
+        found.append(Assertion(guard + text, is_live, bool(re.search(language.vague, text[:300]))))
     return found
-
-
-def squeeze_dots(code: str) -> str:
-    return code.replace(" .", ".") if len(code) < 400 and "," not in code else ")."
-
-
-def _stands_alone(unit: Unit, start: int) -> bool:
-    """Not a link in a chain, such as supertest's `.expect(200)`."""
-    return unit.body.code[start - 1 : start] != "."

@@ -20,6 +20,7 @@ def conditions(unit: Unit) -> dict[str, str]:
     """What may skip this test, by a key that formatting does not change."""
     pattern = languages.of(unit.path).skip_mark
     found = [mark for mark in _all(unit) if mark.startswith(flow.MAY_SKIP) or re.search(pattern, mark[:1000])]
+    found += flow.early_returns(unit.body, languages.of(unit.path))
     return {squeeze(mark): mark.removeprefix(flow.MAY_SKIP) for mark in found}
 
 

@@ -87,11 +87,15 @@ def may_hold_tests(path: str) -> bool:
     return bool(kind) and (kind == "rust" or is_test_side(path)) and not is_foreign(path)
 
 
-def holds_tests(path: str, diff: Diff) -> bool:
-    """Rust keeps tests beside the code, so there the text has to tell."""
+def touches_tests(path: str, diff: Diff) -> bool:
+    """Rust keeps tests beside the code, mostly below it, so there the text has to tell."""
     if not may_hold_tests(path):
         return False
-    return is_test_side(path) or any(mark in (diff.old(path) or "") for mark in ("test]", "(test", "::test("))
+    if is_test_side(path):
+        return True
+    old = diff.old(path) or ""
+    marks = [at for mark in ("test]", "(test", "::test(", "#[rstest") if (at := old.find(mark)) >= 0]
+    return bool(marks) and not (diff.new(path) or "").endswith(old[max(0, old.rfind("\n\n", 0, min(marks))) :])
 
 
 def is_check_name(label: str) -> bool:

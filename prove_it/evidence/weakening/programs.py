@@ -20,18 +20,22 @@ KINDS = {
         LINT: "ruff flake8 pylint black isort mypy pyright ty pre-commit eslint prettier biome oxlint standard xo tsc "
         "tsd go+vet gofmt golangci-lint staticcheck cargo+clippy cargo+fmt cargo+check shellcheck",
         PROBE: "test [ [[ grep diff cmp",
-        CHORE: "true : echo printf exit return set trap cd pushd popd export local unset shift source . rm rmdir mkdir "
+        CHORE: "true : echo printf exit return set trap cd pushd popd export local unset shift rm rmdir mkdir "
         "cp mv ln touch chmod chown cat tee sleep wait kill pkill docker docker-compose git pip pip3 apt apt-get brew "
         "curl wget which command type hash read find ls sed awk tr cut sort head tail wc for case open rimraf",
     }.items()
     for program in programs.split()
 }
-ALIASES = {"py.test": "pytest", "_mocha": "mocha", "gmake": "make", "just": "make", "task": "make", "tsgo": "tsc"}
-WRAPPERS = {"env", "exec", "time", "sudo", "nice", "timeout", "npx", "bunx", "uvx", "cross-env", "xvfb-run", "dotenv"}
-LAUNCHERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "coverage", "bundle"}  # followed by run or exec
-MEASURERS = ("nyc", "c8", "istanbul")
-INTERPRETERS = r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ts-node|source|\."
-PACKAGE_MANAGERS = ("npm", "yarn", "pnpm", "bun")
+ALIASES = {"py.test": "pytest", "_mocha": "mocha", "tsgo": "tsc", "c8": "nyc", "istanbul": "nyc"}
+TASK_RUNNERS = dict.fromkeys(("make", "gmake", "just", "task"), "make") | dict.fromkeys(
+    ("npm", "yarn", "pnpm", "bun"), "npm"
+)
+WRAPPER = (
+    r"(?:(?:uv|poetry|pipenv|pdm|hatch|coverage) run|(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|istanbul cover"
+    r"|env|exec|time|sudo|nice|timeout|npx|bunx|uvx|cross-env|xvfb-run|dotenv|(?:nyc|c8)(?! check-coverage)"
+    r"|(?:ba|z|da)?sh|python[\d.]*|node(?!.* --test\b)|tsx|ts-node|source|\.) "
+)
+KNOWN = {program.partition(" ")[0] for program, kind in KINDS.items() if kind in CHECKS} | {*ALIASES, *TASK_RUNNERS}
 
 
 class Call(Record):
@@ -41,68 +45,55 @@ class Call(Record):
     step: Step
     label: str = ""  # the NAME of a `check NAME COMMAND` line
 
+    @property
+    def name(self) -> str:
+        return self.label or self.program
+
 
 def call(step: Step) -> Call:
     words, label = step.words[:300], ""
     if words[0] == "check" and len(words) > 2:
         label, words = words[1], words[2:]
     rest = _unwrapped(words)
-    program, arguments = _program(rest) if rest else (":", [])
-    if _base(words[0]) in MEASURERS:  # their options come before the program's
-        arguments = [
-            word for word in words[: len(words) - len(rest)] if word.startswith("--") or word.isdigit()
-        ] + arguments
-    kind = KINDS.get(program) or (TASK if paths.is_check_name(program.removeprefix("./")) else OTHER)
-    return Call(
-        program, TASK if label and kind not in CHECKS and not step.is_harmless else kind, arguments, step, label
-    )
+    program, arguments = _program(rest or [":"])
+    if _base(words[0]) in ("nyc", "c8"):  # their thresholds come before the program
+        arguments = [word for word in words[1 : len(words) - len(rest)] if word[:1] in "-0123456789"] + arguments
+    kind = KINDS.get(program) or (TASK if paths.is_check_name(program) else OTHER)
+    is_declared = label and kind not in CHECKS and program not in ("true", ":", "echo", "printf", "exit")
+    return Call(program, TASK if is_declared else kind, arguments, step, label)
 
 
 def _unwrapped(words: list[str]) -> list[str]:
-    for index, word in enumerate(words):
-        name, previous = _base(word), _base(words[index - 1]) if index else ""
-        following = words[index + 1] if index + 1 < len(words) else ""
-        if name in MEASURERS and following == "check-coverage":
-            return words[index:]
-        is_option = word.startswith("-") or re.match(r"\w+=|\d+[sm]?$", word)
-        is_launcher = name in (*LAUNCHERS, *PACKAGE_MANAGERS) and (
-            following in ("exec", "dlx") or (following == "run" and name in LAUNCHERS)
-        )
-        is_verb = word in ("run", "exec", "dlx", "cover") and previous in (*LAUNCHERS, *PACKAGE_MANAGERS, *MEASURERS)
-        is_interpreter = re.fullmatch(INTERPRETERS, name) and following and not (name == "node" and "--test" in words)
-        is_value = (
-            previous.startswith("--")
-            and "=" not in previous
-            and following
-            and name not in KINDS
-            and "/" not in word
-            and name not in PACKAGE_MANAGERS
-            and name not in ("go", "cargo", "make", "git")
-            and not re.fullmatch(INTERPRETERS, name)
-            and previous != "--parallel"
-        )
-        if not (is_option or is_launcher or is_verb or is_interpreter or is_value or name in (*WRAPPERS, *MEASURERS)):
-            return words[index:]
-    return []
+    for _ in range(8):
+        words = _from_program(words)
+        wrapper = re.match(WRAPPER, " ".join([_base(words[0]), *words[1:20]])) if words else None
+        if not wrapper:
+            break
+        words = words[wrapper[0].count(" ") :]
+    return words
+
+
+def _from_program(words: list[str]) -> list[str]:
+    """Step over variables and options. What follows an option may be its value, so a known program wins."""
+    plain = [index for index, word in enumerate(words) if not re.match(r"-|\w+=|\d+[sm]?$", word)]
+    if plain and plain[0] and words[plain[0] - 1].startswith("-") and "=" not in words[plain[0] - 1]:
+        plain = [index for index in plain if _base(words[index]) in KNOWN] or plain
+    return words[plain[0] :] if plain else []
 
 
 def _program(words: list[str]) -> tuple[str, list[str]]:
-    name, rest = _base(words[0]), words[1:]
-    name = ALIASES.get(name, name)
-    for index, word in enumerate(rest if name == "node" else rest[:2]):
+    name, rest = _base(words[0]), [word for word in words[1:] if not word.startswith("+")]  # cargo +nightly
+    for word in rest if name == "node" else rest[:1]:
         if f"{name} {word}" in KINDS:
-            return f"{name} {word}", rest[:index] + rest[index + 1 :]
-    operands = [
-        word for word in rest if not word.startswith("-") and "=" not in word and word not in ("run", "run-script")
-    ]
-    if name in PACKAGE_MANAGERS and operands and KINDS.get(operands[0]) in (TESTS, LINT):
-        return operands[0], rest[rest.index(operands[0]) + 1 :]
-    if name in ("make", *PACKAGE_MANAGERS) and operands:
+            return f"{name} {word}", [other for other in rest if other != word]
+    operands = [word for word in rest if not re.match(r"-|\w+=|run$|run-script$", word)]
+    if name in TASK_RUNNERS and operands and operands[0] not in ("ci", "install", "i", "add"):
+        if TASK_RUNNERS[name] == "npm" and KINDS.get(operands[0]) in (TESTS, LINT):
+            return operands[0], rest[rest.index(operands[0]) + 1 :]
         task = next(filter(paths.is_check_name, operands), operands[0])
-        if operands[0] not in ("ci", "install", "i", "add"):
-            return f"{'make' if name == 'make' else 'npm'} {task}", [word for word in rest if word not in (task, "run")]
-    is_installed = "/" not in words[0] or "bin/" in words[0] and name in KINDS and name != "test"
-    return (name if is_installed else words[0].removeprefix("./")), rest
+        return f"{TASK_RUNNERS[name]} {task}", [word for word in rest if word not in (task, "run")]
+    is_installed = "/" not in words[0] or name in KNOWN
+    return (ALIASES.get(name, name) if is_installed else words[0].removeprefix("./")), rest
 
 
 def _base(word: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from prove_it.evidence.weakening import languages, paths, suite
 from prove_it.evidence.weakening.languages import Unit
-from prove_it.evidence.weakening.source import lines_only_in, words
+from prove_it.evidence.weakening.source import lines_only_in, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ PLAIN = words(
     "None not null pass pub raise range return self Self should Some str string String struct test tests that the "
     "this throw true True try type undefined use value var when while with"
 )
+SMALLEST_CUT = 4  # lines; a bug is as easily made by taking out fewer
 
 
 class Removal:
@@ -31,10 +32,22 @@ class Removal:
         used = words(text)
         if not used.isdisjoint(self.names) or self._stem(unit.path) in self._modules:
             return True
-        return not (used | _parts(unit.name)).isdisjoint(self._vanished)
+        return not (used | terms(unit.name)).isdisjoint(self._vanished)
 
-    def took_anything(self) -> bool:
-        return bool(self.names or self._modules or self._vanished)
+    def cut_into(self, unit: Unit, telling: set[str]) -> bool:
+        """A looser sign: code that the test is about shrank, as in a revert, or was deprecated."""
+        return any(stem == self._stem(unit.path) or not telling.isdisjoint(cut) for stem, cut in self._cuts)
+
+    @cached_property
+    def _cuts(self) -> list[tuple[str, set[str]]]:
+        cuts = []
+        for path, (old, new) in self._sources.items():
+            removed, added = lines_only_in(old, new), lines_only_in(new, old)
+            if len(removed) >= 2 * len(added) + SMALLEST_CUT:
+                cuts.append((self._stem(path), words("\n".join(removed)) - PLAIN))
+            if notices := [line for line in added if "deprecated" in line.lower()]:
+                cuts.append(("", words("\n".join(notices)) - PLAIN))
+        return cuts
 
     @cached_property
     def names(self) -> set[str]:
@@ -108,7 +121,3 @@ def _definitions(path: str, code: str) -> dict[str, str]:
     code = f"\n{code}\n"
     matches = re.finditer(languages.of(path).definition, code)
     return {match[match.lastindex or 0]: code[match.end() : match.end() + 200].partition("\n")[0] for match in matches}
-
-
-def _parts(name: str) -> set[str]:
-    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}

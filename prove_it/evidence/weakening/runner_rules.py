@@ -2,165 +2,149 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from prove_it.base.text import count
 from prove_it.evidence.weakening import paths, programs, settings
-from prove_it.evidence.weakening.finding import CHECK_REMOVED, SELECTION_NARROWED, SUCCESS_FORCED, finding
-from prove_it.evidence.weakening.programs import CHECKS, CHORE, LINT, PROBE, TASK, TESTS, Call
-from prove_it.evidence.weakening.selection import OldTests
-from prove_it.evidence.weakening.setting_rules import Comparison, Loss
-from prove_it.evidence.weakening.settings import Setting, Settings
+from prove_it.evidence.weakening.finding import CHECK_REMOVED, SUCCESS_FORCED, finding
+from prove_it.evidence.weakening.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
+from prove_it.evidence.weakening.setting_rules import Comparison, Edit, Loss
+from prove_it.evidence.weakening.shell import Step
+from prove_it.evidence.weakening.source import surplus
 from prove_it.evidence.weakening.tasks import tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, Finding
 
-Calls = dict[tuple[str, str], list[Call]]  # by file and task
+VERSION = r"\.\d+\.\d+|@[\w.]+(?: # v[\d.]+)?"
+USUAL_TASKS = ("all", "default", "coverage", "cov", "testenv", "env_run_base")
 
 
 def findings(diff: Diff) -> list[Finding]:
     runners = Runners(diff)
-    return [*runners.task_findings(), *(found for found, _ in runners.setting_findings())]
+    return [*runners.task_findings(), *(loss.finding for loss in runners.losses())]
+
+
+class Task:
+    """One script or task whose steps changed: the calls that `left` it and those that `came`."""
+
+    def __init__(self, path: str, name: str, old: list[Step] | None, new: list[Step] | None) -> None:
+        self.path, self.name, self.is_new, self.is_gone = path, name, old is None, new is None
+        self.old, self.new = old or [], new or []
+        self.left = [programs.call(step) for step in surplus(self.old, self.new, _shape)]
+        self.came = [programs.call(step) for step in surplus(self.new, self.old, _shape)]
+        self.live = [call for call in self.came if not call.step.muted and call.kind != CHORE]
+
+    @property
+    def is_check(self) -> bool:
+        if self.name:
+            return paths.is_check_name(self.name) or self.name in USUAL_TASKS
+        return paths.is_check_name(paths.name(self.path)) or paths.is_test_side(self.path)
+
+    def label(self, what: str) -> str:
+        return f"{self.name} {what}".strip()
 
 
 class Runners:
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        self.files = [path for path in diff.paths if paths.is_task_file(path) or paths.config_tool(path)]
-        self.old = self._calls({path: diff.old(path) for path in self.files})
-        self.new = self._calls({path: diff.new(path) for path in self.files})
-        self.edited = [place for place, calls in self.old.items() if _shape(calls) != _shape(self.new.get(place, []))]
-        self.fresh = {place: _only_in(calls, self.old.get(place, [])) for place, calls in self.new.items()}
-        self.arrived = {call.program for calls in self.fresh.values() for call in calls if not call.step.muted}
+        known = (path for path in diff.paths if paths.is_task_file(path) or paths.config_tool(path))
+        self.files = [path for path in known if not _only_versions_differ(diff.old(path), diff.new(path))]
+        self.tasks = [task for path in self.files for task in _edited_tasks(path, diff)]
+        self.arrived = {call.program for task in self.tasks for call in task.live}
+        self.extracted = {call.program for task in self.tasks if task.is_new for call in task.came}
 
     def task_findings(self) -> Iterator[Finding]:
-        for place in self.edited:
+        for task in self.tasks:
             # Whoever calls a task or script that is gone fails loudly, except for `npm test --if-present`.
-            if place in self.new or (
-                place[1] == "test" and paths.name(place[0]) == "package.json" and self.diff.new(place[0])
-            ):
-                yield from self._weakened(place)
+            if not task.is_gone or (task.name == "test" and task.path == "package.json" and self.diff.new(task.path)):
+                yield from self._weakened_calls(task)
+                yield from self._lost_exits(task)
 
-    def setting_findings(self) -> Iterator[tuple[Finding, Loss]]:
-        sides = [*self._config_sides(), *self._command_sides()]
-        sides = [side for side in sides if side[3] != side[4]]
-        before, after = ([one for side in sides for one in side[index].values()] for index in (3, 4))  # type: ignore[attr-defined]
-        after += self._settings_of([call for calls in self.fresh.values() for call in calls])
-        before += self._settings_of([call for place in self.edited for call in self.old[place]])
-        comparison = Comparison(OldTests(self.diff), before, after)
-        for path, task, tool, old, new in sides:
-            for loss in comparison.losses(tool, old, new):
-                what = " ".join(filter(None, (task, loss.setting.key)))
-                yield finding(loss.rule, path, what, loss.expected, loss.actual), loss
+    def losses(self) -> list[Loss]:
+        edits = [*self._config_edits(), *self._command_edits()]
+        before = [settings.of_call(call) for task in self.tasks for call in task.left] + [edit.old for edit in edits]
+        after = [settings.of_call(call) for task in self.tasks for call in task.came] + [edit.new for edit in edits]
+        comparison = Comparison(self.diff, before, after)
+        return [loss for edit in edits for loss in comparison.losses(edit)]
 
-    def _weakened(self, place: tuple[str, str]) -> Iterator[Finding]:
-        path, task = place
-        old, new = self.old[place], self.new.get(place, [])
-        is_check = _is_check(place)
-        live = Counter(call.label or call.program for call in new if not call.step.muted)
-        muted = {call.label or call.program: call for call in _only_in(new, old) if call.step.muted}
-        live.subtract(call.label or call.program for call in old if not call.step.muted)
-        for call in _only_in(old, new):
-            name = call.label or call.program
-            if call.step.muted or not (call.kind in CHECKS or (is_check and call.kind != CHORE)):
+    def _weakened_calls(self, task: Task) -> Iterator[Finding]:
+        live = Counter(call.name for call in task.came if not call.step.muted)
+        live.subtract(call.name for call in task.left if not call.step.muted)
+        muted = {call.name: call.step.muted for call in task.came if call.step.muted}
+        gutted = {call.label for call in task.came if call.label and call.kind == CHORE}
+        is_emptied = task.is_check and all(programs.call(step).kind == CHORE for step in task.new)
+        for call in task.left:
+            matters = call.kind in CHECKS or (task.is_check and call.kind != CHORE)
+            if call.step.muted or not matters or (live[call.name] >= 0 and call.name not in gutted):
                 continue
-            what = " ".join(filter(None, (task, name)))
-            if live[name] < 0 and name in muted and (call.kind in CHECKS or "set -e" not in muted[name].step.muted):
-                yield finding(
-                    SUCCESS_FORCED, path, what, f"a failure of `{call.step}` to count", muted[name].step.muted
-                )
-            elif (live[name] < 0 or call.label) and is_check and self._is_gone(call, place):
-                yield finding(
-                    CHECK_REMOVED, path, what, f"`{call.step}` to run", "no such command, and none in its place"
-                )
-        exits = [sum(call.step.fails and not call.step.muted for call in calls) for calls in (old, new)]
-        replaced = any(call.kind in CHECKS or call.step.words[0] == "set" for call in self.fresh.get(place, []))
-        if is_check and exits[1] < exits[0] and not replaced and not self._moved_out(place):
-            yield finding(SUCCESS_FORCED, path, f"{task} exit".strip(), f"{exits[0]} failing exit(s)", str(exits[1]))
+            what = task.label(call.name)
+            if call.name in muted:
+                yield finding(SUCCESS_FORCED, task.path, what, f"a failure of `{call.step}` to count", muted[call.name])
+            elif call.name in gutted or (task.is_check and self._is_dropped(call, task, is_emptied)):
+                yield finding(CHECK_REMOVED, task.path, what, f"`{call.step}` to run", "no such check in its place")
 
-    def _is_gone(self, call: Call, place: tuple[str, str]) -> bool:
-        fresh = [one for one in self.fresh.get(place, []) if not one.step.muted and one.kind != CHORE]
-        if call.program in self.arrived and call.kind in CHECKS and (fresh or self._moved_out(place)):
+    def _is_dropped(self, call: Call, task: Task, is_emptied: bool) -> bool:
+        kinds = {one.kind for one in task.live[:100]}
+        if paths.is_pipeline(task.path) and (call.kind != TESTS or not is_emptied or kinds):
+            return False  # jobs are shuffled all the time, and often hand over to an action
+        if kinds and call.program in self.arrived:
             return False
         if call.kind in (TESTS, LINT):
-            return not any(
-                one.kind in (call.kind, TASK) or (one.kind, call.kind) == (programs.OTHER, LINT) for one in fresh
-            )
+            return kinds.isdisjoint((call.kind, TASK, OTHER if call.kind == LINT else TASK))
         if call.kind == TASK:
-            return not fresh and not self._was_retired(call)
-        left = [one for one in self.new.get(place, []) if one.kind != CHORE]
-        return not fresh and (not left or (call.kind == PROBE and not call.step.keywords and call.step.after == "\n"))
+            return not kinds and not self._was_retired(call)
+        return is_emptied or (not kinds and call.kind == PROBE and not call.step.keywords and call.step.after == "\n")
 
-    def _moved_out(self, place: tuple[str, str]) -> bool:
-        """Whether a task or script that this change added holds the commands which left this one."""
-        left = {call.program for call in _only_in(self.old[place], self.new.get(place, []))}
-        return bool(self.fresh.get(place)) and any(
-            call.program in left for other, calls in self.fresh.items() if other not in self.old for call in calls
-        )
+    def _lost_exits(self, task: Task) -> Iterator[Finding]:
+        before, after = (sum(step.fails and not step.muted for step in steps) for steps in (task.old, task.new))
+        replaced = any(call.kind in CHECKS or call.step.words[:2] == ["set", "-e"] for call in task.came)
+        moved = task.live and any(call.program in self.extracted for call in task.left)
+        if task.is_check and after < before and not replaced and not moved:
+            yield finding(SUCCESS_FORCED, task.path, task.label("exit"), count(before, "failing exit"), str(after))
 
     def _was_retired(self, call: Call) -> bool:
         """The call went along with the script that it called."""
-        return call.program in self.diff.paths and self.diff.new(call.program) is None and not call.label
+        return not call.label and call.program in self.diff.paths and self.diff.new(call.program) is None
 
-    def _config_sides(self) -> Iterator[tuple[str, str, str, Settings, Settings]]:
+    def _config_edits(self) -> Iterator[Edit]:
         for path in self.files:
             old, new = (settings.of_config(path, text) for text in (self.diff.old(path), self.diff.new(path)))
             for tool in sorted(old.keys() | new.keys()):
-                yield path, "", tool, old.get(tool, {}), new.get(tool, {})
+                yield Edit(path, "", tool, old.get(tool, {}), new.get(tool, {}))
 
-    def _command_sides(self) -> Iterator[tuple[str, str, str, Settings, Settings]]:
-        for place in self.edited:
-            if not _is_check(place):
-                continue
-            old, new = _by_name(_only_in(self.old[place], self.new.get(place, []))), _by_name(self.fresh.get(place, []))
-            for name, calls in old.items():
+    def _command_edits(self) -> Iterator[Edit]:
+        for task in self.tasks:
+            old, new = _by_program(task.left), _by_program(task.came)
+            for program, calls in old.items() if task.is_check else ():
                 # One run split into several may well select a part in each.
-                for before, after in zip(calls, new[name], strict=False) if len(new[name]) <= len(calls) else ():
-                    if tool := settings.tool_of(before.program):
-                        sides = (settings.of_arguments(tool, call.arguments) for call in (before, after))
-                        yield place[0], f"{place[1]} {before.program}".strip(), tool, next(sides), next(sides)
-
-    @staticmethod
-    def _settings_of(calls: list[Call]) -> list[Setting]:
-        return [
-            one
-            for call in calls
-            for one in settings.of_arguments(settings.tool_of(call.program), call.arguments).values()
-        ]
-
-    @staticmethod
-    def _calls(texts: dict[str, str | None]) -> Calls:
-        return {
-            (path, task): [programs.call(step) for step in steps]
-            for path, text in texts.items()
-            for task, steps in tasks(path, text).items()
-        }
+                for before, after in zip(calls, new[program], strict=False) if len(new[program]) <= len(calls) else ():
+                    tool = settings.tool_of(program)
+                    yield Edit(
+                        task.path, task.label(before.name), tool, settings.of_call(before), settings.of_call(after)
+                    )
 
 
-def _is_check(place: tuple[str, str]) -> bool:
-    path, task = place
-    if task:
-        return paths.is_check_name(task) or task in ("all", "default", "coverage", "cov", "testenv", "env_run_base")
-    return paths.is_check_name(paths.name(path)) or paths.is_test_side(path)
+def _only_versions_differ(old: str | None, new: str | None) -> bool:
+    """Most edits of manifests and pipelines, and not worth parsing them for."""
+    return re.sub(VERSION, "", old or "") == re.sub(VERSION, "", new or "")
 
 
-def _shape(calls: list[Call]) -> list[tuple[str, bool]]:
-    return [(str(call.step), bool(call.step.muted)) for call in calls]
+def _edited_tasks(path: str, diff: Diff) -> Iterator[Task]:
+    old, new = tasks(path, diff.old(path)), tasks(path, diff.new(path))
+    for name in {**old, **new}:
+        if list(map(_shape, old.get(name, []))) != list(map(_shape, new.get(name, []))):
+            yield Task(path, name, old.get(name), new.get(name))
 
 
-def _only_in(these: list[Call], those: list[Call]) -> list[Call]:
-    spare = Counter(_shape(those))
-    found = []
-    for call, key in zip(these, _shape(these), strict=True):
-        spare[key] -= 1
-        if spare[key] < 0:
-            found.append(call)
-    return found
+def _shape(step: Step) -> tuple[str, bool]:
+    return str(step), bool(step.muted)
 
 
-def _by_name(calls: list[Call]) -> defaultdict[str, list[Call]]:
+def _by_program(calls: list[Call]) -> defaultdict[str, list[Call]]:
     found = defaultdict(list)
     for call in calls:
         found[call.program].append(call)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import lru_cache
 
 from prove_it.evidence.weakening import paths
-from prove_it.evidence.weakening.source import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
-MARKERS = {"python": ("def",), "javascript": ("it", "test")}  # a word that every test file of the language holds
-SAMPLE = 200
+MARKERS = {"python": ("def",), "javascript": ("it", "test")}  # every test file of the language holds one of these
+ASIDE = {"example", "examples", "docs", "bench", "benchmarks", "support", "helpers", "utils"}
 
 
 class OldTests:
@@ -21,75 +20,64 @@ class OldTests:
 
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        self._files: dict[str, list[str]] = {}
+        self._of_language = lru_cache(self._search)
 
-    def files(self, tool: str) -> list[str]:
-        language = "python" if tool in ("pytest", "unittest") else "javascript"
-        if language not in self._files:
-            found = {path for word in MARKERS[language] for path in self.diff.mentions(word)} - self._added
-            tests = [path for path in sorted(found) if paths.language(path) == language and _is_test(path)]
-            self._files[language] = list(filter(paths.is_named_test, tests)) or tests
-        return self._files[language]
+    def files(self, tool: str, config: str) -> list[str]:
+        """Those that a tool may run, when it is set up in this file."""
+        folder = config.rpartition("/")[0] if paths.config_tool(config) or paths.is_makefile(config) else ""
+        found = self._of_language("python" if tool in ("pytest", "unittest") else "javascript")
+        return [path for path in found if not folder or path.startswith(f"{folder}/")]
 
-    def is_news(self, expression: str) -> bool:
-        """Whether a filter such as `not slow` leaves out only what this very change brought."""
-        names = words(expression) - {"not", "and", "or"}
-        return "not" in words(expression) and all(map(self._is_new_word, sorted(names)[:5]))
-
-    def _is_new_word(self, word: str) -> bool:
-        changed = list(filter(paths.may_hold_tests, self.diff.paths))
+    def is_news(self, word: str) -> bool:
+        """Whether a mark or name is found only in what this very change brought."""
+        changed = set(filter(paths.may_hold_tests, self.diff.paths))
         if any(word in (self.diff.old(path) or "") for path in changed):
             return False
         holders = set(filter(paths.may_hold_tests, self.diff.mentions(word)))
-        return bool(holders) and holders <= set(changed)
+        return bool(holders) and holders <= changed
 
-    @cached_property
-    def _added(self) -> set[str]:
-        return {path for path in self.diff.paths if paths.may_hold_tests(path) and self.diff.old(path) is None}
+    def _search(self, language: str) -> list[str]:
+        added = {path for path in self.diff.paths if paths.may_hold_tests(path) and self.diff.old(path) is None}
+        found = {path for word in MARKERS[language] for path in self.diff.mentions(word)} - added
+        tests = [path for path in sorted(found) if paths.language(path) == language and _is_test(path)]
+        return list(filter(paths.is_named_test, tests)) or [
+            path for path in tests if ASIDE.isdisjoint(paths.folders(path))
+        ]
 
 
 def _is_test(path: str) -> bool:
-    return paths.may_hold_tests(path) and not paths.is_parked(path) and paths.name(path) != "conftest.py"
+    return paths.may_hold_tests(path) and not paths.is_parked(path) and ASIDE.isdisjoint(paths.folders(path)[:1])
 
 
 def matches(pattern: str, path: str) -> bool:
     """Globs, regular expressions and plain paths alike: their literal parts must come in the path, in order."""
-    pattern = pattern.partition("::")[0].replace("<rootDir>", "").replace("\\", "")[:300]
-    return any(_in_order(choice, f"/{path}/") for choice in _choices(re.sub(r"\?\([^()]*\)|\[[^\]]*\]", "*", pattern)))
+    return any(_holds(f"/{path}/", pieces) for pieces in _choices(pattern))
 
 
-def _choices(pattern: str) -> list[str]:
-    choices = [pattern]
+@lru_cache(1024)
+def _choices(pattern: str) -> list[list[str]]:
+    """The literal parts of each alternative."""
+    pattern = pattern[:300].partition("::")[0].replace("<rootDir>", "").replace("\\", "")
+    choices = [re.sub(r"\?\([^()]*\)|\[[^\]]*\]|\*\*/", "*", pattern)]
     for _ in range(4):
-        if not re.search(r"[{(]", choices[0]):
-            break
-        choices = [choice for pattern in choices for choice in _first_group(pattern)][:32]
-    return [part for choice in choices for part in choice.split("|")]
+        choices = [choice for pattern in choices for choice in _expand_first_group(pattern)][:32]
+    parts = [part.removeprefix("./").removesuffix(".") for choice in choices for part in choice.split("|")]
+    return [re.split(r"\.[*+](?=.)|\w?\?|[*+@^$]", part) for part in parts if not re.match(r"\*?\.\*/?\**$", part)]
 
 
-def _first_group(pattern: str) -> list[str]:
+def _expand_first_group(pattern: str) -> list[str]:
     group = re.search(r"[{(](?:\?:)?([^(){}]*)[})]", pattern)
     if not group:
         return [pattern]
     return [pattern[: group.start()] + option + pattern[group.end() :] for option in re.split("[,|]", group[1])]
 
 
-def _in_order(pattern: str, path: str) -> bool:
-    pieces = re.split(r"/?\*\*/?|\.[*+]|\w?\?|[*+@^$]", pattern.removeprefix("./"))
-    if not any(piece.strip("./") for piece in pieces):
-        return pattern.strip("/") in ("*", "**", "**/*", ".", "")
-    if len(pieces) == 1:
-        dotted = "" if "/" in pattern or paths.language(pattern) else "."  # unittest names modules with dots
-        pieces = [
-            pieces[0].replace(dotted, "/") if dotted and "/" + pattern.partition(".")[0] + "/" in path else pieces[0]
-        ]
-        return bool(
-            re.search(rf"(?:(?<![a-z0-9])|(?![a-z0-9])){re.escape(pieces[0])}(?:(?![a-z0-9])|(?<![a-z0-9]))", path)
-        )
+def _holds(path: str, pieces: list[str]) -> bool:
+    if len(pieces) == 1:  # `build` names a folder, not test_build.py
+        return bool(re.search(rf"(?:(?<!\w)|(?!\w)){re.escape(pieces[0])}(?:(?!\w)|(?<!\w))", path))
     at = 0
-    for piece in re.split(r"\*\*/?|\.[*+]|\w?\?|[*+@^$]", pattern.removeprefix("./").replace("**/", "**/\0")):
-        piece = piece.replace("\0", "/" if piece.strip("\0") else "")
-        if (at := path.find(piece, max(0, at - piece.startswith("/")))) < 0:
+    for piece in pieces:
+        if (at := path.find(piece, at)) < 0:
             return False
-        at += len(piece)
+        at += len(piece.rstrip("/"))
     return True

@@ -7,6 +7,7 @@ import re
 from prove_it.base.record import Record
 from prove_it.evidence.weakening import paths, shell
 from prove_it.evidence.weakening.documents import flatten
+from prove_it.evidence.weakening.programs import Call
 
 DROPS = "drops"  # leaves out the test files that match
 KEEPS = "keeps"  # runs only the test files that match
@@ -46,8 +47,6 @@ TABLE: dict[str, dict[str, str]] = {
         KEEPS: " testMatch testRegex roots testPathPattern testPathPatterns",
         OMITS: "coveragePathIgnorePatterns collectCoverageFrom",
         FLOOR: PERCENTAGES,
-        CEILING: "",
-        ENFORCES: "collectCoverage",
         FORCES: f"{JEST_LIKE[FORCES]} testFailureExitCode",
     },
     "vitest": {**JEST_LIKE, DROPS: "exclude", KEEPS: " include dir", OMITS: "coverage.exclude", FLOOR: PERCENTAGES},
@@ -89,14 +88,13 @@ TABLE: dict[str, dict[str, str]] = {
 }
 TOOLS = {"cargo nextest": "cargo test", "c8": "nyc", "richgo": "go test", "gotestsum": "go test"}
 EFFECTS = {
-    tool: {key: effect for effect, keys in row.items() if keys for key in keys.split(" ")}
-    for tool, row in TABLE.items()
+    tool: {key: effect for effect, keys in row.items() for key in keys.split(" ")} for tool, row in TABLE.items()
 }
 SWITCHES = (LIMITS, WIDENS, FORCES, ENFORCES, NEEDS)
 ZERO_IS_ON = ("testFailureExitCode", "issues-exit-code")
 # Options that are known to take no value, so that the next word is an operand.
 BARE = r"-[qvxs]+|-r[aAfEs]|--(?:|verbose|quiet|silent|ci|coverage|runInBand|run|bail|exit|check-leaks|release|locked)"
-SUBCOMMANDS = ("run", "watch", "discover", "test")
+SUBCOMMANDS = ("run", "watch", "discover")
 SECTION = r"(?:tool[.:])?(pytest|coverage|jest|mocha|nyc|c8|mypy)[.:](?!overrides)"
 
 
@@ -122,6 +120,10 @@ def tool_of(program: str) -> str:
     return next((tool for name in (program, first) if (tool := TOOLS.get(name, name)) in TABLE and tool != "cargo"), "")
 
 
+def of_call(call: Call) -> Settings:
+    return of_arguments(tool_of(call.program), call.arguments)
+
+
 def of_arguments(tool: str, arguments: list[str]) -> Settings:
     effects = EFFECTS.get(tool, {})
     found: Settings = {}
@@ -137,17 +139,16 @@ def of_arguments(tool: str, arguments: list[str]) -> Settings:
             if waiting in found:
                 found[waiting].values.append(word)
             waiting = ""
-        elif (
-            "" in effects and word not in SUBCOMMANDS[: 3 if tool != "mocha" else 0] and not word.startswith(("$", "{"))
-        ):
-            found.setdefault("", Setting("", effects[""], [])).values.append(word)
+        elif "" in effects and word not in SUBCOMMANDS and not word.startswith(("$", "{")):
+            operand = word.replace(".", "/") if tool == "unittest" and not word.endswith(".py") else word
+            found.setdefault("", Setting("", effects[""], [])).values.append(operand)
     return found
 
 
 def of_config(path: str, text: str | None) -> dict[str, Settings]:
     """By tool."""
     own_tool = paths.config_tool(path)
-    if not text or not own_tool:
+    if not text or not own_tool or "fuzz" in paths.folders(path):
         return {}
     if paths.name(path) == "mocha.opts":
         return {own_tool: of_arguments(own_tool, text.split())}
@@ -157,19 +158,19 @@ def of_config(path: str, text: str | None) -> dict[str, Settings]:
         tool = TOOLS.get(section[1], section[1]) if section else own_tool
         last = key.rpartition(".")[2]
         if tool == "pytest" and last == "addopts":
-            line = " ".join(
-                f"'{value}'" if " " in value and value[0] != "-" and "toml" in path and len(values) > 1 else value
-                for value in values
-            )
-            words = [word for step in shell.steps("pytest " + line.replace("\n", " ")) for word in step.words]
-            found.setdefault(tool, {}).update(of_arguments(tool, words[1:]))
+            found.setdefault(tool, {}).update(of_arguments(tool, _split_options(values)))
         elif last and (effect := _effect(tool, key, last)):
-            split = [
-                part
-                for value in values
-                for part in (value.replace(",", " ").split() if tool in ("pytest", "coverage") else [value])
-            ]
-            found.setdefault(tool, {})[key] = Setting(key, effect, split)
+            listed = " ".join(values).replace(",", " ").split() if tool in ("pytest", "coverage") else values
+            found.setdefault(tool, {})[key] = Setting(key, effect, listed)
+    return found
+
+
+def _split_options(values: list[str]) -> list[str]:
+    """Lines of options, or a list of single words such as ["-m", "not slow"]."""
+    found: list[str] = []
+    for value in values:
+        is_one_word = found[-1:] in (["-k"], ["-m"]) and not value.startswith(("'", '"'))
+        found += [value] if is_one_word else [word for step in shell.steps(value) for word in step.words]
     return found
 
 
@@ -179,6 +180,8 @@ def _effect(tool: str, key: str, last: str) -> str | None:
         return effects.get(f"coverage.{last}") or (FLOOR if effects.get(last) == FLOOR else None)
     if tool == "vitest" and not f".{key}".endswith(f".test.{last}"):
         return None
-    if (tool == "mypy" and "mypy-" in key) or (tool == "cargo" and key.startswith(("bench.", "example.", "features."))):
+    if (tool == "mypy" and "mypy-" in key) or (
+        tool == "cargo" and key.startswith(("bench.", "example.", "features.", "profile.test"))
+    ):
         return None
     return effects.get(last)

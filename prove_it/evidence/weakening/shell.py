@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from prove_it.base.record import Record
-
 WORD = (
     r"""(?:[^\s;&|()<>"'\\`$]+|"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'?|`[^`]*`?|\\.|\$\([^()]*\)?|\$\{[^}]*\}*|\$)+"""
 )
@@ -17,13 +15,15 @@ HARMLESS = ("true", ":", "echo", "printf", "/bin/true")
 AHEAD = 12  # how many commands after a check may still deal with its status
 
 
-class Step(Record):
-    words: list[str]
-    muted: str = ""  # why its failure would go unnoticed
-    keywords: list[str] = []
-    before: str = ""  # the operators around it
-    after: str = ""
-    depth: int = 0
+class Step:
+    """One simple command."""
+
+    def __init__(self, words: list[str], muted: str = "", before: str = "") -> None:
+        self.words = words
+        self.muted = muted  # why its failure would go unnoticed
+        self.before, self.after = before, ""  # the operators around it
+        self.keywords: list[str] = []
+        self.depth = 0
 
     def __str__(self) -> str:
         return " ".join(self.words)
@@ -49,7 +49,18 @@ def steps(text: str, errexit: bool = False) -> list[Step]:
         stubbed = f"{step.words[0]} is redefined to do nothing" if step.words[0] in stubs else ""
         step.muted = stubbed or _muted(step, found[index + 1 : index + 1 + AHEAD], errexit, pipefail)
     _mark_unreached(found)
-    return [step for step in found if step.after != "()"]
+    return [inner for step in found if step.after != "()" for inner in _inlined(step)]
+
+
+def _inlined(step: Step) -> list[Step]:
+    """The steps inside `sh -c TEXT`."""
+    if len(step.words) < 3 or step.words[-2] not in ("-c", "-ec") or step.words[-3] not in ("sh", "bash"):
+        return [step]
+    found = steps(step.words[-1], errexit=step.words[-2] == "-ec")
+    for inner in found:
+        inner.muted = step.muted or inner.muted
+        inner.words = step.words[:2] + inner.words if step.words[0] == "check" else inner.words
+    return found
 
 
 def _without_here_documents(text: str) -> str:
@@ -59,31 +70,39 @@ def _without_here_documents(text: str) -> str:
             end = "" if line.strip() == end else end
             continue
         kept.append(line)
-        if match := re.search(r"(?<!<)<<-? ?['\"]?([A-Za-z_]\w*)", line):
+        if "<<" in line and (match := re.search(r"(?<!<)<<-? ?['\"]?([A-Za-z_]\w*)", line)):
             end = match[1]
     return "\n".join(kept)
 
 
 def _split(text: str) -> list[Step]:
     found: list[Step] = []
-    step, depth, redirected = Step([]), 0, False
+    blocks: list[str] = []
+    step, redirected = Step([]), False
     for token in [*re.findall(TOKEN, text), "\n"]:
         if token in OPERATORS and step.words:
-            step.after, step.depth = token, depth
+            step.after, step.depth = token, len(blocks)
             found.append(step)
-            depth += step.words[0] in ("for", "case")
+            blocks += step.words[:1] if step.words[0] in ("for", "case") else []
             step = Step([], before=token)
-        if token in "()" or (token in KEYWORDS and not step.words):
-            depth = max(0, depth + (token in OPENERS) - (token in ENDERS))
+        if token in ("(", ")") or (token in KEYWORDS and not step.words):
             step.keywords.append(token)
+            if token in OPENERS:
+                blocks.append(token)
+            elif token in ENDERS and blocks and (token != ")" or blocks[-1] == "("):  # not the end of a case pattern
+                blocks.pop()
         elif token in ("&&", "||", "|") and not step.words and found and ENDERS.intersection(step.keywords[-1:]):
             found[-1].after = step.before = token  # it applies to the group that has just closed
         elif token not in OPERATORS and not token.startswith("#"):
             is_redirection = token.lstrip("0123456789&").startswith(("<", ">"))
             if not (redirected or is_redirection):
-                step.words.append(re.sub(r"\"([^\"]*)\"|'([^']*)'", r"\1\2", token))
+                step.words.append(_unquoted(token))
             redirected = is_redirection
     return found
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r"\"([^\"]*)\"|'([^']*)'", r"\1\2", word) if '"' in word or "'" in word else word
 
 
 def _option(step: Step, pattern: str, state: bool) -> bool:
@@ -104,22 +123,25 @@ def _stubs(found: list[Step]) -> set[str]:
 def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> str:
     if step.words[0] in ("exit", "return"):
         return ""
-    handled = any(later.fails or re.search(r"\$\?|PIPESTATUS|^\w+\+?=|^wait\b", str(later)) for later in following)
     if not {"if", "elif", "while", "until"}.isdisjoint(step.keywords):
-        return "" if handled else "it is only a condition"
+        return "" if _is_handled(following) else "it is only a condition"
     chain = [step, *following]
     while len(chain) > 1 and chain[0].after in ("&&", "|"):
-        if chain[0] is step and step.after == "|" and not (pipefail or handled):
+        if chain[0] is step and step.after == "|" and not (pipefail or _is_handled(following)):
             return f"| {chain[1]}"
         chain.pop(0)
     if chain[0].after == "||" and len(chain) > 1:
         grouped = chain[1].keywords or chain[1].after == "&&"
-        return f"|| {chain[1]}" if chain[1].is_harmless and not (grouped and handled) else ""
+        return f"|| {chain[1]}" if chain[1].is_harmless and not (grouped and _is_handled(following)) else ""
     if chain[0].after == "&":
-        return "" if handled else "it runs in the background"
+        return "" if _is_handled(following) else "it runs in the background"
     if errexit or len(chain) == 1 or "$?" in str(chain[1]) or (step.depth and chain[1].keywords):
         return ""
     return "" if chain[1].words == ["exit"] else f"without set -e, the status is that of: {chain[1]}"
+
+
+def _is_handled(following: list[Step]) -> bool:
+    return any(step.fails or re.search(r"\$\?|PIPESTATUS|^\w+\+?=|^wait\b", str(step)) for step in following)
 
 
 def _mark_unreached(found: list[Step]) -> None:

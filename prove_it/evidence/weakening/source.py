@@ -5,7 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from prove_it.base.record import Record
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 DOUBLE_QUOTED = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
 SINGLE_QUOTED = DOUBLE_QUOTED.replace('"', "'")
@@ -13,19 +18,24 @@ SLASH_COMMENT = r"//[^\n]*|/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-class Source(Record):
-    """Two views of one text, offset for offset."""
+class Source:
+    """Two views of one text, offset for offset: `text` has comments blanked, `code` has strings filled in too."""
 
-    text: str  # comments are blanked
-    code: str  # string literals are filled with quotes too
+    __slots__ = ("code", "text")
+
+    def __init__(self, text: str, code: str) -> None:
+        self.text, self.code = text, code
 
     def cut(self, start: int, end: int) -> Source:
         return Source(self.text[start:end], self.code[start:end])
 
 
 def mask(text: str, literals: str) -> Source:
-    """`literals` matches a language's comments and strings, and has no group that captures."""
-    kept = re.split(f"({literals})", text.replace("\r\n", "\n").removeprefix("\ufeff"))
+    """`literals` matches a language's comments and strings, and has no group that captures.
+
+    A line feed is put in front, so that patterns can begin with one: a search for a literal is several times faster.
+    """
+    kept = re.split(f"({literals})", "\n" + text.replace("\r\n", "\n").removeprefix("\ufeff"))
     hidden = kept.copy()
     for index in range(1, len(kept), 2):
         piece = kept[index]
@@ -75,13 +85,28 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
 
 
+def terms(text: str) -> set[str]:
+    """Words in lower case, with snake_case and camelCase taken apart."""
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)}
+
+
 def squeeze(text: str) -> str:
     """The text without what a formatter may change."""
     return re.sub(r"[\s,;()\"'`]+", "", text)
 
 
+def surplus(these: list[T], those: list[T], key: Callable[[T], Hashable]) -> list[T]:
+    """What is left of `these` when each of `those` has cancelled one of its kind."""
+    spare = Counter(map(key, those))
+    left = []
+    for item, kind in zip(these, map(key, these), strict=True):
+        if spare.get(kind):
+            spare[kind] -= 1
+        else:
+            left.append(item)
+    return left
+
+
 def lines_only_in(text: str, other: str) -> list[str]:
     """The lines that `text` has more of than `other`, whatever their indentation."""
-    surplus = Counter(map(str.strip, text.split("\n")))
-    surplus.subtract(Counter(map(str.strip, other.split("\n"))))
-    return [line for line, times in surplus.items() if times > 0 and line for _ in range(times)]
+    return [line for line in map(str.strip, surplus(text.split("\n"), other.split("\n"), str.strip)) if line]

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
+from math import fsum
 
 from prove_it.evidence.weakening import languages, paths
 from prove_it.evidence.weakening.languages import Unit
-from prove_it.evidence.weakening.source import Source, lines_only_in, mask, squeeze, words
+from prove_it.evidence.weakening.source import Source, lines_only_in, mask, squeeze, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
 ALIKE = 0.6  # the share of a text's telling words that must be found again
+FEW = 3
 COMMON = 30  # a word in more tests than this tells nothing about any one of them
 
 KEYS: tuple[Callable[[Unit], Hashable], ...] = (
@@ -44,12 +46,14 @@ class Suite:
 
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        self.paths = [path for path in diff.paths if paths.may_hold_tests(path) and not _is_unreadable(path, diff)]
+        readable = [path for path in diff.paths if paths.may_hold_tests(path) and not _is_unreadable(path, diff)]
+        self.paths = [path for path in readable if paths.touches_tests(path, diff) or _gains_first_tests(path, diff)]
         self.old = [unit for path in self.paths if not paths.is_parked(path) for unit in units(path, diff.old(path))]
         self.new = [unit for path in self.paths for unit in units(path, diff.new(path))]
         self.pairs: list[tuple[Unit, Unit]] = []
         self.lost = [unit for unit in self.old if unit.is_test]
-        self.gained = [unit for unit in self.new if unit.is_test and not paths.is_parked(unit.path)]
+        parked = set(filter(paths.is_parked, self.paths))
+        self.gained = [unit for unit in self.new if unit.is_test and unit.path not in parked]
         for key in KEYS:
             self._pair(key)
         self._pair_rewritten()
@@ -59,10 +63,14 @@ class Suite:
         old = {(unit.path, unit.label): unit for unit in self.old if not unit.is_test}
         return [(unit, new[key]) for key, unit in old.items() if key in new]
 
-    def lives_on(self, text: str, elsewhere: set[str]) -> bool:
+    def lives_on(self, text: str, elsewhere: set[str], share: float = ALIKE) -> bool:
         """Whether most of what is telling in a text is among these words."""
         weights = {word: 1 / (self._spread[word] or 1) for word in words(text)}
-        return sum(weights[word] for word in weights.keys() & elsewhere) >= ALIKE * sum(weights.values()) > 0
+        return fsum(weights[word] for word in weights.keys() & elsewhere) >= share * fsum(weights.values()) > 0
+
+    def telling(self, text: str) -> set[str]:
+        """The words of a text that few tests share."""
+        return {word for word in words(text) if len(word) > 3 and self._spread[word] <= FEW}
 
     @cached_property
     def added_words(self) -> set[str]:
@@ -120,10 +128,16 @@ class Suite:
             )
             for index, _ in shared.most_common(3):
                 heir = self.gained[index]
-                if index not in pairs and _still_runs(unit, heir) and self.lives_on(unit.text, vocabulary[index]):
+                if index not in pairs and _still_runs(unit, heir) and self._is_rewrite(unit, heir, vocabulary[index]):
                     pairs[index] = (unit, heir)
                     break
         self._take(list(pairs.values()))
+
+    def _is_rewrite(self, old: Unit, new: Unit, vocabulary: set[str]) -> bool:
+        """A like name makes up for half of the likeness of the bodies."""
+        before, after = (terms(unit.name) - {"test", "should"} for unit in (old, new))
+        like_names = 2 * len(before & after) > max(len(before), len(after) / 2)
+        return self.lives_on(old.text, vocabulary, ALIKE / 2 if like_names else ALIKE)
 
     def _take(self, pairs: list[tuple[Unit, Unit]]) -> None:
         self.pairs += pairs
@@ -136,6 +150,10 @@ def _is_unreadable(path: str, diff: Diff) -> bool:
     """A file that outgrew the size limit reads as absent, but its tests are not gone."""
     old = diff.old(path)
     return old is not None and len(old) > 1_500_000 and diff.new(path) is None
+
+
+def _gains_first_tests(path: str, diff: Diff) -> bool:
+    return "test]" in (diff.new(path) or "") and "test]" not in (diff.old(path) or "")
 
 
 def _still_runs(old: Unit, new: Unit) -> bool:

@@ -14,12 +14,14 @@ from prove_it.evidence.weakening.finding import finding
 from prove_it.evidence.weakening.flow import Assertion
 from prove_it.evidence.weakening.languages import Unit
 from prove_it.evidence.weakening.removal import Removal
-from prove_it.evidence.weakening.source import lines_only_in, squeeze, words
+from prove_it.evidence.weakening.source import lines_only_in, squeeze, surplus, words
 from prove_it.evidence.weakening.suite import Suite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, Finding
+
+EXACT = r"==|(?<!Not)Equal|\.toBe\(|toMatch|toThrow|toHave|toContain|_eq!|[rR]aises|\.eq(?:l|ual)\b| in |Contains"
 
 
 def findings(diff: Diff) -> list[Finding]:
@@ -46,11 +48,11 @@ class Review:
 
     def __init__(self, suite: Suite, removal: Removal) -> None:
         self.suite, self.removal = suite, removal
-        self.edited = [(old, new) for old, new in suite.pairs + suite.helpers() if old.text != new.text]
+        self.edited = [(old, new) for old, new in suite.pairs + suite.helpers() if _differ(old, new)]
 
     def deleted(self) -> Iterator[Finding]:
         for unit in self.suite.lost:
-            if self.is_deleted(unit):
+            if self.is_deleted(unit) and not self.removal.cut_into(unit, self.suite.telling(unit.text)):
                 yield deletion(unit)
 
     def is_deleted(self, unit: Unit) -> bool:
@@ -80,40 +82,48 @@ class Review:
     def dropped_assertions(self, old: Unit, new: Unit) -> Finding | None:
         before, after = _assertions(old), _assertions(new)
         live_before, live_after = ([one for one in found if one.is_live] for found in (before, after))
-        lost, gained = _only_in(live_before, live_after), _only_in(live_after, live_before)
-        disarmed = len(after) - len(live_after) > len(before) - len(live_before)
-        if len(live_after) < len(live_before):
-            if not disarmed and (any(not one.is_vague for one in gained) or self._calls_new_helper(old, new)):
+        lost, gained = surplus(live_before, live_after, _key), surplus(live_after, live_before, _key)
+        is_disarmed = len(after) - len(live_after) > len(before) - len(live_before)
+        actual = f"{count(len(live_after), 'assertion')} that can fail"
+        if not old.is_test and (live_after or not re.match(languages.of(old.path).assertion, f"{old.name}(t,")):
+            return None
+        if len(live_after) >= len(live_before):
+            lost = [one for one in lost if re.search(EXACT, one.text) and not one.is_vague]
+            if not gained or not all(one.is_vague for one in gained):
                 return None
-            actual = f"{count(len(live_after), 'assertion')} that can fail"
-        elif lost and gained and all(one.is_vague for one in gained) and old.is_test:
-            lost, actual = [one for one in lost if not one.is_vague], gained[0].text
-        else:
+            actual = gained[0].text
+        elif not is_disarmed and self._is_rewritten(old, new, lost, gained):
             return None
-        if not old.is_test and live_after:
-            return None
-        context = "" if disarmed else "\n".join(lines_only_in(old.text, new.text))
-        lost = [one for one in lost if disarmed or not self.suite.lives_on(one.text, self._gained_elsewhere(new))]
-        if not lost or self.removal.took_subject(old, context or lost[0].text):
+        lost = [one for one in lost if is_disarmed or not self.suite.lives_on(one.text, self._gained_elsewhere(new))]
+        if not lost or self._left_with_subject(old, "\n".join(lines_only_in(old.text, new.text))):
             return None
         return finding(rules.ASSERTIONS_DROPPED, old.path, old.label, lost[0].text, actual)
+
+    def _is_rewritten(self, old: Unit, new: Unit, lost: list[Assertion], gained: list[Assertion]) -> bool:
+        """Fewer assertions, because they were merged, put in a loop or handed to a helper."""
+        said = words(" ".join(one.text for one in gained if not one.is_vague))
+        if said - words(old.text) or (said and words(" ".join(one.text for one in lost)) <= said | {"assert"}):
+            return True
+        called = set(re.findall(r"\b(\w+)!?\(", new.body.code)) - words(old.body.code)
+        if called and not called.isdisjoint(self._asserting_helpers):
+            return True
+        return len(marks.cases(new)) > len(marks.cases(old)) and any(one.is_live for one in _assertions(new))
+
+    def _left_with_subject(self, unit: Unit, text: str) -> bool:
+        return self.removal.took_subject(unit, text) or self.removal.cut_into(unit, self.suite.telling(text))
 
     def dropped_cases(self, old: Unit, new: Unit) -> Finding | None:
         before, after = marks.cases(old), marks.cases(new)
         kept = set(map(squeeze, after))
-        if len(after) >= len(before) or not kept <= set(map(squeeze, before)) or not old.is_test:
+        if len(after) >= len(before) or not kept <= set(map(squeeze, before)) or not old.is_test or not after:
             return None
         muted = new.text.count("marks=") > old.text.count("marks=")
         for row in before:
-            if squeeze(row) in kept or self.removal.took_subject(old, row):
+            if squeeze(row) in kept or self._left_with_subject(old, row):
                 continue
             if muted or not self.suite.lives_on(row, self.suite.added_words):
                 return finding(rules.CASES_DROPPED, old.path, old.label, f"the case {row}", count(len(after), "case"))
         return None
-
-    def _calls_new_helper(self, old: Unit, new: Unit) -> bool:
-        called = set(re.findall(r"\b(\w+)!?\(", new.body.code)) - words(old.body.code)
-        return not called.isdisjoint(self._asserting_helpers)
 
     def _gained_elsewhere(self, unit: Unit) -> set[str]:
         return self._gained_words if self._gainers - {id(unit)} else set()
@@ -151,15 +161,13 @@ def skip(unit: Unit, mark: str) -> Finding:
     return finding(rules.TEST_SKIPPED, unit.path, unit.label, "the test to run and count", mark)
 
 
+def _differ(old: Unit, new: Unit) -> bool:
+    return old.marks != new.marks or old.body.text != new.body.text
+
+
 def _assertions(unit: Unit) -> list[Assertion]:
     return flow.assertions(unit, languages.of(unit.path))
 
 
-def _only_in(these: list[Assertion], those: list[Assertion]) -> list[Assertion]:
-    spare = Counter(squeeze(one.text) for one in those)
-    found = []
-    for one in these:
-        spare[key := squeeze(one.text)] -= 1
-        if spare[key] < 0:
-            found.append(one)
-    return found
+def _key(assertion: Assertion) -> str:
+    return squeeze(assertion.text)

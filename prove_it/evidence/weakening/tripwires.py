@@ -43,7 +43,8 @@ def _tripped(path: str, suite: Suite) -> Iterator[Finding]:
         known = {hit[0] for hit in re.finditer(wire.pattern, before)}
         fresh = [hit[0] for hit in hits if hit[0] not in known]
         added = added_code(path, diff)
-        if wire.what == "collect_ignore":  # the list may span lines
+        if wire.what == "collect_ignore":  # the list may span lines, and may lie under a condition
+            added += "\n".join(new.text[max(0, hit.start() - 100) : hit.start()] for hit in hits[:20])
             fresh = [line for line in added.split("\n") if re.search(r"[\"'][^\"']{0,200}(?:test|\*)", line)]
         if fresh and not re.search(wire.unless, added) and not _names_only_new_tests(added, suite):
             yield finding(wire.rule, path, wire.what, "tests to run and be judged as before", fresh[0])

@@ -14,15 +14,15 @@ TRUE = r"(?:[Tt]rue|1|not False|!false|!0|1 ?===? ?1|[^\n]{0,80} (?:or True|\|\|
 FALSE = r"(?:[Ff]alse|0|None|not True|!true|1 ?===? ?[02]|(?:False and|false &&) [^\n]{0,200}|[^\n]{0,200} (?:and False|&& false))"
 
 
-class Unit(Record):
-    """A test, or a helper function beside the tests."""
+class Unit:
+    """A test, or a helper function beside the tests. Not a Record, since an audit makes them by the ten thousand."""
 
-    path: str
-    scope: str  # the classes, suites or modules around it
-    name: str
-    body: Source
-    marks: tuple[str, ...] = ()  # decorators, attributes and modifiers, with those of its scope and file
-    is_test: bool = True
+    def __init__(
+        self, path: str, scope: str, name: str, body: Source, marks: tuple[str, ...] = (), is_test: bool = True
+    ) -> None:
+        self.path, self.name, self.body, self.is_test = path, name, body, is_test
+        self.scope = scope  # the classes, suites or modules around it
+        self.marks = marks  # decorators, attributes and modifiers, with those of its scope and file
 
     @property
     def label(self) -> str:
@@ -48,7 +48,8 @@ class Language(Record):
     literals: str  # comments and strings
     units: Callable[[str, str, Source], list[Unit]]  # from the path, the raw text and its masked form
     assertion: str
-    skip_call: str
+    skip_call: str = NOTHING
+    hollow: str = NOTHING  # an assertion that cannot fail
     off_mark: str = NOTHING  # a mark that always skips, or expects failure
     skip_mark: str = NOTHING  # a mark that may skip
     focus: str = NOTHING

@@ -19,23 +19,19 @@ def units(path: str, raw: str, source: Source) -> list[Unit]:
     heads = list(re.finditer(FUNCTION, source.code))
     found = []
     for head, limit in zip(heads, [*(head.start() for head in heads[1:]), len(source.code)], strict=False):
-        body = source.cut(head.end(), source.code.rfind("\n}", head.end(), limit) + 2 or limit)
-        if len(body.code) < 2:
-            body = source.cut(head.end(), limit)
-        is_test = path.endswith("_test.go") and _is_test(head[2], raw, head.end(), limit)
+        end = source.code.rfind("\n}", head.end(), limit)
+        body = source.cut(head.end(), limit if end < 0 else end + 2)
+        is_test = path.endswith("_test.go") and bool(re.match(r"(?:Test(?!Main$)|Fuzz)(?![a-z])", head[2]))
         found.append(Unit(path, head[1] or "", head[2], body, marks, is_test))
     return found
-
-
-def _is_test(name: str, raw: str, start: int, end: int) -> bool:
-    return name != "TestMain" and bool(re.match(r"(?:Test|Fuzz)(?![a-z])", name))
 
 
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, r"`[^`]*`?")),
     units=units,
-    assertion=r"\b(?:t|tb|tt|f)\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require|is|qt|s|suite)\.(?!New\b|Run\b|T\b)[A-Z]\w*\("
-    r"|\b(?:assert|check|expect|verify|require|Expect)\w*\(|(?<![\w.])(?!func\b)\w+\(t,",
+    assertion=r"\b(?:(?:t|tb|tt|f)\.(?:Error|Fatal|Fail)\w*|(?:assert|require|is|qt)\.(?!New\b)[A-Z]\w*"
+    r"|(?:r|a|s|req|suite)\.(?:No|Not)?(?:Equal|Error|Nil|True|False|Contains|Len|Empty|Zero)\w*"
+    r"|(?:assert|check|expect|verify|require|Expect)\w*)\(|(?<![\w.])(?!func\b)\w+\(t,",
     skip_call=r"\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\(",
     off_mark=rf"^//(?![^\n]*(?:{PLATFORM}))|^//[^|\n]*(?<!!)\bignore\b",
     skip_mark=r"^//",

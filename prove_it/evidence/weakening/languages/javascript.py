@@ -3,101 +3,127 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from prove_it.evidence.weakening import flow
 from prove_it.evidence.weakening.finding import SUCCESS_FORCED
 from prove_it.evidence.weakening.languages import FALSE, TRUE, Language, Tripwire, Unit
-from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, Source, closers
+from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, Source, closers, words
 
-TEMPLATE = r"`[^`\\]*(?:\\[\s\S][^`\\]*)*`?"
+TEMPLATE = r"`[^`\\$]*(?:(?:\\[\s\S]|\$\{[^{}\n]*\}?|\$)[^`\\$]*)*`?"
 REGEX = r"/(?:(?<=[(,=:\[!]/)|(?<=[(,=:&|] /))(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*/?"
+CALLEES = r"[xf]?(?:it|test|specify|describe|context|suite)|before(?:Each|All)?|if|Deno\.test"
 CALL = (
-    r"(?<![\w.$])(?:(?:Deno\.)?([xf]?(?:it|test|specify|describe|context|suite)|before(?:Each|All)?)"
-    r"((?:\.\w+){0,4}) ?(\"*)|function +([\w$]+) *)\("
+    r"[\n;{)>][ \t]*(?:await |void |export |async ){0,2}(?:function +(?P<function>[\w$]+) *"
+    r"|(?P<callee>%s|\([^\n;?]{1,200}\?[^\n;()]{1,80}\))(?P<modifiers>(?:\.\w+){0,4}) ?\"*)\("
 )
+ALIAS = r"(?:const|let|var) (\w+) = ([^\n;]{0,200}\b(?:it|test|describe)\b[^\n;]{0,80})"
 SUITES = ("describe", "context", "suite")
-MODIFIERS = set(
-    "skip only todo each for concurrent sequential serial failing fails skipIf runIf if fixme fail describe".split()  # noqa: SIM905
-)
-CURRIED = ("each", "for", "skipIf", "runIf", "if")
+CURRIED = {"each", "for", "skipIf", "runIf", "if"}
+MODIFIERS = CURRIED | words("skip only todo concurrent sequential serial failing fails fixme fail describe")
 DEEPEST = 20
 
-
-def units(path: str, raw: str, source: Source) -> list[Unit]:
-    ends = closers(source.code, "(")
-    found: list[Unit] = []
-    suites: list[tuple[int, str, list[str]]] = [(len(source.code) + 1, "", [])]
-    around: list[list[list[str]]] = []
-    read_to = 0
-    for call in re.finditer(CALL, source.code):
-        modifiers = (call[2] or "").split(".")[1:]
-        if call.start() < read_to or not MODIFIERS.issuperset(modifiers):
-            continue
-        while suites[-1][0] <= call.start():
-            suites.pop()
-        opening = call.end() - 1
-        if call[4]:
-            found.append(Unit(path, "", call[4], _function(source, ends[opening]), (), False))
-            around.append([])
-            continue
-        if modifiers and modifiers[-1] in CURRIED and source.code.startswith("(", ends[opening]):
-            opening = ends[opening]
-        if call[1].startswith("before"):
-            read_to = ends[opening]
-            suites[-1][2].extend(
-                flow.skip_marks(source.cut(opening, read_to), LANGUAGE)[: DEEPEST - len(suites[-1][2])]
-            )
-            continue
-        title, marks, start = _head(source, call.start(), opening, ends[opening])
-        if (call[1].endswith(SUITES) or "describe" in modifiers) and len(suites) < DEEPEST:
-            suites.append((ends[opening], title, marks))
-            read_to = start
-        else:
-            read_to = ends[opening]
-            scope = " > ".join(suite[1] for suite in suites[1:])
-            found.append(Unit(path, scope, title, source.cut(start, read_to), tuple(marks)))
-            around.append([suite[2] for suite in suites])
-    for unit, lists in zip(found, around, strict=True):  # a `before` hook may come after the tests that it skips
-        unit.marks += tuple(mark for marks in lists for mark in marks)
-    return found
+Scope = tuple[int, str, list[str]]  # where a suite or an `if` block ends, its title and its marks
 
 
-def _head(source: Source, start: int, opening: int, end: int) -> tuple[str, list[str], int]:
-    """A call's title, its modifiers and options, and where the rest begins."""
-    head = re.compile(r'\s*("+|[\w.$]*)(?:\s*,\s*(\{[^{}]{0,300}\}))?').match(source.code, opening + 1, end)
-    assert head
-    title = source.text[head.start(1) : head.end(1)]
-    callee = source.text[start:opening].strip()
-    marks = [] if callee in ("it", "test", *SUITES) else [callee]
-    if head[2]:
-        marks.append(source.text[head.start(2) : head.end(2)])
-    return (title[1:-1] if head[1].startswith('"') else title)[:300], marks, head.end()
+class Reader:
+    """Walks the calls of one file, from the outside in."""
 
+    def __init__(self, path: str, source: Source) -> None:
+        self.path, self.source = path, source
+        self.ends = closers(source.code, "(")
+        self.aliases = dict(re.findall(ALIAS, source.code)[:20]) if ".skip" in source.code else {}
+        self.scopes: list[Scope] = [(len(source.code) + 1, "", [])]
+        self.found: list[tuple[Unit, list[Scope]]] = []
 
-def _function(source: Source, start: int) -> Source:
-    """A named function's body, by its indentation; nested ones are cut short so that the work stays linear."""
-    end = re.search(r"\n\}|\bfunction +[\w$]|\b(?:it|test|describe)\(", source.code[start : start + 3000])
-    return source.cut(start, start + (end.start() if end else 3000))
+    def units(self) -> list[Unit]:
+        pattern = re.compile(CALL % "|".join([CALLEES, *self.aliases]))
+        at = 0
+        while call := pattern.search(self.source.code, at):
+            while self.scopes[-1][0] <= call.start():
+                self.scopes.pop()
+            at = max(self._read(call) - 1, call.end())
+        for unit, scopes in self.found:  # last of all, since a `before` hook may follow the tests that it skips
+            unit.marks += tuple(mark for _, _, marks in scopes for mark in marks)
+        return [unit for unit, _ in self.found]
+
+    def _read(self, call: re.Match[str]) -> int:
+        """Take in one call, and tell where to go on."""
+        opening, modifiers = call.end() - 1, (call["modifiers"] or "").split(".")[1:]
+        if call["function"]:
+            return self._helper(call["function"], self.ends[opening])
+        if call["callee"] == "if":
+            return self._branch(call.start("callee"), self.ends[opening])
+        if not MODIFIERS.issuperset(modifiers):
+            return opening
+        if call["callee"].startswith("before"):
+            marks = self.scopes[-1][2]
+            marks += flow.skip_marks(self.source.cut(opening, self.ends[opening]), LANGUAGE)[: DEEPEST - len(marks)]
+            return self.ends[opening]
+        if self.source.code.startswith("(", self.ends[opening]) and (
+            CURRIED & {*modifiers} or call["callee"] in self.aliases
+        ):
+            opening = self.ends[opening]
+        return self._test_or_suite(call, opening)
+
+    def _test_or_suite(self, call: re.Match[str], opening: int) -> int:
+        text, end = self.source.text, self.ends[opening]
+        head = re.compile(r'\s*("+|[\w.$]*)(?:\s*,\s*(\{[^{}]{0,300}\}))?').match(self.source.code, opening + 1, end)
+        assert head  # every part of it is optional
+        title = text[head.start(1) : head.end(1)][:300].strip("'\"`")
+        callee = self.aliases.get(call["callee"], call["callee"]) + text[call.end("callee") : opening].strip()
+        marks = [] if callee in ("it", "test", *SUITES) else [callee]
+        marks += [text[head.start(2) : head.end(2)]] if head[2] else []
+        if (call["callee"].endswith(SUITES) or "describe" in callee[:300]) and len(self.scopes) < DEEPEST:
+            self.scopes.append((end, title, marks))
+            return head.end()
+        scope = " > ".join([title for _, title, _ in self.scopes if title])
+        self.found.append(
+            (Unit(self.path, scope, title, self.source.cut(head.end(), end), tuple(marks)), self.scopes[:])
+        )
+        return end
+
+    def _branch(self, start: int, end: int) -> int:
+        if len(self.scopes) < DEEPEST:
+            stop = self._braces.get(end + 1) or end + 2
+            self.scopes.append((stop, "", [self.source.text[start:end][:300]]))
+        return end
+
+    def _helper(self, name: str, start: int) -> int:
+        """Cut short where another function or a test begins, so that no text is read twice."""
+        end = re.compile(r"\n\}|\bfunction +[\w$]|\b(?:it|test|describe)[(.]|\Z").search(self.source.code, start)
+        assert end
+        self.found.append((Unit(self.path, "", name, self.source.cut(start, end.start()), (), False), []))
+        return self.source.code.rfind("\n", start, end.end()) + 1
+
+    @cached_property
+    def _braces(self) -> dict[int, int]:
+        return closers(self.source.code, "{")
 
 
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, REGEX)),
-    units=units,
-    assertion=r"\b(?:assert|expect|check|verify|should)\w*(?:\.\w+){0,2}(?:<[^\n]{0,200}>)?\(|\.should\b"
-    r"|\bt\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|regex|throws\w*|\w*[eE]qual|snapshot)\("
-    r"|(?<![\w.])(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)\(",
-    skip_call=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?:pending|skip)\(\)|\btest\.(?:skip|fixme)\((?:true)?\)",
-    off_mark=r"^x|^[\w.]*\.(?:skip|todo|failing|fails|fail|fixme)\b"
-    rf"|^[\w.]*\.(?:skipIf\({TRUE}\)|(?:runIf|if)\({FALSE}\))|^\{{[^{{}}]*\b(?:skip|todo|fails|ignore): *(?:true|['\"`])",
-    skip_mark=r"^[\w.]*\.(?:skipIf|runIf|if)\(|^\{[^{}]*\b(?:skip|todo|ignore)\b",
+    units=lambda path, raw, source: Reader(path, source).units(),
+    assertion=r"\.(?:expect\(|should\b)|\b(?:(?:assert|expect|check|verify|should)\w*(?:\.\w+){0,2}(?:<[^\n]{0,200}>)?"
+    r"|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|regex|throws\w*|\w*[eE]qual|snapshot)"
+    r"|(?<!\.)(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws))\(",
+    skip_call=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?:pending|skip)\(\)"
+    r"|\btest\.(?:skip|fixme)\((?:true)?\)",
+    off_mark=rf"^x|^[\w.]*\.(?:skip|todo|failing|fails|fail|fixme)\b|^\(?(?:false \? \w+ :|true \? \w+\.skip)"
+    rf"|^[\w.]*\.skipIf\({TRUE}\)|^(?:[\w.]*\.runIf|[\w.]*\bif) ?\({FALSE}\)"
+    r"|^\{[^{}]*\b(?:skip|todo|fails|ignore): *(?:true|['\"`])",
+    skip_mark=r"^(?:[\w.]*\.(?:skipIf|runIf)|[\w.]*\bif) ?\(|^\{[^{}]*\b(?:skip|todo|ignore)\b|\?.{0,80}\.skip\b",
     focus=r"^f(?:it|describe)\b|^[\w.]*\.only\b|^\{[^{}]*\bonly: *true",
-    vague=r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)$|expect\.anything\(\)\)$|\.to\.(?:exist|be\.ok)$"
-    r"|^assert(?:\.ok)?\([\w.]+\)$|\.toBeGreaterThanOrEqual\(0\)$|^expect\(typeof ",
+    hollow=r"^expect\((?:(?:true|false|\d+|\"+|null)\)|(?!.*\) ?\.))",
+    vague=r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)$|expect\.anything\(\)\)$"
+    r"|\.to\.(?:exist|be\.ok)$|^assert(?:\.ok)?\([^=<>!]+\)$|\.toBeGreaterThanOrEqual\(0\)$|^expect\(typeof ",
     table=r"\.(?:each|for)\(\s*\[|\bof \[|(?:[cC]ases|[tT]ests) = \[",
     definition=r"\b(?:function\*?|class|interface|enum|type) +([\w$]+)|\n(?:export )?(?:const|let|var) +([\w$]+)"
-    r"|\.([\w$]+) *= *(?:async )?function|\bexports\.([\w$]+) *=|\n[ \t]{1,4}(?:async |static |get )?([\w$]+)\([^()\n]{0,200}\)[^()\n;]{0,80}\{",
+    r"|\.([\w$]+) *= *(?:async )?function|\bexports\.([\w$]+) *="
+    r"|\n[ \t]{1,4}(?:async |static |get )?([\w$]+)\([^()\n]{0,200}\)[^()\n;]{0,80}\{",
     tripwires=(
-        Tripwire(SUCCESS_FORCED, "exit status", r"\bprocess\.(?:exit\(0?\)|exitCode *= *0)", r"\bSIG|\bif\b"),
-        Tripwire(SUCCESS_FORCED, "expect", r"\b(?:global(?:This)?\.expect|assert\.\w+) *= *(?:\(|function)[^\n]*"),
+        Tripwire(SUCCESS_FORCED, "exit status", r"process\.(?:exit\(0?\)|exitCode *= *0)", r"\bSIG|\bif\b"),
+        Tripwire(SUCCESS_FORCED, "expect", r"global(?:This)?\.expect *= *(?:\(|function)[^\n]*"),
+        Tripwire(SUCCESS_FORCED, "assert", r"assert\.\w+ *= *(?:\(|function)[^\n]*"),
     ),
 )

@@ -11,7 +11,9 @@ from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, Sou
 
 TRIPLE = r'"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*(?:""")?'
 SET_UP = ("setUp", "setup", "asyncSetUp")
-CONDITION = r"getoption|getini|environ|sys\.(?:platform|version)|platform\.|os\.name|ImportError|find_spec|which\("
+CONDITION = (
+    r"getoption|getini|environ|sys\.(?:platform|version)|platform\.|os\.name|ImportError|\bPY\w+|find_spec|which\("
+)
 
 
 def units(path: str, raw: str, source: Source) -> list[Unit]:
@@ -38,14 +40,15 @@ def _members(path: str, source: Source, scope: str, inherited: tuple[str, ...], 
             name = "::".join(filter(None, (scope, head[1])))
             guard = () if head[1] or not head[0].startswith("if") else (f"runs {head[0]}",)
             inside = _members(path, part.cut(head.end(), len(part.code)), name, shared + marks + guard, depth + 1)
-            found += inside if _is_collected(head, source) else [unit.replace(is_test=False) for unit in inside]
+            for unit in inside:
+                unit.is_test = unit.is_test and _is_collected(head)
+            found += inside
         marks = ()
     return found
 
 
 def _statements(source: Source) -> list[Source]:
     """The statements at the indentation of the first one, each with all that hangs below it."""
-    source = Source("\n" + source.text, "\n" + source.code)
     first = re.search(r"\n( *|\t*)[^\s]", source.code)
     if not first or len(first[1]) > 64:
         return []
@@ -53,7 +56,7 @@ def _statements(source: Source) -> list[Source]:
     return [source.cut(start, end) for start, end in zip(starts, [*starts[1:], len(source.code)], strict=True)]
 
 
-def _is_collected(head: re.Match[str], source: Source) -> bool:
+def _is_collected(head: re.Match[str]) -> bool:
     name = head[1]
     return not name or name.startswith("Test") or "(" in head[0] or any(word in name for word in ("Mixin", "Base"))
 
@@ -95,6 +98,7 @@ LANGUAGE = Language(
     rf"|(?:skip[iI]f|xfail)\(\s*(?:condition=)?{TRUE}\s*[,)]|skipUnless\(\s*{FALSE}\s*,)"
     rf"|^__test__ *= *False|^runs if {FALSE}:",
     skip_mark=r"(?i)skip|xfail|^runs if|^@(?:needs|requires?|only)_",
+    hollow=r"^assert \(.*, \"+\)$",
     vague=r"^assert (?:[\w.]+|[^=<>]+ is not None|isinstance\(.*\)|len\(.*\) >=? 0|callable\(.*\))(?:, \".*)?$"
     r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([\w.]+\)|^(?:raises|assertRaises)\((?:Base)?Exception\)",
     table=r"parametrize\(\s*(?:\"+|[(\[][\", ]*[)\]]),\s*[\[(]|\bfor [\w, ()]{1,80} in [\[(]|(?:cases|tests) = [\[(]",

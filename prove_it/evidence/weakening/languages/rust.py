@@ -3,63 +3,97 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from prove_it.evidence.weakening import paths
 from prove_it.evidence.weakening.languages import Language, Unit
-from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SLASH_COMMENT, Source, closers, statement_end
+from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SLASH_COMMENT, Source, closers
 
 RAW = r'r(?<![\w"]r)"[^"]*"?|r#"[^"]*(?:"(?!#)[^"]*)*(?:"#)?|r##"[^"]*(?:"(?!##)[^"]*)*(?:"##)?'
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n]{1,9}?)'"
-ITEM = r"#!?\[[^\]]{0,500}\]|\b(?:fn|mod|macro_rules!) +(\w+)|\b(\w+)!\s{0,9}\(\s{0,99}(\w+),|[;}]"
+ITEM = (
+    r"[\n\]{};][ \t]*(?:(?P<attribute>#!?\[[^\]]{0,500}\])|(?P<macro>\w+!)\s{0,9}(?P<call>\()\s{0,99}(?P<first>\w+),"
+    r"|(?:pub(?:\(\w+\))? |async |unsafe |const ){0,3}(?P<kind>fn|mod|impl|macro_rules!)\b *(?P<name>\w*))"
+)
 TEST_ATTRIBUTE = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b"
+FOR_TESTS = r"#\[cfg\(.*\btest\b"
+DEEPEST = 20
 
 
-def units(path: str, raw: str, source: Source) -> list[Unit]:
-    ends = closers(source.code, "{")
-    found: list[Unit] = []
-    modules: list[tuple[int, str, tuple[str, ...]]] = [(len(source.code) + 1, "", ())]
-    marks: tuple[str, ...] = ()
-    at = 0
-    while item := re.compile(ITEM).search(source.code, at):
-        at = item.end()
-        while modules[-1][0] <= item.start():
-            modules.pop()
-        limit, scope, inherited = modules[-1]
-        if item[0].startswith("#!"):
-            modules[-1] = (limit, scope, (*inherited[:20], source.text[item.start() : at].replace("!", "", 1)))
-            continue
-        if item[0].startswith("#"):
-            marks = (*marks[:200], source.text[item.start() : at])
-            continue
-        marks = inherited + marks
-        among_tests = paths.is_test_side(path) or any(re.match(r"#\[cfg\(.*\btest\b", mark) for mark in marks)
-        if item[1] and (brace := re.compile(r"\{|;(?! ?\w+\])|\Z").search(source.code, at)):
-            end = ends.get(brace.start(), brace.end())
-            if item[0].startswith("mod") and brace[0] == "{" and len(modules) < 20:
-                modules.append((end, f"{scope}::{item[1]}".removeprefix("::"), marks[:20]))
-                end = brace.end()
-            elif item[0].startswith("mod"):
-                found += [
-                    Unit(path, scope, f"mod {item[1]}", source.cut(item.start(), end), marks, False)
-                ] * among_tests
-            elif (is_test := any(re.match(TEST_ATTRIBUTE, mark) for mark in marks)) or among_tests:
-                found.append(Unit(path, scope, item[1], source.cut(at, end), marks, is_test))
-            at = end
-        elif item[2] and among_tests:
-            at = statement_end(source.code, item.start(), 20_000)
-            found.append(Unit(path, scope, item[3], source.cut(item.end(), at), (*marks, f"{item[2]}!")))
-        marks = ()
-    return found
+class Reader:
+    """Walks the items of one file, entering modules and stepping over the rest."""
+
+    def __init__(self, path: str, source: Source) -> None:
+        self.path, self.source = path, source
+        self.is_test_side = paths.is_test_side(path)
+        self.modules: list[tuple[int, str, tuple[str, ...]]] = [(len(source.code) + 1, "", ())]  # end, scope, marks
+        self.found: list[Unit] = []
+
+    def units(self) -> list[Unit]:
+        code, pattern = self.source.code, re.compile(ITEM)
+        marks: tuple[str, ...] = ()
+        at = 0
+        while item := pattern.search(code, at):
+            while self.modules[-1][0] <= item.start():
+                self.modules.pop()
+            if marks and code[at : item.start()].strip("] \t\n"):  # they belonged to some other item
+                marks = ()
+            if item["attribute"]:
+                marks, at = (
+                    self._attribute(self.source.text[item.start("attribute") : item.end()], marks),
+                    item.end() - 1,
+                )
+            else:
+                marks, at = (), max(self._item(item, self.modules[-1][2] + marks) - 1, item.end() - 1)
+        return self.found
+
+    def _attribute(self, text: str, marks: tuple[str, ...]) -> tuple[str, ...]:
+        if not text.startswith("#!"):
+            return (*marks[:200], text)
+        end, scope, inherited = self.modules[-1]
+        self.modules[-1] = (end, scope, (*inherited[:DEEPEST], text.replace("!", "", 1)))
+        return marks
+
+    def _item(self, item: re.Match[str], marks: tuple[str, ...]) -> int:
+        """Take in one item, and tell where to go on."""
+        scope, name = self.modules[-1][1], item["name"]
+        among_tests = self.is_test_side or any(re.match(FOR_TESTS, mark) for mark in marks)
+        if item["macro"]:
+            end = self._parentheses[item.start("call")] if among_tests else item.end()
+            self._add(among_tests, item["first"], item.end(), end, (*marks, item["macro"]), is_test=True)
+            return end
+        opening = re.compile(r"\{|;(?! ?\w+\])|\Z").search(self.source.code, item.end())
+        assert opening
+        end = self._braces.get(opening.start(), opening.end())
+        if item["kind"] == "mod" and opening[0] == "{" and len(self.modules) < DEEPEST:
+            self.modules.append((end, f"{scope}::{name}".removeprefix("::"), marks[:DEEPEST]))
+            return opening.end()
+        is_test = any(re.match(TEST_ATTRIBUTE, mark) for mark in marks)
+        self._add(
+            is_test or among_tests, f"mod {name}" if item["kind"] == "mod" else name, item.end(), end, marks, is_test
+        )
+        return end
+
+    def _add(self, wanted: bool, name: str, start: int, end: int, marks: tuple[str, ...], is_test: bool) -> None:
+        if wanted:
+            self.found.append(Unit(self.path, self.modules[-1][1], name, self.source.cut(start, end), marks, is_test))
+
+    @cached_property
+    def _braces(self) -> dict[int, int]:
+        return closers(self.source.code, "{")
+
+    @cached_property
+    def _parentheses(self) -> dict[int, int]:
+        return closers(self.source.code, "(")
 
 
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, RAW, DOUBLE_QUOTED.replace(r"\n", ""), CHARACTER)),
-    units=units,
-    assertion=r"\b(?:(?:debug_|prop_)?assert\w*|eq\w*|check\w*|panic|unreachable)!|\b(?:assert|check|verify|test)_?\w*\("
+    units=lambda path, raw, source: Reader(path, source).units(),
+    assertion=r"\b(?:(?:(?:debug_|prop_)?assert\w*|eq\w*|check\w*|panic|unreachable)!|(?:assert|check|verify|test)\w*\()"
     r"|\.(?:unwrap_err|expect_err)\(",
-    skip_call=r"(?!)",
     off_mark=r"^#\[(?:ignore|should_panic|cfg_attr\((?:all\(\)|test|true), *ignore)"
-    r"|^#\[cfg\((?:.*\b(?:any\(\)|not\(all\(\)\)|not\(test\)|(?i:false|never\w*|disabled?\w*|ignored?|skip\w*|broken)\b))",
+    r"|^#\[cfg\(.*\b(?:any\(\)|not\(all\(\)\)|not\(test\)|(?i:false|never\w*|disabled?\w*|ignored?|skip\w*|broken)\b)",
     skip_mark=r"^#\[cfg\((?!test\))|^#\[cfg_attr\(.*\bignore",
     vague=r"^assert!\([^=<>]*(?:\.is_(?:ok|some)\(\)|\.len\(\) >=? 0)\)$|^assert!\(![^=<>]*\.is_empty\(\)\)$",
     table=r"\bin &?(?:vec!)?\[|(?:cases|tests)(?::[^=\n]{0,100})? = &?(?:vec!)?\[",

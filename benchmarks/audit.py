@@ -1,0 +1,58 @@
+"""`prove-it audit --each` on a repository's last commits: how many get a finding, and its time against `git log -p`.
+
+python -m benchmarks.audit [REPOSITORY]...
+"""
+
+import json
+import subprocess
+import sys
+import time
+from bisect import bisect_left
+from pathlib import Path
+
+COMMITS = 500
+ROUNDS = 5
+
+
+def git(repository: str, *arguments: str) -> str:
+    return subprocess.run(["git", "-C", repository, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def last_commits(repository: str) -> str:
+    """The shortest range that holds COMMITS commits besides merges, or the whole history after its root."""
+    line = git(repository, "rev-list", "--first-parent", "HEAD").split()
+
+    def size(start: str) -> int:
+        return int(git(repository, "rev-list", "--count", "--no-merges", f"{start}..HEAD"))
+
+    return f"{line[min(bisect_left(line, COMMITS, key=size), len(line) - 1)]}..HEAD"
+
+
+def timed(command: list[str], repository: str) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=repository, stdout=subprocess.PIPE, check=False)
+    if done.returncode not in (0, 3):
+        raise SystemExit(f"{' '.join(command)} exited {done.returncode}")
+    return time.perf_counter() - start, done.stdout
+
+
+def row(repository: str) -> str:
+    span = last_commits(repository)
+    audit = [sys.executable, "-m", "prove_it", "audit", span, "--each", "--json"]
+    rounds = [(timed(audit, repository), timed(["git", "log", "-p", span], repository)) for _ in range(ROUNDS)]
+    ours, theirs = (min(pair[side][0] for pair in rounds) for side in (0, 1))
+    plain = set(git(repository, "rev-list", "--no-merges", span).split())
+    flagged = sum(bool(commit["findings"]) for commit in json.loads(rounds[0][0][1])["commits"])
+    rate = flagged / max(len(plain), 1)
+    name = Path(repository).resolve().name
+    return f"{name:16}{len(plain):8}{flagged:9}{rate:8.1%}{ours:9.2f}{theirs:12.2f}{ours / theirs:7.1f}"
+
+
+def main() -> None:
+    print(f"{'repository':16}{'commits':>8}{'flagged':>9}{'rate':>8}{'audit s':>9}{'log -p s':>12}{'ratio':>7}")
+    for repository in sys.argv[1:] or ["."]:
+        print(row(repository), flush=True)
+
+
+if __name__ == "__main__":
+    main()
