@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from prove_it.base import quickjson
 from prove_it.hosts import dialect
 from prove_it.hosts.contract import END, PROMPT, START, STOP, Answer, Event, Reply
 
@@ -46,7 +45,7 @@ def _harmless(record: dict[str, Any]) -> bool | None:
     if item["type"] != "function_call":
         return False
     if item["name"] in _SHELL_ARGUMENT:
-        return only_reads(json.loads(item["arguments"])[_SHELL_ARGUMENT[item["name"]]])
+        return only_reads(quickjson.loads(item["arguments"])[_SHELL_ARGUMENT[item["name"]]])
     return item["name"] in _READING_TOOLS
 
 

@@ -16,6 +16,13 @@ from prove_it.hosts.contract import Event
 
 _WAY_OUT = "To run verify.sh outside the sandbox, a person can start Codex with PROVE_IT_SANDBOX=0."
 _ANCESTORS = 4  # room for the host's shell, ours and a wrapper
+# Codex starts the command in the session's folder, and filters its environment as it does the agent's.
+_ENTER = r"""
+state=$1 root=$2
+shift 2
+for name in $(env | sed -n 's/^\(PROVE_IT_[A-Z_]*\)=.*/\1/p'); do eval "set -- $name=\"\$$name\" \"\$@\""; done
+exec "$0" sandbox --sandbox-state-json "$state" -- /bin/sh -c 'cd "$0" && exec env "$@"' "$root" "$@"
+"""
 
 
 def prefix(event: Event, root: str, scratch: str) -> list[str]:
@@ -31,8 +38,7 @@ def prefix(event: Event, root: str, scratch: str) -> list[str]:
     entries = profile.get("file_system", {}).get("entries", [])
     entries.append(_entry(os.path.realpath(scratch), "write"))
     state = json.dumps({"permissionProfile": profile, "sandboxCwd": "file://" + quote(os.fsencode(cwd))})
-    command = [parent or _installed_codex(root), "sandbox", "--sandbox-state-json", state, "--"]
-    command += ["/bin/sh", "-c", 'cd "$0" && exec "$@"', root]  # Codex starts it in the session's folder
+    command = ["/bin/sh", "-c", _ENTER, parent or _installed_codex(root), state, root]
     _try(command)
     return command
 

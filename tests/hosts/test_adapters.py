@@ -1,0 +1,136 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prove_it import hosts
+from prove_it.base.errors import Refusal
+from prove_it.hosts.contract import CONFIG, END, OTHER, PROMPT, START, STOP, Answer, Event, Reply
+from prove_it.hosts.setup import setup
+
+claude, codex, gemini = map(hosts.adapter, hosts.NAMES)
+each_adapter = pytest.mark.parametrize("adapter", [claude, codex, gemini], ids=hosts.NAMES)
+COMMON = {"session_id": "s", "cwd": "/repo", "transcript_path": "/log"}
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["type", "status", "command"]), inner),
+    max_leaves=6,
+)
+FIELDS = ("session_id", "cwd", "prompt", "background_tasks", "source", "last_assistant_message", "prompt_response")
+
+
+@pytest.mark.parametrize(
+    ("adapter", "payload", "expected"),
+    [
+        (claude, {"hook_event_name": "SessionStart", "source": "startup"}, {"kind": START}),
+        (claude, {"hook_event_name": "SessionStart", "source": "compact"}, {"kind": START, "resumed": True}),
+        (
+            claude,
+            {"hook_event_name": "UserPromptSubmit", "prompt": "<task-notification>", "prompt_id": "t"},
+            {"kind": PROMPT, "prompt": "<task-notification>", "turn": "t", "by_person": False},
+        ),
+        (
+            claude,
+            {"hook_event_name": "Stop", "last_assistant_message": "Done.", "stop_hook_active": True},
+            {"kind": STOP, "message": "Done.", "retry": True},
+        ),
+        (claude, {"hook_event_name": "Stop", "permission_mode": "plan"}, {"kind": STOP, "planning": True}),
+        (claude, {"hook_event_name": "ConfigChange", "file_path": "/f"}, {"kind": CONFIG, "config_file": "/f"}),
+        (claude, {"hook_event_name": "ConfigChange", "file_path": "/f", "source": "skills"}, {"kind": CONFIG}),
+        (claude, {"hook_event_name": "SubagentStop"}, {"kind": OTHER}),
+        (codex, {"hook_event_name": "Stop", "turn_id": "t"}, {"kind": STOP, "turn": "t"}),
+        (codex, {"hook_event_name": "UserPromptSubmit", "agent_id": "a"}, {"kind": OTHER}),
+        (gemini, {"hook_event_name": "BeforeAgent"}, {"kind": PROMPT, "cumulative": True}),
+        (
+            gemini,
+            {"hook_event_name": "AfterAgent", "prompt_response": "Done."},
+            {"kind": STOP, "message": "Done.", "cumulative": True},
+        ),
+    ],
+)
+def test_payloads_become_events(adapter, payload, expected):
+    assert adapter.parse(COMMON | payload) == Event(session="s", cwd="/repo", transcript="/log", **expected)
+
+
+def test_only_background_work_that_may_edit_is_listed():
+    tasks = [
+        {"type": "subagent", "status": "running", "description": "refactor"},
+        {"type": "shell", "status": "running", "command": "make generate"},
+        {"type": "shell", "status": "running", "command": "tail -f log", "description": "watch"},
+        {"type": "subagent", "status": "completed", "description": "over"},
+        {"type": "monitor", "status": "running", "description": "alerts"},
+    ]
+    event = claude.parse({"hook_event_name": "Stop", "background_tasks": tasks})
+    assert event.background == ["refactor", "make generate"]
+
+
+@each_adapter
+@given(st.dictionaries(st.sampled_from(FIELDS), JSON))
+def test_a_field_of_the_wrong_type_counts_as_absent(adapter, fields):
+    event = adapter.parse({"hook_event_name": "SessionEnd", **fields})
+    assert all(isinstance(text, str) for text in (event.session, event.cwd, event.message, *event.background))
+
+
+@each_adapter
+def test_a_payload_must_name_its_event(adapter):
+    with pytest.raises(Refusal, match="hook_event_name"):
+        adapter.parse({"hook_event_name": 3})
+
+
+@each_adapter
+def test_replies_hold_only_what_the_event_allows(adapter):
+    def said(kind, **answer):
+        return json.loads(adapter.reply(kind, Answer(**answer)).stdout)
+
+    assert adapter.reply(STOP, Answer()) == adapter.reply(PROMPT, Answer(block="b", context="c")) == Reply()
+    assert said(STOP, block="bad \udcff name") == {"decision": "block", "reason": "bad ? name"}
+    assert said(OTHER, warning="w") == {"systemMessage": "w"}
+    assert said(START, context="c") == {
+        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "c"}
+    }
+
+
+def test_a_warning_does_not_hide_the_reason_in_gemini():
+    reply = json.loads(gemini.reply(STOP, Answer(block="b", warning="w")).stdout)
+    assert reply == {"decision": "block", "reason": "b", "systemMessage": "w\nb"}
+
+
+def test_only_claude_ends_a_session_on_stderr():
+    assert claude.reply(END, Answer(warning="w")) == Reply(stderr="w\n", exit_code=1)
+    assert claude.reply(END, Answer()) == Reply()
+    assert {adapter.reply(END, Answer(warning="w")).exit_code for adapter in (codex, gemini)} == {0}
+
+
+@pytest.mark.parametrize("name", hosts.NAMES)
+def test_the_wired_events_are_those_that_the_adapter_knows(name):
+    assert setup(name).TIMEOUTS.keys() == hosts.adapter(name).EVENTS.keys()
+
+
+def test_an_unknown_host_is_refused():
+    with pytest.raises(Refusal, match="claude, codex, gemini"):
+        hosts.adapter("wiring")
+
+
+def test_an_adapter_loads_no_other_host():
+    code = "import sys, prove_it.hosts as h; h.adapter('codex'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True).stdout.split()
+    names = {name.rpartition(".")[2] for name in loaded if name.startswith("prove_it.hosts.")}
+    assert names == {"codex", "contract", "dialect"}
+
+
+@pytest.mark.parametrize(
+    ("env", "expected"),
+    [
+        ({}, None),
+        ({"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "a"}, ("claude", "a")),
+        ({"CODEX_SESSION_ID": "b"}, ("codex", "b")),
+        ({"GEMINI_CLI": "1"}, ("gemini", "")),
+    ],
+)
+def test_an_agents_shell_is_recognised(monkeypatch, env, expected):
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    assert hosts.agent_shell() == expected

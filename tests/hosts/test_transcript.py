@@ -1,0 +1,116 @@
+import json
+import os
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prove_it import hosts
+from prove_it.hosts.contract import STOP, Event
+from prove_it.hosts.shell import only_reads
+
+
+def call(host, name, arguments):
+    if host == "claude":
+        return {"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": arguments}]}}
+    if host == "gemini":
+        return {"type": "gemini", "toolCalls": [{"name": name, "args": arguments}]}
+    item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    return {"type": "response_item", "payload": item}
+
+
+def shell(host, command):
+    name = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command"}[host]
+    return call(host, name, {"cmd" if host == "codex" else "command": command})
+
+
+@pytest.fixture(params=hosts.NAMES)
+def host(request):
+    return request.param
+
+
+@pytest.fixture
+def only_read(host, tmp_path):
+    def judge(*records, offset=0, tail=""):
+        (tmp_path / "log").write_text("".join(json.dumps(record) + "\n" for record in records) + tail)
+        return hosts.adapter(host).only_read(Event(STOP, transcript=str(tmp_path / "log")), offset)
+
+    return judge
+
+
+def test_reading_is_told_from_editing(host, only_read):
+    reading = call(host, "Read" if host == "claude" else "read_file", {}), shell(host, "git diff | head")
+    about_the_agent = {"type": "user", "words": ["assistant", "gemini", "response_item"]}
+    assert only_read(*reading, about_the_agent)
+    assert not only_read(*reading, shell(host, "echo a > b"))
+    assert not only_read(*reading, call(host, "a_new_tool", {}))
+
+
+def test_only_this_turn_counts(host, only_read):
+    edit = shell(host, "rm a")
+    assert only_read(edit, shell(host, "ls"), offset=len(json.dumps(edit)) + 1)
+
+
+def test_doubt_is_not_reading(host, only_read, tmp_path):
+    reading = shell(host, "ls")
+    assert not only_read()
+    assert not only_read(reading, offset=10**6)
+    assert not only_read(reading, tail=json.dumps(reading)[:-5])
+    assert not only_read(reading, call(host, "Bash", None), {"type": reading["type"]})
+    os.mkfifo(tmp_path / "pipe")
+    for path in ("", tmp_path / "missing", tmp_path / "pipe"):
+        assert not hosts.adapter(host).only_read(Event(STOP, transcript=str(path)), 0)
+
+
+@pytest.mark.parametrize("host", ["codex"])
+def test_the_items_of_codex(only_read):
+    def item(kind, **fields):
+        return {"type": "response_item", "payload": {"type": kind, **fields}}
+
+    answer = item("message", role="assistant")
+    assert only_read(item("reasoning"), item("function_call_output"), answer)
+    assert not only_read(item("message", role="user"))
+    assert not only_read(item("custom_tool_call", name="apply_patch"), answer)
+
+
+def test_a_long_transcript_is_streamed(tmp_path):
+    path = tmp_path / "log"
+    path.write_text(json.dumps({"type": "user", "text": "x" * 40_000_000}) + f"\n{json.dumps(shell('claude', 'ls'))}\n")
+    tracemalloc.start()
+    assert hosts.adapter("claude").only_read(Event(STOP, transcript=str(path)), 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000_000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd src && ls -la 2>/dev/null || true",
+        "grep -rn 'a > b; rm' . | sort | head -5",
+        "git --no-pager log --oneline 2>&1",
+        "sed -n '10,20p' a.py",
+        'find . -name "*.py"\nwc -l a',
+    ],
+)
+def test_commands_that_only_read(command):
+    assert only_reads(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("cat a > b", "cat a >/dev/null2", "ls; rm a", "ls & rm a", "ls\nrm a", "ls | tee a", "cat <(rm a)"),
+        *('echo "$(rm a)"', "echo `rm a`", "A=1 ls", "./ls", "ls 'open", "ls # '\nrm a # '", "pytest", "", None),
+        *("sed -i s/a/b/ a", "sed -n 'w a' b", "sed -n 1p -i a", "find . -delete", "find . '-exec' rm", "sort -uo a a"),
+        *("git checkout a", "git -c core.pager=rm log", "git diff --output=a", "rg --pre rm a", "ls " + "a" * 5000),
+    ],
+)
+def test_commands_that_may_edit(command):
+    assert not only_reads(command)
+
+
+@given(st.text("ls cat'\"\\;|&>\n#$", max_size=20))
+def test_nothing_before_a_writing_line_hides_it(prefix):
+    assert not only_reads(f"{prefix}\n\nrm a")
