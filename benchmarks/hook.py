@@ -9,9 +9,7 @@ from benchmarks.rig import BARE_PYTHON, PROVE_IT, Rig, medians, row, write_files
 
 OURS = [PROVE_IT, "hook", "claude"]
 SIZES = (200, 10_000, 100_000)
-PREAMBLE = (
-    '#!/usr/bin/env bash\nset -euo pipefail\ncheck() ( shift; "$@" )\n[ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"\n'
-)
+PREAMBLE = '#!/usr/bin/env bash\nset -euo pipefail\n. "$PROVE_IT_LIB"\n'
 # Runs the hook in this process, then reports its own peak: the children are git and verify.sh.
 PEAK = (
     "import resource, sys\nfrom prove_it import hook\nhook.respond('claude')\n"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
 
 from prove_it import hosts
+from prove_it.base import quickjson
 from prove_it.base.errors import Refusal
 from prove_it.events.call import Call
 from prove_it.hosts.contract import OTHER, STOP, Answer, Event, Reply
@@ -19,7 +19,8 @@ def main(arguments: list[str]) -> None:
     reply = respond(" ".join(arguments))
     for stream, text in ((sys.stdout, reply.stdout), (sys.stderr, reply.stderr)):
         stream.buffer.write(text.encode(errors="replace"))
-    sys.exit(reply.exit_code)
+        stream.flush()
+    os._exit(reply.exit_code)  # all is written; tearing the interpreter down would add a tenth to an idle stop
 
 
 def respond(host: str) -> Reply:
@@ -39,8 +40,8 @@ def _decode(raw: bytes) -> dict[str, object]:
     if len(raw) > PAYLOAD_LIMIT:
         raise Refusal(f"the host's payload is over {PAYLOAD_LIMIT // 10**6} MB")
     try:
-        payload = json.loads(raw.decode(errors="replace"))
-    except (ValueError, RecursionError):
+        payload = quickjson.loads(raw.decode(errors="replace"))
+    except ValueError:
         payload = None
     if not isinstance(payload, dict):
         raise Refusal("the host's payload is not a JSON object" if raw.strip() else "the host sent no payload")

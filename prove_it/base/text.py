@@ -1,7 +1,5 @@
 """Make other people's text safe to show."""
 
-import re
-
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-Z])"
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -10,6 +8,8 @@ def plain(text: str) -> str:
     """Drop terminal escape codes, control characters and lone surrogates; keep tabs and line feeds."""
     if text.replace("\n", "").isprintable():
         return text
+    import re  # slow to import, and most text is clean
+
     return re.sub(f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}", "", text)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from prove_it.base import admission
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty, remove
 from prove_it.events.call import Call
@@ -18,7 +19,6 @@ from prove_it.gate.worktree import WorkTree
 from prove_it.hosts.contract import Answer
 from prove_it.quests import hold
 
-ADMISSION = "UNVERIFIED:"
 _QUIET = (decision.UNARMED, decision.UNCHANGED, decision.VERIFIED)
 
 
@@ -28,10 +28,10 @@ def answer(call: Call) -> Answer:
     with store.Lock(f"{call.session_path}.lock", limits.timeout + 30):
         stored = sessions.load(call.session_path)
         session = stored or sessions.blank()
-        if not _asked_already(call, session):
-            _continue_or_begin(call, session, lost=not stored)
-            _judge(call, session, limits, deadline)
-        return Answer(block=session.block, warning=session.warning)
+        if _asked_already(call, session):
+            return Answer(block=session.block, warning=session.warning)
+        _continue_or_begin(call, session, lost=not stored)
+        return _judge(call, session, limits, deadline)
 
 
 def _asked_already(call: Call, session: Session) -> bool:
@@ -57,39 +57,59 @@ def _continue_or_begin(call: Call, session: Session, lost: bool) -> None:
     session.turn.count_lost |= lost and event.retry
 
 
-def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> None:
-    event, turn = call.event, session.turn
+def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> Answer:
     claim = _new_words(call, session)
-    stop = Stop(
-        call.host, call.key, limits.replace(max_blocks=0) if turn.count_lost else limits, deadline,
-        _admission(claim), event.planning, event.background,
-        only_read=lambda: call.adapter.only_read(event, turn.transcript_offset),
-        sandbox=lambda root, scratch: call.adapter.sandbox(event, root, scratch),
-    )  # fmt: skip
+    stop = _describe(call, session, claim, limits, deadline)
     warnings = _loose_ends(call, session)
     rulings = [settle(examine(tree, session, stop), session, stop) for tree in _trees(call, session)]
     block = _block(rulings, session, stop)
     warnings += _warnings(rulings, session, stop)
-    deferred = any(ruling.case.decision == decision.DEFERRED for ruling in rulings)
-    held = None if block or deferred or event.planning or limits.skip else _hold(call, session, stop, warnings)
-    session.block = block or (held.block if held else "")
-    session.defers = session.defers + deferred if event.background else 0
-    turn.open, turn.echo = bool(session.block or deferred), session.block.partition("\n")[0]
-    if not session.block:
-        session.transcript_read = call.transcript_size()
-        if warnings or any(ruling.case.result for ruling in rulings):
-            loud = any(r.verdict in (books.UNVERIFIED, books.REVIEW) for r in rulings) or (held and held.warning)
-            session.last_word = " ".join(warnings) if loud else ""
-        elif any(ruling.verdict == books.UNCHANGED for ruling in rulings) and "REVIEW" not in session.last_word:
-            session.last_word = ""
-        if not event.session:
-            session.views = {}
-    session.warning, session.answered = "\n".join(warnings), time.time()
+    held = None if block else _hold(call, session, stop, warnings)
+    _remember(call, session, rulings, held or hold.Held(), block, warnings)
     store.save(call.session_path, session)  # if the count cannot be stored, this raises and nothing is blocked
     if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in _QUIET for ruling in rulings):
         from prove_it.events.catches import record
 
-        session.warning = "\n".join([*warnings, *record(call, session, claim, rulings, held)])
+        warnings += record(call, session, claim, rulings, held)
+    return Answer(block=session.block, warning="\n".join(warnings))
+
+
+def _describe(call: Call, session: Session, claim: str, limits: Limits, deadline: float) -> Stop:
+    event, turn = call.event, session.turn
+    return Stop(
+        host=call.host,
+        key=call.key,
+        limits=limits.replace(max_blocks=0) if turn.count_lost else limits,
+        deadline=deadline,
+        admission=_admission(claim),
+        planning=event.planning,
+        background=event.background,
+        only_read=lambda: call.adapter.only_read(event, turn.transcript_offset),
+        sandbox=lambda root, scratch: call.adapter.sandbox(event, root, scratch),
+    )
+
+
+def _remember(
+    call: Call, session: Session, rulings: list[Ruling], held: hold.Held, block: str, warnings: list[str]
+) -> None:
+    block = block or held.block
+    deferred = any(ruling.case.decision == decision.DEFERRED for ruling in rulings)
+    deferred = deferred or bool(held.warning and _waits(call, session))
+    session.defers = session.defers + deferred if call.event.background else 0
+    session.turn.open, session.turn.echo = bool(block or deferred), block.partition("\n")[0]
+    # Only the ledger, which is opt-in, may store the agent's words.
+    session.warning = "\n".join(warning.partition(" The agent says:")[0] for warning in warnings)
+    session.block, session.answered = block, time.time()
+    if block:
+        return
+    session.transcript_read = call.transcript_size()
+    worked = any(ruling.case.result or ruling.caught for ruling in rulings)
+    if held.warning or any(ruling.verdict in (books.UNVERIFIED, books.REVIEW) for ruling in rulings):
+        session.last_word = session.warning or session.last_word
+    elif worked or not session.last_word.startswith("REVIEW"):
+        session.last_word = ""
+    if not call.event.session:
+        session.views = {}
 
 
 def _trees(call: Call, session: Session) -> list[WorkTree]:
@@ -150,14 +170,24 @@ def _warnings(rulings: list[Ruling], session: Session, stop: Stop) -> list[str]:
 
 
 def _hold(call: Call, session: Session, stop: Stop, warnings: list[str]) -> hold.Held | None:
-    turn = session.turn.name
+    pause = ""
+    if stop.limits.skip or stop.planning:
+        pause = "PROVE_IT_SKIP=1 is set." if stop.limits.skip else "The agent is in plan mode."
+    elif _waits(call, session):
+        pause = "Background work is still running."
     try:
-        held = hold.at_stop(call.cwd, call.host, call.event.session, turn, stop.admission, stop.limits.max_blocks)
+        held = hold.at_stop(
+            call.cwd, call.host, call.event.session, session.turn.name, stop.admission, stop.limits.max_blocks, pause
+        )
     except (Refusal, OSError) as error:  # the gate's own answer must survive
         held = hold.Held(warning=f"the quest list could not be checked, so it is UNVERIFIED: {error}")
     if held and held.warning:
         warnings.append(held.warning.removeprefix("prove-it: "))
     return held
+
+
+def _waits(call: Call, session: Session) -> bool:
+    return bool(call.event.background) and session.defers < decision.MAX_DEFERS
 
 
 def _new_words(call: Call, session: Session) -> str:
@@ -169,12 +199,9 @@ def _new_words(call: Call, session: Session) -> str:
 
 
 def _admission(claim: str) -> str:
-    """Models like to put the word in bold, or in a list."""
-    for line in claim.splitlines() if ADMISSION[:-1] in claim else ():
-        bare = line.lstrip(" \t>#*_`-").replace("**:", ":", 1)
-        if bare.startswith(ADMISSION):
-            from prove_it.base.redact import redact
-            from prove_it.base.text import one_line
+    if (reason := admission.reason(claim)) is None:
+        return ""
+    from prove_it.base.redact import redact
+    from prove_it.base.text import one_line
 
-            return one_line(redact(bare[len(ADMISSION) :]).strip(" *_`"), 300) or "no reason given"
-    return ""
+    return one_line(redact(reason), 300) or "no reason given"

@@ -51,7 +51,7 @@ def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> 
     """Git's stdout and stderr. Raises GitError unless it exits 0."""
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     environment = {name: value for name, value in clean_environment().items() if not name.endswith("_PATHSPECS")}
-    environment.update(variables, GIT_NO_LAZY_FETCH="1", LC_ALL="C")
+    environment.update(variables, GIT_WORK_TREE=tree.root, GIT_NO_LAZY_FETCH="1", LC_ALL="C")
     (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
     theirs = (their_in, their_out, their_err)
     try:

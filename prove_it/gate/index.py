@@ -71,7 +71,7 @@ def seed(tree: WorkTree) -> Seed:
         _private(tree, "read-tree", base)
     listing = _private(tree, "ls-files", "-z", "-v", "--stage").split("\0")[:-1]
     odd = [line.split("\t", 1) for line in listing if not line.startswith("H 1") or line.startswith("H 160000")]
-    _clear_flags(tree, {path: about[0] for about, path in odd})
+    _clear_flags(tree, {path: about for about, path in odd if about[0] != "H"})
     return Seed(head or UNBORN, base, {path: about[2:-2] for about, path in odd if about[2:8] == "160000"})
 
 
@@ -91,11 +91,13 @@ def _copy(source: str, target: str) -> None:
     os.utime(target, ns=(written, written))
 
 
-def _clear_flags(tree: WorkTree, tags: dict[str, str]) -> None:
-    assumed = [path for path, tag in tags.items() if tag.islower()]
-    skipped = [path for path, tag in tags.items() if tag in "Ss"]
+def _clear_flags(tree: WorkTree, flagged: dict[str, str]) -> None:
+    """Entering a file afresh drops its flags, and its stat data too, which git has not kept true under them."""
+    skipped = [path for path, about in flagged.items() if about[0] in "Ss"]
     if skipped and git(tree, "config", "--type=bool", "--default=false", "core.sparseCheckout") == "true\n":
-        skipped = [path for path in skipped if os.path.lexists(f"{tree.root}/{path}")]  # the rest are not deletions
-    for option, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
-        if paths:
-            _private(tree, "update-index", option, "-z", "--stdin", stdin="\0".join(paths) + "\0")
+        for path in skipped:
+            if not os.path.lexists(f"{tree.root}/{path}"):  # outside the sparse checkout: not a deletion
+                del flagged[path]
+    if flagged:
+        listing = "".join(f"{about[2:]}\t{path}\0" for path, about in flagged.items())
+        _private(tree, "update-index", "-z", "--index-info", stdin=listing)

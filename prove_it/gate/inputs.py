@@ -14,12 +14,12 @@ from prove_it.gate.worktree import SCRIPT, WorkTree
 from prove_it.ratchet import FAIL, PASS, Fact
 
 
-def reusable(tree: WorkTree, runs: list[Run], now: Snapshot, environment: str) -> dict[str, Check]:
+def reusable(tree: WorkTree, runs: list[Run], now: Snapshot) -> dict[str, Check]:
     """By call. Only a check's latest result counts, so a red one revokes the passes before it."""
     latest = {check.name: (run, check) for run in runs for check in run.checks}
     by_tree: dict[str, list[Check]] = {}
     for run, check in latest.values():
-        same_terms = run.stable and run.script == now.script and proofs.trusted(run, environment)
+        same_terms = run.stable and run.script == now.script and proofs.trusted(run)
         if check.inputs and check.verdict == PASS and same_terms:
             by_tree.setdefault(run.tree, []).append(check)
     found = {}

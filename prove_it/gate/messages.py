@@ -50,7 +50,7 @@ def _headline(ruling: Ruling, session: Session, stop: Stop) -> str:
         case d.UNCHECKED:
             return f"{_ENDED} in {root}: {_cause(ruling)}"
         case d.ADMITTED:
-            return f'{_ENDED} in {root}. The agent says: "{stop.admission}" {_cause(ruling)}'
+            return f'{_ENDED} in {root}: {_cause(ruling)} The agent says: "{stop.admission}"'
         case d.YIELDED if session.turn.count_lost:
             return f"{_ENDED} in {root}; the stored count of blocks was lost, so no more are made: {_cause(ruling)}"
         case d.YIELDED:

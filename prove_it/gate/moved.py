@@ -24,6 +24,7 @@ REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
 class Review(Record):
     findings: list[Filed] = []
     replay: Run | None = None
+    lasting: list[str] = []  # keys of what the diff rules will find again at every later stop
 
 
 def review(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
@@ -33,9 +34,11 @@ def review(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
     if protected := recall(tree, view.protected):
         diff = SnapshotDiff(tree, protected, result.now)
         after_red = _after_red(tree, view, result, diff)
-        explained = {filed.finding.path for filed in after_red if filed.blocks}
-        by_rule = [Filed(finding, DIFF) for finding in weakening.findings(diff) if finding.path not in explained]
-        found.findings += [*after_red, *by_rule, *([] if explained else _floor(tree, view, result, diff))]
+        by_rule = [Filed(finding, DIFF) for finding in weakening.findings(diff)]
+        said = {filed.finding.field for filed in after_red if filed.blocks}
+        found.lasting = [filed.key for filed in by_rule]
+        found.findings += [*after_red, *(filed for filed in by_rule if filed.finding.field not in said)]
+        found.findings += [] if said else _floor(tree, view, result, diff)
     unique = {filed.key: filed.replace(protected=view.protected, script=view.script) for filed in found.findings}
     return found.replace(findings=list(unique.values()))
 

@@ -28,11 +28,11 @@ class Locks(Record):
     checks: dict[str, str] = {}  # name -> the digest of the verify.sh under which it first passed
 
 
-def environment_digest(base: str) -> str:
+def environment_digest() -> str:
     """Only the digest is stored, never a value."""
     kept = {k: v for k, v in os.environ.items() if k not in _HOST_VARIABLES and not k.startswith(_HOST_PREFIXES)}
     kept["PATH"] = ":".join(part for part in kept.get("PATH", "").split(":") if "/codex-arg0" not in part)
-    return store.digest(repr((base, sorted(kept.items()))))
+    return store.digest(repr(sorted(kept.items())))
 
 
 def recent(tree: WorkTree) -> list[Run]:
@@ -48,16 +48,21 @@ def bank(tree: WorkTree, earlier: list[Run], run: Run) -> None:
             store.save(locks_path(tree), Locks(passed | locked(tree)))
 
 
-def trusted(run: Run, environment: str) -> bool:
+def trusted(run: Run) -> bool:
     """An agent can start `prove-it run` with any variables it likes, so those must be the ones we have."""
-    return run.by_hook or run.environment == environment
+    return run.by_hook or run.environment == environment_digest()
 
 
-def proof(runs: list[Run], snapshot_id: str, environment: str) -> Run | None:
+def stands_for(run: Run, snapshot_id: str, base: str) -> bool:
+    """Whether the hook may take this run for one of its own."""
+    return run.tree == snapshot_id and run.stable and (run.by_hook or run.base == base) and trusted(run)
+
+
+def proof(runs: list[Run], snapshot_id: str, base: str) -> Run | None:
     for run in reversed(runs):
         if run.tree == snapshot_id and run.verdict == FAIL:
             return None
-        if run.tree == snapshot_id and run.verdict == PASS and run.stable and trusted(run, environment):
+        if run.verdict == PASS and stands_for(run, snapshot_id, base):
             return run
     return None
 

@@ -24,19 +24,19 @@ class Result(Record):
 
 
 def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: str = "") -> Result:
-    environment, asked = proofs.environment_digest(terms.base), time.time()
+    asked = time.time()
     runs = proofs.recent(tree)
-    if terms.by_hook and (proof := proofs.proof(runs, now.id, environment)):
+    if terms.by_hook and (proof := proofs.proof(runs, now.id, terms.base)):
         return Result(proof, now, runs)
     try:
         with _run_lock(tree, terms) as lock:
             if lock.waited:
                 now = look(tree, pinned).snapshot
             runs = proofs.recent(tree)
-            shared = [run for run in runs if run.finished > asked and run.tree == now.id and run.stable]
-            if terms.by_hook and shared and proofs.trusted(shared[-1], environment) and shared[-1].verdict != REVIEW:
+            shared = [run for run in runs if run.finished > asked and proofs.stands_for(run, now.id, terms.base)]
+            if terms.by_hook and shared and shared[-1].verdict != REVIEW:
                 return Result(shared[-1], now, runs)
-            result = _run_until_stable(tree, terms, runs, now, pinned, environment)
+            result = _run_until_stable(tree, terms, runs, now, pinned)
             proofs.bank(tree, runs, result.run)
             return result.replace(runs=[*runs, result.run])
     except TimeoutError:
@@ -68,19 +68,17 @@ def _waited_in_vain(terms: Terms) -> Run:
     return Run([unchecked(SCRIPT, "it to finish", why)], finished=time.time())
 
 
-def _run_until_stable(
-    tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, pinned: str, environment: str
-) -> Result:
+def _run_until_stable(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, pinned: str) -> Result:
     for _ in range(2):
-        before, run = now, _run_once(tree, terms, runs, now, environment)
+        before, run = now, _run_once(tree, terms, runs, now)
         now = look(tree, pinned).snapshot
         moved = _moved(tree, run, changes(tree, before, now), {*before.hidden, *now.hidden})
         if now.script != before.script:
             moved = sorted({*moved, SCRIPT})
         if not moved or run.exit_code is None or not now.script:
             break
-    run = run.replace(tree=before.id, after=now.id, script=before.script, stable=not moved)
-    return Result(run.replace(by_hook=terms.by_hook, environment=environment), now, unstable=moved)
+    run = run.replace(tree=before.id, after=now.id, script=before.script, base=terms.base, stable=not moved)
+    return Result(run.replace(by_hook=terms.by_hook, environment=proofs.environment_digest()), now, unstable=moved)
 
 
 def _moved(tree: WorkTree, run: Run, during: Changes, hidden: set[str]) -> list[str]:
@@ -94,12 +92,12 @@ def _moved(tree: WorkTree, run: Run, during: Changes, hidden: set[str]) -> list[
     return sorted(path for path, (old, _) in during.items() if old and path not in hidden)
 
 
-def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, environment: str) -> Run:
+def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot) -> Run:
     earlier: dict[str, Check] = {}
     if not terms.fresh and any(check.inputs for run in runs for check in run.checks):
         from prove_it.gate import inputs
 
-        earlier = inputs.reusable(tree, runs, now, environment)
+        earlier = inputs.reusable(tree, runs, now)
     run = runner.execute(tree, terms, _changed_paths(tree, terms, now), list(earlier))
     if any(check.inputs for check in run.checks):
         from prove_it.gate import inputs

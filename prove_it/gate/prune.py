@@ -28,7 +28,8 @@ def prune(home: str) -> None:
                 views.setdefault(root, []).append(view)
     for name in _newest_first(f"{home}/sessions"):  # locks, notes and drafts that belong to no session any more
         owner = name.partition(".")[0]
-        if owner not in names[:SESSIONS_KEPT] and (owner in names or _older(f"{home}/sessions/{name}", 3600)):
+        orphan = not os.path.exists(f"{home}/sessions/{owner}")
+        if orphan and (owner in names or _older(f"{home}/sessions/{name}", 3600)):
             remove(f"{home}/sessions/{name}")
     for name in _newest_first(f"{home}/trees"):
         _prune_tree(home, name, views)

@@ -32,6 +32,7 @@ class Run(Record):
     tree: str = ""  # the id of the snapshot that was checked
     after: str = ""  # and of the one that the run left
     script: str = ""
+    base: str = ""
     stable: bool = True  # false if files changed under it, so that it proves no tree
     by_hook: bool = False
     environment: str = ""  # a digest

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import fcntl
-import json
 import os
 import time
 from _blake2 import blake2b  # what hashlib hands out, without the 3 ms that it spends on loading OpenSSL
 
+from prove_it.base import quickjson
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, read_or_empty, write_atomic
 from prove_it.base.record import Record
@@ -28,7 +28,7 @@ def digest(data: bytes | str) -> str:
 
 
 def save(path: str, record: Record) -> None:
-    body = json.dumps(record, default=lambda part: {_TAG: type(part).__name__, **vars(part)}).encode()
+    body = quickjson.dumps(record, default=lambda part: {_TAG: type(part).__name__, **vars(part)}).encode()
     private_dir(os.path.dirname(path))
     write_atomic(path, f"prove-it {VERSION} {digest(body)}\n".encode() + body)
 
@@ -46,7 +46,7 @@ def load(path: str, kind: type[R], *parts: type[Record]) -> R | None:
     def build(fields: dict[str, Any]) -> Any:
         return kinds[fields.pop(_TAG)](**fields) if _TAG in fields else fields
 
-    record: R = json.loads(body, object_hook=build)
+    record: R = quickjson.loads(body.decode(), object_hook=build)
     return record
 
 

@@ -70,7 +70,7 @@ def flaky(case: Case, turn_began: float) -> bool:
     assert case.result
     green = case.result.run
     for run in case.result.runs:
-        same = green.tree in (run.tree, run.after) and proofs.trusted(run, proofs.environment_digest(case.view.base))
+        same = green.tree in (run.tree, run.after) and proofs.trusted(run)
         if same and run.verdict == FAIL and run.finished >= turn_began:
             case.notices.append(
                 f"FLAKY: {names_of(run.having(FAIL))} failed and then passed with no change to the files."
@@ -84,7 +84,7 @@ def file_findings(case: Case, accounts: Books) -> None:
     earlier = moved.standing(case.tree, accounts.findings, Look(case.now, "", case.branch), [case.result.run])
     filed = {each.key: each for each in [*(new.replace(branch=case.branch) for new in case.news), *earlier]}
     accounts.findings = list(filed.values())[:FINDINGS_KEPT]
-    case.view.announced = [each.key for each in case.review.findings if each.source == moved.DIFF]
+    case.view.announced = case.review.lasting
     if case.review.replay and not any(each.source == moved.REPLAY for each in case.review.findings):
         case.notices.append("verify.sh was edited; the earlier version passes on this tree too.")
 

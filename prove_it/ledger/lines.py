@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import BinaryIO, Literal
 
 import msgspec
 
+from prove_it.base import admission
 from prove_it.base.errors import Refusal
 from prove_it.ledger.store import VERSION
 
@@ -58,7 +58,7 @@ class Line(msgspec.Struct, gc=False):
 
     def is_admission(self) -> bool:
         """Whether the agent said that it could not, rather than that it had."""
-        return self.outcome == "admitted" or bool(re.search(r"(?m)^[ \t>*_`#-]*+UNVERIFIED[*_`]*+:", self.claim))
+        return self.outcome == "admitted" or admission.reason(self.claim) is not None
 
 
 _WHOLE_SCRIPT = Check("verify.sh")

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The proof of this repository. On a fresh clone it makes its own venv.
+set -euo pipefail
+check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )
+# shellcheck source=/dev/null
+[ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"
+cd "$(dirname "$0")"
+
+if [ "$(cat pyproject.toml requirements-dev.txt | cksum)" != "$(cat .venv/installed 2>/dev/null)" ]; then
+  python3 -m venv .venv
+  .venv/bin/python -m pip install --quiet --requirement requirements-dev.txt --editable .
+  cat pyproject.toml requirements-dev.txt | cksum >.venv/installed
+fi
+PATH=$PWD/.venv/bin:$PATH
+
+lint() {
+  ruff check .
+  ruff format --check .
+}
+
+tests() {
+  pytest --quiet --numprocesses=auto --cov --cov-fail-under=90
+  coverage report --include=prove_it/ratchet.py,prove_it/gate/decision.py --fail-under=100
+}
+
+check lint --parallel lint
+check types --parallel --inputs=prove_it --inputs=pyproject.toml --inputs=requirements-dev.txt mypy
+check shell --parallel --inputs='*.sh' --inputs=hooks --inputs=.ci shellcheck verify.sh .ci/run hooks/prove-it prove_it/*/*.sh
+check tests tests
