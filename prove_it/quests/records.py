@@ -43,6 +43,7 @@ class QuestList(Record):
     name: str
     source: Source
     terms: Terms
+    earlier_sources: list[str] = []  # no export may overwrite these either
     directory: str = "."  # where it was scanned, and so where its commands run
     options: dict[str, Any] = {}  # from Gate.configure
     guide: dict[str, Any] = {}  # from Gate.guide

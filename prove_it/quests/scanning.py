@@ -100,7 +100,7 @@ def _name_for(source: Source, lists: dict[str, QuestList]) -> str:
 def _begun(name: str, request: Scan) -> QuestList:
     if not {"gate", "command"} & set(request.terms):
         raise Refusal("a new list needs a gate. Give --gate NAME or --gate-command CMD")
-    quests = QuestList(name, request.source, Terms(**request.terms), portable(Path.cwd(), request.root))
+    quests = QuestList(name, request.source, Terms(**request.terms), directory=portable(Path.cwd(), request.root))
     return _with_gate(quests, request.root, configure=True)
 
 
@@ -108,6 +108,8 @@ def _continued(before: QuestList, request: Scan) -> QuestList:
     given = {field: value for field, value in vars(request.source).items() if value is not None}
     same_file = request.source.path == before.source.path
     quests = before.replace(source=before.source.replace(**given) if same_file else request.source)
+    if not same_file:
+        quests = quests.replace(earlier_sources=sorted({*before.earlier_sources, before.source.path}))
     differing = [field for field, value in request.terms.items() if value != getattr(before.terms, field)]
     if differing and not request.change_gate:
         options = ", ".join(f"--{OPTIONS.get(field, field)}" for field in differing)

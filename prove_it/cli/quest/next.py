@@ -69,5 +69,7 @@ def _show_none(counts: dict[str, dict[str, int]], as_json: bool) -> None:
     total = wording.summed(counts.values())
     if as_json:
         return shared.say_json(id=None, item=None, remaining=total[TODO], counts=total)
-    headline = "No quest is free: other workers have all that remain." if total[TODO] else "No quest is left."
+    headline = (
+        "No quest is free until the lease of one of the other workers expires." if total[TODO] else "No quest is left."
+    )
     return shared.say(headline, *(f"{name}: {wording.tally(each)}." for name, each in counts.items()))

@@ -16,6 +16,9 @@ from prove_it.quests.sources import WORKBOOKS
 from prove_it.quests.sources.table import Track
 from prove_it.quests.store import Store
 
+# JSON leaves these as they are, but some readers end a line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 
 def export(store: Store, quests: QuestList, target: Path, track: Track) -> list[str]:
     """Returns notes for the user."""
@@ -32,10 +35,6 @@ def export(store: Store, quests: QuestList, target: Path, track: Track) -> list[
         raise Refusal(f"cannot tell a format from the name {target.name}. End it in .xlsx, .csv or .jsonl")
     write_atomic(os.path.realpath(target), data, target.stat().st_mode & 0o777 if target.exists() else 0o666)
     return notes
-
-
-# JSON leaves these as they are, but some readers end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def as_json(quest: Quest) -> dict[str, object]:
@@ -57,12 +56,14 @@ def _check_target(store: Store, target: Path) -> None:
         raise Refusal(f"there is no folder {target.parent}. Make it, or choose another place")
     if not target.exists():
         return
-    for each in store.all_lists():
-        source = Path(store.root, each.source.path)
-        is_item = source.is_dir() and store.quest_for(
-            each.name, portable(target.resolve(), Path(store.root, each.directory))
-        )
-        if is_item or (source.exists() and source.samefile(target)):
+    for quests in store.all_lists():
+        if _is_source(store, quests, target):
             raise Refusal(
-                f"{target} is the source of the list {each.name}, and is never overwritten. Choose another name"
+                f"{target} is a source of the list {quests.name}, and is never overwritten. Choose another name"
             )
+
+
+def _is_source(store: Store, quests: QuestList, target: Path) -> bool:
+    sources = [Path(store.root, path) for path in (quests.source.path, *quests.earlier_sources)]
+    is_item = store.quest_for(quests.name, portable(target.resolve(), Path(store.root, quests.directory)))
+    return bool(is_item) or any(source.exists() and source.samefile(target) for source in sources)

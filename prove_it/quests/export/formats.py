@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from copy import copy
+from pathlib import Path
 from typing import Any
 
 from prove_it.base.cells import csv_text, xlsx_text
@@ -39,11 +40,15 @@ def as_workbook(results: Results, suffix: str, track: Track) -> bytes:
     if suffix == ".xlsm" and not (results.workbook and results.workbook.suffix.lower() == suffix):
         raise Refusal("only a copy of an .xlsm workbook can be one. End the name in .xlsx")
     output = io.BytesIO()
-    (_copy_workbook if results.workbook else _new_workbook)(results, suffix, output, track)
+    if not results.workbook:
+        _new_workbook(results, output, track)
+    else:
+        for path in track(iter([results.workbook]), "Copying"):  # openpyxl reports no progress, so the bar only pulses
+            _copy_workbook(path, results, output, keep_macros=suffix == ".xlsm")
     return output.getvalue()
 
 
-def _new_workbook(results: Results, suffix: str, output: io.BytesIO, track: Track) -> None:
+def _new_workbook(results: Results, output: io.BytesIO, track: Track) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
@@ -54,15 +59,15 @@ def _new_workbook(results: Results, suffix: str, output: io.BytesIO, track: Trac
     book.save(output)
 
 
-def _copy_workbook(results: Results, suffix: str, output: io.BytesIO, track: Track) -> None:
+def _copy_workbook(path: Path, results: Results, output: io.BytesIO, keep_macros: bool) -> None:
     from prove_it.quests.sources.workbook import opened
 
-    table, path = results.table, results.workbook
-    assert path and table.sheet
-    with opened(path, rich_text=True, keep_vba=suffix == ".xlsm") as book:
+    table = results.table
+    assert table.sheet
+    with opened(path, rich_text=True, keep_vba=keep_macros) as book:
         sheet = book[table.sheet]
         first, last_row = _used_area(sheet)
-        for number, cells in track(results.cells.items(), "Writing"):
+        for number, cells in results.cells.items():
             row = number
             if number > results.source_rows:
                 row += last_row - results.source_rows

@@ -30,8 +30,11 @@ def locate(table: Table, source: Source, name: str) -> Table:
     table = table.replace(header_row=guess)
     others = [n for n in filled if n < guess] if source.header_row is None else []
     found = _by_name(table, [guess, *reversed(others)], source.column)
-    if not found and (found := _by_position(table, source.column)) and others:
-        _require_clear_title(filled, guess, name)
+    if not found and (found := _by_position(table, source.column)):
+        if others:
+            _require_clear_title(filled, guess, name)
+        elif source.header_row is None and _starts_with_an_item(found):
+            found = found.replace(header_row=0)
     if not found and source.header_row is None:  # a title as wide as the table, and set off by an empty row
         found = _by_name(table, [n for n in list(filled)[1:10] if not table.rows[n - 2]], source.column)
     if not found:
@@ -61,6 +64,15 @@ def _require_clear_title(filled: dict[int, int], guess: int, name: str) -> None:
             f"in {name} the header could be row {min(filled)} or row {guess}. "
             "Give --col the header's text, or give --header-row its row (0 for none)"
         )
+
+
+def _starts_with_an_item(table: Table) -> bool:
+    """No header is an address, or differs from the cell below only in its digits."""
+    first, *below = (cell(row, table.column) for row in table.rows[table.header_row - 1 : table.header_row + 1])
+    numbered = bool(re.search(r"\d", first)) and [re.sub(r"\d+", "0", text) for text in below] == [
+        re.sub(r"\d+", "0", first)
+    ]
+    return numbered or bool(re.search(r"\w(?:@|://)\w", first))
 
 
 def _by_name(table: Table, numbers: list[int], wanted: str | None) -> Table | None:

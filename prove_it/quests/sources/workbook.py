@@ -88,7 +88,7 @@ def _text(cell: Any) -> str:
     """A cell as Excel shows it, where that is what tells items apart."""
     value = cell.value
     if isinstance(value, str):
-        return value
+        return value.replace("_x000D_", "")  # how Excel writes a carriage return
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():

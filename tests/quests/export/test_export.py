@@ -1,9 +1,14 @@
 import csv
+import io
 import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.drawing.image import Image
 from openpyxl.styles import Font
+from openpyxl.worksheet.datavalidation import DataValidation
+from PIL import Image as Picture
 
 RESULTS = ("state", "answer", "facts", "settled_by")
 
@@ -77,6 +82,23 @@ def test_results_outlive_their_source(firms):
     ]
 
 
+def test_pictures_charts_and_validation_are_kept(firms):
+    book = openpyxl.load_workbook(firms.root / "book.xlsx")
+    Picture.new("RGB", (2, 2)).save(logo := io.BytesIO(), "png")
+    book["Notes"].add_image(Image(logo), "B2")
+    chart = BarChart()
+    chart.add_data(Reference(book["Firms"], 2, 3, 2, 5))
+    book["Notes"].add_chart(chart, "D2")
+    book["Firms"].add_data_validation(DataValidation("whole", formula1="1", formula2="9", sqref="B3:B7"))
+    book.save(firms.root / "book.xlsx")
+
+    assert firms.json("export", "out.xlsx")["notes"] == []
+
+    with zipfile.ZipFile(firms.root / "out.xlsx") as archive:
+        assert {"xl/media/image1.png", "xl/charts/chart1.xml"} <= set(archive.namelist())
+        assert b'sqref="B3:B7"' in archive.read("xl/worksheets/sheet2.xml")
+
+
 def test_what_a_copy_cannot_keep_is_said(firms):
     with zipfile.ZipFile(firms.root / "book.xlsx", "a") as archive:
         archive.writestr("xl/slicers/slicer1.xml", "<slicers/>")
@@ -113,9 +135,12 @@ def test_text_stays_text_in_every_format(project):
     assert (sheet["A2"].value, len(sheet["A6"].value)) == (items[0], 32_767)
 
 
-@pytest.mark.parametrize("target", ["t.csv", "d/../t.csv", "soft.csv", "hard.csv", "other.csv", "d/item.csv"])
+@pytest.mark.parametrize(
+    "target", ["t.csv", "d/../t.csv", "soft.csv", "hard.csv", "old.csv", "other.csv", "d/item.csv"]
+)
 def test_no_source_is_overwritten(project, target):
-    project.scan(["name", "ant"], source="t.csv").scan(["name", "bee"], source="other.csv")
+    project.scan(["name", "elk"], "--list", "t", source="old.csv").scan(["name", "ant"], "--list", "t", source="t.csv")
+    project.scan(["name", "bee"], source="other.csv")
     project.repo.write({"d/item.csv": "mine"}).sh("ln -s t.csv soft.csv; ln t.csv hard.csv")
     project.ok("scan", "d", "--gate-command", "true")
     before = (project.root / target).read_bytes()
