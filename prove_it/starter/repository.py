@@ -23,10 +23,10 @@ def files(root: Path) -> list[str]:
     """Tracked and untracked, without the ignored ones."""
     import git  # fails to import where git is missing
 
-    # GitPython adds to our environment; only None takes a variable away.
-    redirects = dict.fromkeys(os.environ.keys() - clean_environment().keys())
+    for name in os.environ.keys() - clean_environment().keys():
+        del os.environ[name]  # GitPython can only add to our environment
     try:
-        listing = git.Git(root).ls_files("-z", "--cached", "--others", "--exclude-standard", env=redirects)
+        listing = git.Git(root).ls_files("-z", "--cached", "--others", "--exclude-standard")
     except git.GitCommandError as error:
         raise Refusal(f"git cannot read {root}; see `git status` there. {one_line(error.stderr, 400)}") from error
     return str(listing).split("\0")[:-1]

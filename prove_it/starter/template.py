@@ -31,12 +31,11 @@ whitespace() (
   [ ! -f "$index" ] || cp -p "$index" "$GIT_INDEX_FILE"
   GIT_OBJECT_DIRECTORY=$scratch git -c core.splitIndex=false \
     add --intent-to-add --ignore-errors --no-warn-embedded-repo . || [ $? = 1 ]
-  git -c core.whitespace=cr-at-eol,-blank-at-eof -c core.bigFileThreshold=1m \
-    diff-index --check -M "$base" -- "$@"
+  git -c core.whitespace=cr-at-eol,-blank-at-eof diff-index --check -M "$base" -- "$@"
 )
 # Left out: prose and data, where such blanks have a meaning, and files that other tools write.
 exempt=(
-  ':!*.'{md,mdx,markdown,rst,adoc,csv,tsv,svg,patch,diff,snap,ambr,golden,log}
+  ':!*.'{md,mdx,markdown,rst,adoc,csv,tsv,jsonl,svg,patch,diff,snap,ambr,golden,log}
   ':!'{,'*/'}{node_modules,.venv,venv,vendor,testdata,fixtures}'/*'
 %s)
 check whitespace whitespace "${exempt[@]}"

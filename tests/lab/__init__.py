@@ -13,11 +13,12 @@ tools takes the next step. After the last one the model says "Nothing more to ad
     lab.agent(host, root, steps, *arguments, prompt=..., env=...)   one headless turn; `arguments` go to the CLI
     lab.run(command, cwd=..., steps=..., env=..., stdin=...)        any command (a list, or a bash line) in the lab
     lab.prove_it(*arguments, cwd=...)                               this checkout's prove-it, in the lab
+    lab.screen(command, until, ...)                                 a command on a terminal, until it shows a text
     lab.expose(program)                                             put a program on the lab's PATH
     lab.trust(root)                                                 answer each host's folder trust question
     lab.home                                                        HOME; it lasts for the whole test
 
-The first three give an `Outcome`. The lab's PATH holds the three CLIs, node and the system folders, and no prove-it.
+The first four give an `Outcome`. The lab's PATH holds the three CLIs, node and the system folders, and no prove-it.
 Every process ends with the command that started it. The lab needs Linux, `unshare` and npm.
 The CLIs are installed once into the user's cache folder; LAB_HOSTS_BIN may name a node_modules/.bin that has them.
 """

@@ -18,7 +18,7 @@ ENV = {
 # The prompt follows. Codex's flag stands in for the person who would approve the hook on its start screen.
 HEADLESS = {
     "claude": ["claude", "--allowedTools", "Bash", "--permission-mode", "default", "-p"],
-    "codex": ["codex", "exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
+    "codex": ["codex", "exec", "--dangerously-bypass-hook-trust"],
     "gemini": ["gemini", "--approval-mode", "yolo", "-p"],
 }
 
@@ -26,6 +26,7 @@ CODEX = f"""\
 model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
+sandbox_mode = "workspace-write"
 analytics.enabled = false
 # The scratch home lies under /tmp, and a real home is not writable from the sandbox.
 sandbox_workspace_write.exclude_slash_tmp = true

@@ -1,0 +1,127 @@
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prove_it.starter.conversion import converted
+from prove_it.starter.statements import OtherShape, statements
+from prove_it.starter.template import PREAMBLE
+
+HEAD = "#!/usr/bin/env bash\nset -euo pipefail\n"
+
+WRAPPED = {
+    "ruff check .": "check ruff-check ruff check .",
+    "uv run pytest -q # all of it's tests": "check pytest uv run pytest -q # all of it's tests",
+    "python3 tools/audit.py": "check audit python3 tools/audit.py",
+    '"$ROOT/lint.sh"': 'check lint "$ROOT/lint.sh"',
+    "  npm test \\\n    --silent": "  check npm-test npm test \\\n    --silent",
+    "CI=1 npm test": "check npm-test env CI=1 npm test",
+    'test -z "$(gofmt -l . | grep "a)")"': 'check test test -z "$(gofmt -l . | grep "a)")"',
+    "python -c 'if a:\n  b()'": "check python python -c 'if a:\n  b()'",
+    "make\nmake": "check make make\ncheck make-2 make",
+    'echo "==> [1/2] Running unit tests"\nmake': 'echo "==> [1/2] Running unit tests"\ncheck unit-tests make',
+    "printf '\\033[1m%s\\n' Lint\necho ----\nmake": "printf '\\033[1m%s\\n' Lint\necho ----\ncheck lint make",
+}
+
+
+@pytest.mark.parametrize(("body", "expected"), WRAPPED.items())
+def test_plain_commands_are_wrapped(body, expected):
+    assert converted(f"{HEAD}{body}\n") == f"{HEAD}{PREAMBLE}{expected}\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'cd "$(dirname "${BASH_SOURCE[0]}")"',
+        "\\cd sub",
+        "export A=1",
+        "A=$(date)",
+        "A=$B make",
+        ". .venv/bin/activate",
+        "trap 'rm -f x' EXIT",
+        "gofmt -l . > unformatted",
+        "pytest |\n  tee log",
+        "make || exit 1",
+        "! grep -r TODO .",
+        "[[ -f a ]]",
+        "$STEP here",
+        "server &",
+        'test -n "$OUT"\nrm -rf "$OUT"/old',
+        "pytest\ngit push",
+    ],
+)
+def test_what_a_check_would_change_stays_as_it_is(line):
+    assert converted(f"{HEAD}{line}\nmake\n") == f"{HEAD}{PREAMBLE}{line}\ncheck make make\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("#!/usr/bin/env python3\nprint()\n", "not a sh"),
+        ("#!/bin/sh\r\nset -e\r\nmake\r\n", "Unix line ends"),
+        ("#!/bin/sh\nmake\n", "set -e"),
+        (HEAD + "step() { make || failed=1; }\nstep\n", "functions"),
+        (HEAD + "if make; then\n  lint\nfi\n", "conditions"),
+        (HEAD + "make || {\n  lint\n}\n", "groups"),
+        (HEAD + "(cd a\nmake)\n", "groups"),
+        (HEAD + "python <<END\nmake\nEND\n", "here-document"),
+        (HEAD + "set +e\nmake\n", "options off"),
+        (HEAD + "trap 'exit $?' EXIT\nmake\n", "exit status"),
+        (HEAD + "source lib.sh\nmake\n", "another script"),
+        (HEAD + 'eval "$(tool init)"\nmake\n', "eval"),
+        (HEAD + "check all\n", "of its own"),
+        (HEAD + "exec make test\n", "none of its commands"),
+        (HEAD + "make 'all\n", "never closed"),
+    ],
+)
+def test_other_shapes_are_left_alone(script, reason):
+    with pytest.raises(OtherShape, match=reason):
+        converted(script)
+
+
+def test_errexit_may_come_from_the_shebang():
+    assert converted("#!/bin/sh -e\nmake") == f"#!/bin/sh -e\n{PREAMBLE}check make make"
+
+
+LINES = [
+    "true",
+    "false",
+    "echo '== next =='",
+    "cd sub",
+    "test ! -f in-sub",
+    "export A=1",
+    'test -z "${A:-}"',
+    "A=1 sh -c 'test -z \"$A\"'",
+    "basename a > out",
+    "test ! -s out",
+    "false | true",
+    "false && true",
+    "! true",
+    "exit 0",
+    "expr 1 \\\n  - 1",
+]
+
+
+@settings(max_examples=30)
+@given(shell=st.sampled_from(["sh", "bash"]), lines=st.lists(st.sampled_from(LINES), max_size=5))
+def test_a_conversion_keeps_the_verdict(repo, shell, lines):
+    script = f"#!/bin/{shell}\nset -e\n" + "\n".join(["true", *lines]) + "\n"
+
+    def green(text, command):
+        repo.write({"verify.sh": text, "sub/in-sub": "", "sub/out": "", "out": "", ".gitignore": "out\n"})
+        return subprocess.run(command, cwd=repo.root, capture_output=True).returncode == 0
+
+    original = green(script, ["./verify.sh"])
+    assert green(converted(script), ["./verify.sh"]) == original
+    assert green(converted(script), ["prove-it", "run"]) == original
+
+
+@given(st.text("ab $'\"`(){}#\\\n|&;"))
+def test_splitting_loses_nothing(script):
+    try:
+        parts = list(statements(script))
+    except OtherShape:
+        return
+    assert "".join(part.text for part in parts) == script
+    assert all(len(part.bare) == len(part.text) for part in parts)
