@@ -34,21 +34,29 @@ _TOKEN_PREFIXES = {  # hint: shape
     "hvs.": r"hvs\.[\w-]{24,}+",
     "SG.": r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     "AGE-SECRET-KEY-": r"AGE-SECRET-KEY-1\w{40,}+",
-    "eyJ": r"(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
+    "eyJ": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
 }
 _NAMES = (
     r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|[_-]auth"
-    r"|(?:api|access|secret|private|signing|encryption|license|master|account)[_-]?key(?:_base)?)"
+    r"|(?:api|access|secret|private|signing|encryption|license|master|account)[_-]?key|(?-i:_KEY))"
+    r"(?:_base|(?-i:_[A-Z0-9_]{1,20}+))?"
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "auth", "key")
+_VARIABLE_ENDINGS = (
+    *("PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_PWD", "SECRET", "TOKEN", "CREDENTIAL", "CREDENTIALS", "_AUTH"),
+    *("_KEY", "APIKEY", "_KEY_BASE"),
+)
+_PLACEHOLDERS = (HIDDEN, "redacted", "password", "postgres", "disabled", "undefined")
 _SIGN = r"""(?P<sign>(?:\\?["']\]?)?[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}+(?:b(?=["']))?)"""
-_VALUE = r"""(?P<value>\\"[^"\\\n]*+|"(?:[^"\\\n]|\\.)*+|'[^'\n]*+|[^\s"'&,;]++)"""
+# Source code, such as a call, is no value, though there may be one inside it.
+_NOT_CODE = rf"(?:(?<=(?-i:[A-Z])=)|(?![a-z_][a-z_.:]{{0,60}}+[(\[<]))(?![\w-]{{0,40}}{_NAMES}[:=])"
+_VALUE = _NOT_CODE + r"""(?P<value>\\"[^"\\\n]*+|"(?:[^"\\\n]|\\.)*+|'[^'\n]*+|[^\s"'&,;]++)"""
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 
 # (hints, pattern): all of a match but its group `keep` is hidden.
 _SHAPES = (
     (("private key",), rf"(?s)(?P<keep>)-----BEGIN {_KEY_EDGE}.*?(?:-----END {_KEY_EDGE}|\Z)"),
-    (("://",), r"(?P<keep>://[^\s/:@\"']{0,256}+:)(?!\d{1,5}/)[^\s/\"']{1,512}(?=@)"),
+    (("://",), r"(?P<keep>://[^\s/:@\"']{0,256}+:)(?!\d{1,5}/)[^\s\"']{1,256}(?=@)"),
     (("://",), r"(?P<keep>://)[\w-]{20,}+(?=@)"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?P<keep>hooks\.slack\.com/services/|/api/webhooks/\d++/)[\w/-]{16,}+"),
     (("sig=", "signature=", "key="), r"(?i)(?P<keep>[?&](?:sig|key|(?:x-amz-|x-goog-)?signature)=)[\w%+/=.-]{16,}+"),
@@ -64,7 +72,7 @@ _SHAPES = (
 
 _HARMLESS = (
     r"(?i)none|null|nil|undefined|true|false|str|string|bytes|required|missing|invalid|expired|\**|\W{1,3}"
-    r"|\$\{?\w+\}?|\$\{\{|\{\w*\}?|<[\w. ]*>?|[a-z_][a-z_.:]*[(\[<].*|(?:self|this|os|process|config|settings)\..*"
+    r"|\$\{?\w+\}?|\$\{\{|\{\w*\}?|<[\w. ]*>?|(?:self|this|os|process|config|settings)\..*"
 )
 
 
@@ -87,14 +95,10 @@ def redact(text: str) -> str:
 
 def _environment_secrets() -> list[str]:
     """Longest first, since one may hold another. Short values would hide ordinary words, and paths are no secrets."""
-    values = [
-        line
-        for name, value in os.environ.items()
-        if any(hint in name.lower() for hint in _NAME_HINTS) and re.search(rf"(?i)(?:{_NAMES}|_key)(?:_?\d+)?$", name)
-        for line in value.splitlines()
-        if len(line) >= 8 and line not in HIDDEN and not line.startswith("-----") and not os.path.exists(line)
-    ]
-    return sorted(values, key=len, reverse=True)
+    names = [name for name in os.environ if name.upper().rstrip("_0123456789").endswith(_VARIABLE_ENDINGS)]
+    lines = [line for name in names if not name.startswith("GIT_CONFIG_KEY") for line in os.environ[name].splitlines()]
+    values = [line for line in lines if len(line) >= 8 and line not in _PLACEHOLDERS and not line.startswith("-----")]
+    return sorted((value for value in values if not os.path.exists(value)), key=len, reverse=True)
 
 
 def _hide_value(match: re.Match[str]) -> str:
@@ -108,12 +112,13 @@ def _hide_value(match: re.Match[str]) -> str:
 def _is_secret(match: re.Match[str], value: str, quoted: bool) -> bool:
     """A name alone does not tell: parsers have tokens, and source code passes passwords around by name."""
     name, sign = match["name"].lower(), match["sign"]
-    if value.startswith(HIDDEN) or len(value) < (3 if "pass" in name else 6):
+    if value.startswith(HIDDEN) or len(value) < (6 if name == "token" else 3):
         return False
     if quoted:
         return True
     value = value.rstrip(")]}:.")
-    if value.lower() == name or re.fullmatch(_HARMLESS, value):
+    passed_on = match.string.endswith(value, 0, match.end("name"))  # as in connect(api_key=api_key)
+    if passed_on or re.fullmatch(_HARMLESS, value):
         return False
     if sign in ("=", " ") or (any(char.isdigit() for char in value) and not value.isdigit()):
         return True

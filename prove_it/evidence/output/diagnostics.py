@@ -9,7 +9,10 @@ from prove_it.evidence.output.parser import UNINDENTED, Failure, Parser, contras
 WARNING = "warning"  # the tool whose failures count only when nothing else explains the red
 
 # Not a time, an address or a host name: a file has a folder, an extension or a name like Makefile.
-_PATH = r"(?=[^\s:]{1,400}+:\d)(?P<path>[^\s:\"'(\[{]*(?:\.(?!(?:com|org|net|io|local):)[A-Za-z]\w{0,11}|/[A-Za-z][\w-]*+|file))"
+_PATH = (
+    r"(?=[^\s:]{1,400}+:\d)(?P<path>[^\s:\"'(\[{]*"
+    r"(?:\.(?!(?:com|org|net|io|local):)[A-Za-z]\w{0,11}|/[A-Za-z][\w-]*+|file))"
+)
 _LOCATED = rf"\n{_PATH}:(?P<line>\d++)(?::\d++)?+(?::| -(?= )|(?= [A-Za-z])) ?+"
 _WARNS = r"(?:warning\b|[A-Z]\w*Warning: )"
 _WRAPPED = r"(?:(?:\n(?!\S+:\d)\S.*+){1,6}+(?=\n    .*+\n ++\^))?"  # mypy --pretty

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from prove_it.base.redact import redact
 from prove_it.evidence.contract import FailedTest
 from prove_it.evidence.output.parser import (
     UNINDENTED,
@@ -16,7 +17,11 @@ from prove_it.evidence.output.parser import (
     path_of,
 )
 
-_FRAME = r"(?m)^ *+(?:(?:at |\u276f )(?:async )?(?:[^\n(]{0,200} \(|\S++ )?|\S++ \()(?:file://)?([^\n()]{1,500}:\d+):\d+\)?(?: \{)?$"
+_FRAME = (
+    r"(?m)^ *+(?:(?:at |\u276f )(?:async )?(?:[^\n(]{0,200} \(|\S++ )?|\S++ \()"
+    r"(?:file://)?([^\n()]{1,500}:\d+):\d+\)?(?: \{)?$"
+)
+_END_OF_MESSAGE = r"\n *+(?:at |\u276f |code: |>? *+\d+ ?\|)"
 
 
 def _frames(block: str) -> list[str]:
@@ -33,19 +38,18 @@ def _values(block: str) -> tuple[str, str]:
     actual = first(r"^ *+(?:Received[a-z ]*|actual): (.+?),?$", block)
     if expected and actual and not {expected, actual} & {"[Object]", "[Array]", "|-", "{", "["}:
         return expected, actual
-    said = contrast(_message(block))
     legends = list(
         re.finditer(r"(?m)^ *+(?:- Expected.*\n *+\+ Received.*|\+ actual - expected|(\+ expected) - actual)$", block)
     )
     if legends:
-        diff = re.split(r"\n *+(?:at |\u276f |code: |>? *+\d+ ?\|)", block[legends[-1].end() :])[0]
+        diff = re.split(_END_OF_MESSAGE, block[legends[-1].end() :])[0]
         minus, plus = _changed("-", diff) or "nothing there", _changed("+", diff) or "nothing there"
         return (plus, minus) if legends[-1][1] else (minus, plus)
-    return said
+    return contrast(_message(block))
 
 
 def _message(block: str) -> str:
-    return " ".join(filled_lines(re.split(r"\n *+(?:at |\u276f |>? *+\d+ ?\|)", block)[0])[:4])
+    return " ".join(filled_lines(re.split(_END_OF_MESSAGE, block)[0])[:4])
 
 
 def _failure(path: str, titles: list[str], block: str, fallback: str = "") -> Failure:
@@ -66,7 +70,7 @@ def _jest(heading: re.Match[str], block: str) -> Failure:
 def _vitest(heading: re.Match[str], block: str) -> Failure:
     if not block.strip():  # tests that failed in the same way are listed above one error
         below = heading.string[heading.end() : heading.end() + 20_000]
-        block = re.sub(r"\A(?:\n FAIL .*+)*+", "", below).partition("\n\u23af")[0]
+        block = redact(re.sub(r"\A(?:\n FAIL .*+)*+", "", below).partition("\n\u23af")[0])
     return _failure(heading["path"], (heading["titles"] or "").split(" > ")[1:], block)
 
 
@@ -118,7 +122,8 @@ PARSERS = (
     Parser(
         "node",
         ("not ok ",),
-        r"\n *+not ok \d++ - (?!.* # TODO)(?P<title>.++)(?=\n *+---\n)(?!(?:\n.*+){1,6}?\n *+failureType: 'subtestsFailed')",
+        r"\n *+not ok \d++ - (?!.* # TODO)(?P<title>.++)(?=\n *+---\n)"
+        r"(?!(?:\n.*+){1,6}?\n *+failureType: 'subtestsFailed')",
         _tap,
         r"\n *+\.\.\.\n",
     ),

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-PAGE_BYTES = 1 << 19
+PAGE_BYTES = 1 << 18
 MARGIN = 1 << 15  # characters of the neighbouring pages that a parser can see
 
 
@@ -24,6 +24,10 @@ class Page:
         self.start = len(before)
         self.end = len(before) + len(own)
 
+    @property
+    def own(self) -> str:
+        return self.text[self.start : self.end]
+
     def owns(self, match: re.Match[str]) -> bool:
         return self.start <= match.start() < self.end
 
@@ -31,6 +35,11 @@ class Page:
 def holds(text: str, *hints: str) -> bool:
     """Looking for one character is far quicker than looking for a word, and noise tends to have few of them."""
     return any(all(char in text for char in hint) and hint in text for hint in hints)
+
+
+def shapes(text: str) -> list[bytes]:
+    """Each line with its digits blurred. A zero vanishes, so that "0 errors" still differs from "10 errors"."""
+    return text.encode(errors="replace").translate(bytes.maketrans(b"23456789", b"11111111"), b"0").split(b"\n")
 
 
 def pages(path: str) -> Iterator[Page]:
@@ -60,7 +69,9 @@ def _decode(data: bytes) -> str:
         data = re.sub(rb"\x1b(?:\[[0-?]*+[@-~]|\(B)", b"", data)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").removesuffix(b"\r").replace(b"\r", b"\n")
-    text = data.replace(b"\0", b"").decode(errors="replace").removeprefix("\ufeff")
+    if b"\0" in data:
+        data = data.translate(None, b"\0")
+    text = data.decode(errors="replace").removeprefix("\ufeff")
     return _unwrap_go_events(text) if holds(text, '"Action":"') else text
 
 

@@ -30,7 +30,7 @@ class Parser(Record):
     tool: str
     hints: tuple[str, ...]  # the patterns are compiled only for a page that holds one of these
     heading: str  # begins with a line feed; each match counts as one failure
-    describe: Callable[[re.Match[str], str], Failure] | None  # None for text that only repeats a failure
+    describe: Callable[[re.Match[str], str], Failure | None] | None  # None: it only repeats a failure
     block_end: str = ""  # with none, the block is empty
     needs: str = ""  # reported only if this other tool failed too
 
@@ -74,7 +74,11 @@ def path_of(place: str) -> str:
     return re.sub(r"(?::\d++){1,2}$", "", place)
 
 
+def above(heading: re.Match[str]) -> str:
+    """The text before the heading, as far back as a parser has reason to look."""
+    return heading.string[max(heading.start() - 100_000, 0) : heading.start()]
+
+
 def line_above(heading: re.Match[str], start: str) -> str:
     """The rest of the nearest line above the heading that begins with the pattern `start`."""
-    above = heading.string[max(heading.start() - 200_000, 0) : heading.start()]
-    return first(rf"(?s:\A.*)\n{start}(.*)", above)
+    return first(rf"(?s:\A.*)\n{start}(.*)", above(heading))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from prove_it.evidence.contract import FailedTest
-from prove_it.evidence.output.parser import Failure, Parser, contrast, filled_lines, first
+from prove_it.evidence.output.parser import Failure, Parser, above, contrast, filled_lines, first
 
 _TRACEBACK_FRAME = r'\n  File "(.+)", line (\d+)(?:, in (.+))?'
 _PYTEST_FRAME = r"\n([^\s>](?:[^\s:]| (?! )){0,300}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)"
@@ -56,7 +56,16 @@ def _pytest_line(heading: re.Match[str], _: str) -> Failure:
     test = FailedTest(path, _function(title))
     subtest = heading.groupdict().get("subtest")
     title = f"{title} {subtest}" if subtest else title or path
-    return Failure(path, title, *contrast(heading.groupdict().get("message") or ""), test)
+    place, message = _one_line_traceback(heading) or (path, heading.groupdict().get("message") or "")
+    return Failure(place, title, *contrast(message), test)
+
+
+def _one_line_traceback(heading: re.Match[str]) -> tuple[str, str] | None:
+    """`--tb=line` names no tests, but lists their failures in the order of the summary."""
+    _, found, section = above(heading).rpartition("= FAILURES =")
+    listed = re.findall(r"\n(/[^\n:]++:\d++): (.*)", section) if found and heading[0].startswith("\nFAILED") else []
+    index = section.count("\nFAILED ")
+    return listed[index] if index < len(listed) else None
 
 
 def _unittest(heading: re.Match[str], block: str) -> Failure:
@@ -88,17 +97,19 @@ PARSERS = (
     Parser(
         "pytest",
         ("\n_",),
-        r"\n_++ (?!coverage: |summary _|_ )(?:ERROR (?:at \w+ of |(?P<collecting>collecting )))?(?P<title>\S.*) _++(?=\n)",
+        r"\n_++ (?!coverage: |summary _|_ )"
+        r"(?:ERROR (?:at \w+ of |(?P<collecting>collecting )))?(?P<title>\S.*) _++(?=\n)",
         _pytest_section,
         r"\n(?:={3,}+ .* =|!{3}|-++ (?:coverage:|generated )|=* ?\d+ (?:failed|errors?)\b)",
     ),
     Parser(
         "pytest",
         ("::", "\nERROR "),
-        rf"\n(?:FAILED|ERROR|SUBFAILED ?(?P<subtest>[(\[].{{0,200}}?[)\]])) (?=.{{0,300}}?(?:::|\.py(?: - |\n))){_NODE_ID}"
-        r"(?: - (?P<message>.*))?(?=\n)",
+        rf"\n(?:FAILED|ERROR|SUBFAILED ?(?P<subtest>[(\[].{{0,200}}?[)\]])) (?=.{{0,300}}?(?:::|\.py(?: - |\n)))"
+        rf"{_NODE_ID}(?: - (?P<message>.*))?(?=\n)",
         _pytest_line,
     ),
+    Parser("pytest", ("= FAILURES =",), r"\n=++ FAILURES =++", None, r"\n(?:\0|=++ |\d+ failed)"),
     Parser("pytest", (" FAILED", " ERROR"), rf"\n(?=\S{{1,300}}::){_NODE_ID} (?:FAILED|ERROR)\b.*", _pytest_line),
     Parser(
         "unittest",

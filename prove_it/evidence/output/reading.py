@@ -4,86 +4,58 @@ from __future__ import annotations
 
 import re
 
-from prove_it.base.redact import redact
-from prove_it.base.text import one_line, plain
 from prove_it.evidence.contract import FailedTest, Reading
 from prove_it.evidence.output import diagnostics, go, javascript, python, rust
-from prove_it.evidence.output.pages import MARGIN, Page, holds, pages
-from prove_it.evidence.output.parser import Failure, Parser
+from prove_it.evidence.output.finds import MAX_TESTS, READ, Finds
+from prove_it.evidence.output.pages import Page, pages, shapes
+from prove_it.evidence.output.parser import Failure
 from prove_it.evidence.output.summaries import Tally
-from prove_it.evidence.output.telling import MAX_LINES, WIDTH, Telling, last_lines, shown
+from prove_it.evidence.output.telling import MAX_LINES, TAIL, Telling, last_lines
 from prove_it.ratchet import Fact
 
 MAX_FACTS = 20
-MAX_TESTS = 200
 
 # Text that one parser has read is hidden from those after it, so the general ones come last.
 PARSERS = (*python.PARSERS, *javascript.PARSERS, *go.PARSERS, *rust.PARSERS, python.TRACEBACK, *diagnostics.PARSERS)
-_READ = "\0"  # stands in for text that has been read; pages hold none of their own
 
 
-class Finds:
-    """What one parser found: the first failures, and the number of the others."""
+class _Scan:
+    """Everything that is kept of the pages seen so far."""
 
-    def __init__(self, parser: Parser) -> None:
-        self.parser = parser
-        self.failures: list[Failure] = []
-        self.more = 0
+    def __init__(self) -> None:
+        self.finds = [Finds(parser) for parser in PARSERS]
+        self.tally = Tally()
+        self.telling = Telling()
+        self.tail = ""
+        self._noise: set[bytes] = set()  # shapes of the lines of pages in which no parser found anything
 
-    def take(self, page: Page) -> None:
-        if not holds(page.text, *self.parser.hints):
+    def add(self, page: Page) -> None:
+        """A flood is mostly a few lines over and over, and seeing that is quicker than searching it again."""
+        own = page.own
+        self.tail = (self.tail + own[-TAIL:])[-TAIL:]
+        lines = set(shapes(own)) if 0 < own.count("\n") < len(own) // 10 else set()
+        if lines and lines <= self._noise:
             return
-        text, left, done = page.text, [], 0
-        block_end = re.compile(self.parser.block_end)
-        headings = re.finditer(self.parser.heading, text)
-        heading = next(headings, None)
-        while heading:
-            following = next(headings, None)
-            limit = following.start() if following else len(text)
-            end = found.start() if (found := block_end.search(text, heading.end(), limit + 1)) else limit
-            if page.owns(heading):
-                self._note(heading, end)
-            left += [text[done : heading.start()], "\n".ljust(end - heading.start(), _READ)]
-            heading, done = following, end
-        page.text = "".join([*left, text[done:]])
-
-    def _note(self, heading: re.Match[str], end: int) -> None:
-        if self.parser.describe is None:
-            return
-        if len(self.failures) >= MAX_TESTS:
-            self.more += 1
-            return
-        # Redacted whole, because a secret may span lines of which a parser takes only some.
-        block = heading.string[heading.end() : end]
-        self.failures.append(_safe(self.parser.describe(heading, redact(block))))
+        found = [self.tally.add(page), *(each.take(page) for each in self.finds)]
+        self.telling.add(page.own.replace(READ, ""))
+        if not any(found) and len(lines) + len(self._noise) < 2000:
+            self._noise |= {line for line in lines if len(line) < 1000}
 
 
 def read_failure(path: str, root: str) -> Reading:
-    finds, tally, telling, tail = [Finds(parser) for parser in PARSERS], Tally(), Telling(), ""
+    scan = _Scan()
     for page in pages(path):
-        tally.add(page)
-        tail = (tail + page.text[max(page.start, page.end - MARGIN) : page.end])[-MARGIN:]
-        for each in finds:
-            each.take(page)
-        telling.add(page.text[page.start : page.end].replace(_READ, ""))
+        scan.add(page)
+    finds, tally, telling, tail = scan.finds, scan.tally, scan.telling, scan.tail
     by_tool = _by_tool(finds)
     warnings = by_tool.pop(diagnostics.WARNING, [])
-    lines = _lines(by_tool, telling, tail)
+    lines = _beside(_in_turns(by_tool), telling) if by_tool else _alone(telling, tail)
     if warnings and not by_tool and not telling.lines(1, beside_facts=True):
         by_tool = {diagnostics.WARNING: warnings}
     failures = _in_turns(by_tool)
     total = sum(_total(tool, len(by_tool[tool]), finds, tally) for tool in by_tool)
     reading = Reading([_fact(each) for each in failures[:MAX_FACTS]], total, lines, _tests(failures), tally.counts())
     return _relative(reading, root) if root.strip("/") else reading
-
-
-def _safe(failure: Failure) -> Failure:
-    def text(value: str) -> str:
-        return one_line(redact(plain(value)), WIDTH) if value else ""
-
-    test = failure.test and FailedTest(text(failure.test.path), text(failure.test.name))
-    detail = [shown(line) for line in failure.detail[: MAX_LINES // 2]]
-    return Failure(*map(text, (failure.place, failure.title, failure.expected, failure.actual)), test, detail)
 
 
 def _by_tool(finds: list[Finds]) -> dict[str, list[Failure]]:
@@ -96,19 +68,21 @@ def _by_tool(finds: list[Finds]) -> dict[str, list[Failure]]:
 
 def _merge(known: list[Failure], others: list[Failure]) -> None:
     """A tool may report a failure twice: in full and in a list, which is the surer source for the test's file."""
-    unpaired = list(known)
+    unpaired, said = list(known), set(map(_gist, known))
     for other in others:
         twin = next((each for each in unpaired if other.title and each.title == other.title), None)
         if twin:
             unpaired.remove(twin)
             twin.place = twin.place or other.place
             twin.test = other.test if other.test and other.test.path else twin.test
-        elif not any(vars(each) == vars(other) or _same_total(each, other) for each in known):
+        elif _gist(other) not in said:
+            said.add(_gist(other))
             known.append(other)
 
 
-def _same_total(one: Failure, other: Failure) -> bool:
-    return not one.place and not one.test and (one.title, one.expected) == (other.title, other.expected)
+def _gist(failure: Failure) -> tuple[str, ...]:
+    """Without a place the title tells them apart: pytest-cov states one shortfall twice, rounded differently."""
+    return failure.place, failure.title, failure.expected, failure.place and failure.actual
 
 
 def _in_turns(by_tool: dict[str, list[Failure]]) -> list[Failure]:
@@ -131,10 +105,15 @@ def _tests(failures: list[Failure]) -> list[FailedTest]:
     return list({(each.test.path, each.test.name): each.test for each in failures if each.test}.values())[:MAX_TESTS]
 
 
-def _lines(by_tool: dict[str, list[Failure]], telling: Telling, tail: str) -> list[str]:
-    if by_tool:
-        lines = telling.lines(MAX_LINES, beside_facts=True)
-        return next(iter(by_tool.values()))[0].detail[: MAX_LINES - len(lines)] + lines
+def _beside(failures: list[Failure], telling: Telling) -> list[str]:
+    """More about the first failure, and the telling lines that no Fact covers."""
+    places = tuple(f"{each.place}:" for each in failures if each.place)
+    lines = [line for line in telling.lines(MAX_LINES, beside_facts=True) if not line.lstrip().startswith(places)]
+    lines = [line for line in lines if all(line != each.actual for each in failures)]
+    return failures[0].detail[: MAX_LINES - len(lines)] + lines
+
+
+def _alone(telling: Telling, tail: str) -> list[str]:
     last = last_lines(tail, MAX_LINES + 1)
     lines = telling.lines(MAX_LINES - 3, beside_facts=False)
     if len(last) <= MAX_LINES and set(lines) <= set(last):
@@ -144,8 +123,8 @@ def _lines(by_tool: dict[str, list[Failure]], telling: Telling, tail: str) -> li
 
 
 def _relative(reading: Reading, root: str) -> Reading:
-    def short(text: str) -> str:
-        return re.sub(rf"(?<![\w/.-]){re.escape(root.rstrip('/'))}/", "", text)
+    def short(text: str, after: str = "^") -> str:
+        return re.sub(rf"{after}{re.escape(root.rstrip('/'))}/", "", text)
 
-    facts = [Fact(short(fact.field), fact.expected, fact.actual) for fact in reading.facts]
+    facts = [Fact(short(fact.field), fact.expected, short(fact.actual, "(?<=raised at )")) for fact in reading.facts]
     return reading.replace(facts=facts, tests=[test.replace(path=short(test.path)) for test in reading.tests])

@@ -57,7 +57,7 @@ def _go(line: str) -> Numbers:
 _SUMMARIES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], Numbers]], ...] = (
     (
         "pytest",
-        ("ed in ", "error in ", "errors in ", "warning in ", "warnings in ", "rerun in ", "no tests ran in "),
+        (" in ",),
         r"\n=* ?(\d+ [a-z][a-z\d, ]{0,200}|no tests ran) in \d+\.\d\d(?:s| seconds)(?=[ \n])",
         _number_first,
     ),
@@ -78,12 +78,15 @@ class Tally:
     def __init__(self) -> None:
         self._sums: dict[str, Numbers] = {}
 
-    def add(self, page: Page) -> None:
+    def add(self, page: Page) -> bool:
+        """Says whether the page held any."""
+        before = dict(self._sums)
         for tool, hints, pattern, numbers in _SUMMARIES:
             if holds(page.text, *hints) and not self._superseded(tool):
                 for match in filter(page.owns, re.finditer(pattern, page.text)):
                     old, new = self._sums.get(tool, (0, 0, 0)), numbers(match[1])
                     self._sums[tool] = (old[0] + new[0], old[1] + new[1], old[2] + new[2])
+        return self._sums != before
 
     def counts(self) -> Counts | None:
         sums = [numbers for tool, numbers in self._sums.items() if not self._superseded(tool)]

@@ -6,18 +6,19 @@ import re
 
 from prove_it.base.redact import redact
 from prove_it.base.text import plain
-from prove_it.evidence.output.pages import holds
+from prove_it.evidence.output.pages import holds, shapes
 
 MAX_LINES = 20
 WIDTH = 300
-_KEPT = 5_000  # characters of a long line kept on each side until it is redacted
+TAIL = 30_000  # characters at the end of the output in which its last lines are sought
+_EDGE = 2_000  # longer than a secret, so that dropping this much at a cut leaves no part of one
 
 _HINTS = (
-    *("fail", "error", "fatal", "panic", "exception", "assert", "expected", "not ", "no such", "denied", "refused"),
-    *("abort", "segmentation", "killed", "timed out", "mismatch", "err!", "***", "\u2717", "\u2718", "\u274c"),
+    *("fail", "err", "fatal", "panic", "exception", "assert", "expected", "not ", "no such", "denied", "refused"),
+    *("abort", "segmentation", "killed", "timed out", "mismatch", "***", "\u2717", "\u2718", "\u274c"),
 )
 _WORD = (
-    r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ing|ures?)?|\w{0,40}?(?:errors?|exception)|fatal|panic(?:ked)?|assertion"
+    r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ing|ures?)?|[a-z]{0,40}?(?:errors?|exception)|fatal|panic(?:ked)?|assertion"
     r"|(?:un)?expected|not (?:ok|found|met)|(?:can|could |does )not|no such|denied|refused|abort(?:ed|ing)?"
     r"|segmentation fault|killed|timed out|mismatch)(?![\w/-]|\.\w)|ERR!|: \*\*\* |[\u2717\u2718\u274c]"
 )
@@ -31,51 +32,56 @@ _PASSING = (
     r"|\.\.\. ?(?:ok|OK|ignored|skipped|expected failure)|\bnot ok .* # TODO"
 )
 _ONLY_REPEATS = (  # what tools print around the failures that became Facts
-    r"^\W*+(?:FAIL(?:URES|ED \(.*)?|ERRORS|failures:|failing tests:|Failed \w+ \d+|fail \d+|\d+ failing)\W*+$"
-    r"|^ ?FAIL\s++[^\s:]*[./]|^ *+--- FAIL|^\W*+\d+ (?:failed|errors?|problems?)\b|^ *+(?:Tests?|Found \d+|test result)\b"
-    r"|^ *+[\u2715\u00d7\u276f\u2192]|^error: (?:\w*test failed|could not compile|\d+ targets? failed)|^!!!|^For more info"
+    r"^\W*+(?:FAIL(?:URES|ED \(.*)?|ERRORS|failures:|failing tests:|Failed \w+ \d+|\d+ failing)\W*+$"
+    r"|^ ?FAIL\s++[^\s:]*[./]|^ *+--- FAIL|^[\W\u2139]*+(?:\d+ (?:failed|errors?|problems?)\b|fail \d+$)"
+    r"|^ *+(?:Tests?(?: Files| Suites)?:? ++\d|Found \d+ error|test result:|[\u2715\u00d7\u276f\u2192])"
+    r"|^error: (?:\w*test failed|could not compile|\d+ targets? failed)|^!!!|^For more info|^panic\("
+    r"| (?:\.\.\.|---) (?:FAIL|FAILED|ERROR)$"
 )
 
 
 class Telling:
-    """Keeps the first and the last few telling lines, the loud ones apart, and one of each that differ in numbers."""
+    """Collects telling lines by shape, so that a million that differ only in numbers cannot crowd out another."""
 
     def __init__(self) -> None:
-        self._loud: dict[str, tuple[int, str]] = {}
-        self._quiet: dict[str, tuple[int, str]] = {}
+        self._loud: dict[str, list[tuple[int, str]]] = {}
+        self._quiet: dict[str, list[tuple[int, str]]] = {}
         self._seen = 0
 
     def add(self, text: str) -> None:
         lower = text.lower()
-        hints = [hint for hint in _HINTS if holds(lower, hint)]
-        if not hints:
-            return
-        lines = text.split("\n")
-        shapes = lower.encode(errors="replace").translate(_ONE_DIGIT, b"0").split(b"\n")
-        numbers = dict(zip(reversed(shapes), range(len(shapes) - 1, -1, -1), strict=True))
-        found = {numbers[shape] for hint in map(str.encode, hints) for shape in numbers if hint in shape}
-        for number in sorted(found):
-            self._consider(lines, number, hints)
-        self._seen += len(lines)
+        if hints := [hint for hint in _HINTS if holds(lower, hint)]:
+            lines = text.split("\n")
+            for number in _candidates(lower, hints) if len(lines) > 1000 else range(len(lines)):
+                self._consider(self._seen + number, _around(lines[number], hints))
+            self._seen += len(lines)
 
-    def _consider(self, lines: list[str], number: int, hints: list[str]) -> None:
-        line = _around(lines[number], hints)
+    def _consider(self, number: int, line: str) -> None:
         if re.search(_PASSING, line) or not re.search(_WORD, re.sub(_NOTHING_WRONG, "", line)):
             return
         kept = self._loud if re.search(_LOUD, line) else self._quiet
-        kept.setdefault(re.sub(r"\d+", "0", line), (self._seen + number, line))
-        if len(kept) > 3 * MAX_LINES:
-            del kept[list(kept)[len(kept) // 2]]
+        alike = kept.setdefault(re.sub(r"\d+", "0", line), [])
+        if len(alike) < MAX_LINES and all(line != other for _, other in alike):
+            alike.append((number, line))
+        if len(kept) > 2 * MAX_LINES:
+            del kept[list(kept)[MAX_LINES]]
 
     def lines(self, room: int, beside_facts: bool) -> list[str]:
+        """One of each shape before a second of any; loud before quiet; the first and the last before the middle."""
         chosen: list[tuple[int, str]] = []
-        for kept in (self._loud, self._quiet):
-            fresh = [each for each in kept.values() if not (beside_facts and re.search(_ONLY_REPEATS, each[1]))]
-            chosen += _ends(fresh, room - len(chosen))
+        for rank in range(MAX_LINES):
+            for kept in (self._loud, self._quiet):
+                found = [alike[rank] for alike in kept.values() if rank < len(alike)]
+                fresh = [each for each in found if not (beside_facts and re.search(_ONLY_REPEATS, each[1]))]
+                chosen += _ends(fresh, room - len(chosen))
         return [shown(line) for _, line in sorted(chosen)]
 
 
-_ONE_DIGIT = bytes.maketrans(b"23456789", b"11111111")
+def _candidates(lower: str, hints: list[str]) -> list[int]:
+    """The number of the first line of each shape that holds a hint. No Python runs for the lines that repeat."""
+    lines = shapes(lower)
+    numbers = dict(zip(reversed(lines), range(len(lines) - 1, -1, -1), strict=True))
+    return sorted({numbers[shape] for hint in map(str.encode, hints) for shape in numbers if hint in shape})
 
 
 def _ends(items: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:
@@ -83,12 +89,20 @@ def _ends(items: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:
 
 
 def _around(line: str, hints: list[str]) -> str:
-    """Of an endless line, the whole words near the first hint."""
-    if len(line) <= 2 * _KEPT:
+    """Of a long line, only what is near the first hint."""
+    if len(line) <= 2 * WIDTH:
         return line
     lower = line.lower()
-    at = min((lower.find(hint) for hint in hints if hint in lower), default=0)
-    return line[max(at - _KEPT, 0) : at + _KEPT]
+    at = min((lower.find(hint) for hint in hints if hint in lower), default=-1)
+    return excerpt(line, at - WIDTH, at + WIDTH) if at >= 0 else ""
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """About that slice, redacted with enough around it that no secret is cut in two."""
+    cut_before, cut_after = start > _EDGE, end + _EDGE < len(text)
+    text = redact(plain(text[max(start - _EDGE, 0) : end + _EDGE]))
+    edge = min(_EDGE, len(text) * 4 // 9)
+    return text[edge if cut_before else 0 : len(text) - edge if cut_after else None]
 
 
 def shown(line: str) -> str:
@@ -96,7 +110,7 @@ def shown(line: str) -> str:
     line = redact(plain(line)).rstrip()
     if len(line) <= WIDTH:
         return line
-    word = re.search(_WORD, line[: 2 * _KEPT])
+    word = re.search(_WORD, line)
     start = max(word.start() - WIDTH // 4, 0) if word else 0
     if len(line) - start < WIDTH:
         return "…" + line[1 - WIDTH :]
@@ -105,4 +119,5 @@ def shown(line: str) -> str:
 
 def last_lines(text: str, room: int) -> list[str]:
     """Redacted as one text, because a private key spans lines."""
-    return [shown(line) for line in [line for line in redact(plain(text)).split("\n") if line.strip()][-room:]]
+    lines = excerpt(text, len(text) - TAIL + 2 * _EDGE, len(text)).split("\n")
+    return [shown(line) for line in [line for line in lines if line.strip()][-room:]]
