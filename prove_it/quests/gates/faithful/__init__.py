@@ -1,0 +1,86 @@
+"""A blind checker: a draft may leave out or add what it likes, but cites, links and charges only as its brief says."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.gates.contract import CONTENT, Context, Gate, Guide, Item, Options, Rule, Submission, Verdict
+from prove_it.quests.gates.faithful.citations import PATTERN_SECONDS, Citations, pattern_time_limit
+from prove_it.quests.gates.faithful.prices import stray_prices
+from prove_it.quests.gates.faithful.urls import stray_urls, urls_in
+from prove_it.quests.gates.shared import broken, broken_by, refuse_unknown
+from prove_it.ratchet import FAIL, PASS, Fact
+
+RULES = [
+    DRAFT := Rule("draft", FAIL, "The draft has some text."),
+    CITATION := Rule("citation", FAIL, "All that citation_pattern finds is on the list of citations, unaltered."),
+    URL := Rule("url", FAIL, "If the brief lists urls, every URL is one of them."),
+    PRICE := Rule("price", FAIL, "If the brief lists prices, every sum of money is one of them."),
+]
+PROMPT = (
+    "Write the draft that this item asks for, and keep to the brief's rulings. Cite only the brief's citations, "
+    "exactly as they are written. Where it lists URLs or prices, use no others. You may leave any of them out."
+)
+QUESTIONS = [
+    "Does the draft do what its step, the item, asks?",
+    "Is the draft free of anything that contradicts one of the brief's rulings?",
+]
+MAX_SHOWN_BRIEF = 4000
+MAX_EACH = 20
+
+
+class FaithfulGate:
+    def configure(self, settings: dict[str, str], root: Path) -> Options:
+        from prove_it.quests.gates.faithful.brief import read_brief  # pydantic's models are slow to import
+
+        refuse_unknown(settings, ("brief",), "faithful")
+        if not settings.get("brief"):
+            raise Refusal("the faithful gate needs a brief. Add --set brief=FILE, in JSON or TOML")
+        path = Path(settings["brief"]).expanduser().resolve()
+        name = path.relative_to(root) if path.is_relative_to(root) else path
+        return {"brief": read_brief(path), "file": str(name)}
+
+    def guide(self, options: Options) -> Guide:
+        shown = json.dumps(brief := options.get("brief"), ensure_ascii=False)
+        where = f"The brief: {shown}" if len(shown) <= MAX_SHOWN_BRIEF else f"The brief is in {options['file']}."
+        prompt = f"{PROMPT} {where}" if brief else PROMPT
+        return Guide(prompt, "--file draft.md", "--file DRAFT", [CONTENT], RULES, brief, QUESTIONS)
+
+    def items(self, source: Path, context: Context) -> None:
+        return None
+
+    def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
+        draft = submission.fields[CONTENT]
+        if not any(character.isalnum() for character in draft):
+            return broken(DRAFT, "draft", "some text", "none")
+        found = list(_violations(draft, context.options["brief"], min(PATTERN_SECONDS, context.timeout)))
+        return broken_by(found[0][0], [fact for _, fact in found]) if found else Verdict(PASS)
+
+
+def _violations(draft: str, brief: dict[str, Any], seconds: float) -> Iterator[tuple[Rule, Fact]]:
+    citations = brief.get("citations", [])
+    if pattern := brief.get("citation_pattern"):
+        with pattern_time_limit(seconds):
+            strays = Citations(pattern, citations).strays(draft)
+        yield from _facts(CITATION, strays, citations)
+    if urls := brief.get("urls"):
+        cited = [url.rstrip(".,;") for citation in citations for url in urls_in(citation)]
+        yield from _facts(URL, stray_urls(draft, [*urls, *cited]), urls)
+    if prices := brief.get("prices"):
+        yield from _facts(PRICE, stray_prices(draft, prices), prices)
+
+
+def _facts(rule: Rule, strays: Iterator[tuple[int, str]], approved: list[str]) -> Iterator[tuple[Rule, Fact]]:
+    for line, text in islice(strays, MAX_EACH):
+        nearest = get_close_matches(text[:200], approved, 3, 0)
+        wanted = f"a {rule.id} from the brief, such as {' or '.join(nearest)}" if nearest else f"no {rule.id}"
+        yield rule, Fact(f"line {line}", wanted, text)
+
+
+GATE: Gate = FaithfulGate()

@@ -1,0 +1,88 @@
+"""Read a brief, and refuse one that would quietly check less than its author meant."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from prove_it.base.errors import Refusal
+from prove_it.quests.gates.faithful.citations import PATTERN_SECONDS, Citations, pattern_time_limit
+from prove_it.quests.gates.faithful.prices import approved_prices
+
+MAX_BYTES = 1_000_000
+
+
+class Brief(BaseModel):
+    """Further keys, such as a title or an audience, are kept for the writer and the reviewers."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    citation_pattern: str = ""
+    citations: list[str] = []
+    urls: list[str] = []
+    prices: list[str] = []
+    rulings: list[Any] = []
+
+
+def read_brief(path: Path) -> dict[str, Any]:
+    """As plain JSON."""
+    try:
+        brief = Brief.model_validate(_known_spelling(_parse(path)))
+        _check(brief)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Refusal(f"the brief {path} is malformed: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except UnicodeError as error:
+        raise Refusal(f"the brief {path} is not UTF-8 text. Save it as that") from error
+    except re.error as error:
+        raise Refusal(f"the brief {path} has a citation_pattern that is no regular expression: {error}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise Refusal(f"cannot use the brief {path}: {error}") from error
+    return brief.model_dump(mode="json", exclude_defaults=True)
+
+
+def _parse(path: Path) -> object:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError("it is over 1 MB. Keep only the lists and the rulings")
+    text = path.read_text(encoding="utf-8-sig")
+    return json.loads(text) if text.lstrip().startswith("{") or path.suffix.lower() == ".json" else tomllib.loads(text)
+
+
+def _known_spelling(data: object) -> dict[str, Any]:
+    keys = ", ".join(Brief.model_fields)
+    if not isinstance(data, dict):
+        raise ValueError(f"it must be one object or table, with some of the keys {keys}")
+    data = {key.lower(): value for key, value in data.items() if value is not None}
+    for key in data.keys() - Brief.model_fields.keys():
+        if meant := get_close_matches(key, Brief.model_fields.keys() - data.keys(), 1, 0.8):
+            raise ValueError(f"it has the key {key!r}. Rename it to {meant[0]!r}, or to something unlike that")
+        if isinstance(data[key], dict) and (nested := data[key].keys() & Brief.model_fields.keys()):
+            raise ValueError(f"it has {min(nested)} inside {key!r}, where it is not checked. Move it to the top level")
+    if not data.keys() & Brief.model_fields.keys():
+        raise ValueError(f"it has nothing to check. Give it some of the keys {keys}")
+    return data
+
+
+def _check(brief: Brief) -> None:
+    if brief.citations and not brief.citation_pattern:
+        raise ValueError("it lists citations but no citation_pattern. Add a regular expression that finds a citation")
+    if "\b" in brief.citation_pattern:
+        raise ValueError(r"its citation_pattern holds a backspace. Inside double quotes, write \b as \\b")
+    if brief.citation_pattern:
+        with pattern_time_limit(PATTERN_SECONDS):
+            citations = Citations(brief.citation_pattern, brief.citations)
+        needs_context = citations.pattern.groups or re.search(r"\(\?<?=", brief.citation_pattern)
+        if citations.unmatched and not needs_context:
+            raise ValueError(f"citation_pattern does not find the citation {citations.unmatched[0]!r}. Widen it")
+    for url in brief.urls:
+        if not re.fullmatch(r"\s*[^\s.]+[.:]\S+\s*", url):
+            raise ValueError(f"{url!r} is no URL. Give one URL an entry, such as https://host/page")
+    for price in brief.prices:
+        if re.search(r"\d", price) and not approved_prices(price):
+            raise ValueError(f"{price!r} is no price that this gate can read. Write it like $49, 49.90 EUR or 49")

@@ -1,0 +1,49 @@
+"""A draft as its reader sees it, line for line, so that markup and look-alike characters hide nothing."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from prove_it.base.record import Record
+
+# Narrower than NFKC, which would turn a footnote's ² into one more digit of the number before it.
+LOOK_ALIKES = {
+    **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+    **dict(zip("\uffe6\uffe5\uffe1\u2018\u2019\u201c\u201d", "₩¥£''\"\"", strict=True)),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+    **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", ""),
+}
+ENTITY = re.compile(r"&#?\w{1,32};")
+ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+EMPHASIS = re.compile(
+    r"(?<!\d)\*|\*(?!\d)|`|(?<![^\W_])_|_(?![^\W_])|</?(?:b|i|u|em|strong|span|code)(?: [^<>\n]{0,200})?>"
+)
+
+
+class Stray(Record):
+    """Something in the draft that the brief does not approve."""
+
+    start: int
+    text: str
+
+
+def readable(text: str, keep: str = "") -> str:
+    """Entities, Markdown escapes, quote marks and runs of spaces are undone. Characters in `keep` are left alone."""
+    table = {ord(odd): usual for odd, usual in LOOK_ALIKES.items() if odd not in keep}
+    text = ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
+    text = ESCAPE.sub(r"\1", unicodedata.normalize("NFC", text).translate(table))
+    return "\n".join(" ".join(line.split()).lstrip("> ") for line in text.split("\n"))
+
+
+def unstyled(text: str, keep: str = "") -> str:
+    return EMPHASIS.sub(lambda mark: mark[0] if mark[0] in keep else "", text)
+
+
+def by_line(text: str, strays: list[Stray]) -> Iterator[tuple[int, str]]:
+    line, position = 1, 0
+    for stray in sorted(strays, key=lambda stray: stray.start):
+        line, position = line + text.count("\n", position, stray.start), stray.start
+        yield line, " ".join(stray.text.split())
