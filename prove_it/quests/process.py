@@ -47,13 +47,17 @@ def commands_end_with_us() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def json_line(request: object) -> bytes:
+    return json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
 def run_command(
     command: str | list[str], request: object, cwd: Path, timeout: float, env: Mapping[str, str] | None = None
 ) -> Finished:
     """A string is a shell line and a list is an argument vector. Raises Refusal if it cannot be started."""
     # A file, unlike a pipe, cannot stall us when the command never reads its input.
     with tempfile.TemporaryFile() as stdin:
-        stdin.write(json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        stdin.write(request if isinstance(request, bytes) else json_line(request))
         stdin.seek(0)
         try:
             process = subprocess.Popen(
