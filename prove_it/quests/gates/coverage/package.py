@@ -18,7 +18,7 @@ BUILD_OUTPUT = {"build", "dist"}
 
 def function_items(source: Path, context: Context) -> list[Item]:
     root = context.root.resolve()
-    package = _locate(source).resolve()
+    package = source.resolve()
     if not package.is_relative_to(root):
         raise Refusal(f"{package} is outside the project, {root}. Scan from the project that holds it")
     names = [str(file.relative_to(root)) for file in ([package] if package.is_file() else _modules(package))]
@@ -34,15 +34,6 @@ def function_items(source: Path, context: Context) -> list[Item]:
         Item(f"{found['path']}::{found['data']['name']}", {"line": str(found["line"])}, found["data"])
         for found in reply["functions"]
     ]
-
-
-def _locate(source: Path) -> Path:
-    """A path, or the name by which the package or module is imported."""
-    dotted = source.name.replace(".", "/")
-    guesses = [source.parent / folder / f"{dotted}{ending}" for folder in ("", "src") for ending in ("", ".py")]
-    if (found := next((path for path in (source, *guesses) if path.exists()), None)) is None:
-        raise Refusal(f"there is no package at {source}. Name its folder, such as src/NAME, or a .py file")
-    return found
 
 
 def _modules(package: Path) -> Iterator[Path]:

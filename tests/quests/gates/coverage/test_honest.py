@@ -123,7 +123,7 @@ def test_a_test_that_hangs_on_the_emptied_body_has_noticed(project):
 
 
 @pytest.mark.parametrize(
-    ("file", "source"), [("src/shop/__init__.py", "shop"), ("src/shop/a.py", "src"), ("lib/shop.py", "lib/shop.py")]
+    ("file", "source"), [("src/shop/__init__.py", "src/shop"), ("src/shop/a.py", "src"), ("lib/shop.py", "lib/shop.py")]
 )
 def test_layouts_need_no_install(project, file, source):
     test = f"from {'shop.a' if file.endswith('a.py') else 'shop'} import one\ndef test_it(): assert one()"
@@ -155,13 +155,13 @@ def test_the_projects_own_environment_is_used_even_without_coverage_and_over_an_
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
     test = "import only_here\n" + ONE["tests/test_it.py"]
     with pytest.raises(Refusal, match=r"\.venv/bin/python has no pytest"):
-        project.scan({"src/shop/__init__.py": ONE["shop/__init__.py"], "tests/test_it.py": test})
+        project.scan({"src/shop/__init__.py": ONE["shop/__init__.py"], "tests/test_it.py": test}, "src")
     (packages,) = project.root.glob(".venv/lib/*/site-packages")
     for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py.py"):
         (packages / name).symlink_to(Path(sysconfig.get_path("purelib"), name))
     (packages / "only_here.py").touch()
     (packages / "shop.py").write_text(ONE["shop/__init__.py"])
-    project.scan()
+    project.scan(source="src")
     assert project.context.options["python"] == ".venv/bin/python"
     assert project.submit("one") == "PASS"
 
@@ -169,7 +169,6 @@ def test_the_projects_own_environment_is_used_even_without_coverage_and_over_an_
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"source": "nothing"}, "no package at"),
         ({"source": ".."}, "outside the project"),
         ({"source": "tests"}, "no Python function outside its tests"),
         ({"files": {"shop/old.py": "print 'hi'"}}, r"cannot read shop/old.py: .*line 1.*skip=shop/old.py"),

@@ -24,14 +24,9 @@ class Module:
     def __init__(self, path: str) -> None:
         """Raises one of UNREADABLE."""
         self.path, self.content = path, Path(path).read_bytes()
-        self.text = decode_source(self.content)
-        self.lines = self.text.split("\n")
-        self.tree = ast.parse(self.text, path)
-
-    @cached_property
-    def comments(self) -> dict[int, str]:
-        tokens = tokenize.generate_tokens(io.StringIO(self.text).readline)
-        return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+        text = decode_source(self.content)
+        self.lines = text.split("\n")
+        self.tree = ast.parse(text, path)
 
     def functions(self) -> dict[str, Function]:
         """By dotted name. A name that comes again, as a property's setter does, ends in #2."""
@@ -48,6 +43,18 @@ class Function:
     def __init__(self, module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         self.module, self.node = module, node
 
+    @cached_property
+    def excerpt(self) -> list[str]:
+        """The top-level statement that holds the function, at its line numbers: far less to analyse than the file."""
+        holder = next(node for node in self.module.tree.body if self.node.lineno in _span(node))
+        span = _span(holder)
+        return [""] * (span.start - 1) + self.module.lines[span.start - 1 : span.stop - 1]
+
+    @cached_property
+    def comments(self) -> dict[int, str]:
+        tokens = tokenize.generate_tokens(io.StringIO("\n".join(self.excerpt)).readline)
+        return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+
     def fingerprint(self) -> str:
         """Blind to comments, layout and position."""
         return hashlib.sha256(ast.unparse(self.node).encode(errors="backslashreplace")).hexdigest()
@@ -61,9 +68,9 @@ class Function:
 
     def pragmas(self) -> dict[int, str]:
         """For each line with a coverage pragma: its kind and its place, which outlasts edits to comments and layout."""
-        span = range(self.node.lineno, _body_lines(self.node).stop)
+        span = range(self.node.lineno, _span(self.node).stop)
         suspects = [line for line in span if PRAGMA.search(self.module.lines[line - 1])]
-        matches = {line: PRAGMA.search(self.module.comments.get(line, "")) for line in suspects}
+        matches = {line: PRAGMA.search(self.comments.get(line, "")) for line in suspects}
         return {line: f"{match[1].lower()} {self._place(line)}" for line, match in matches.items() if match}
 
     def _place(self, line: int) -> str:
@@ -96,8 +103,11 @@ def _definitions(parent: ast.AST, prefix: str) -> Iterator[tuple[str, ast.Functi
 
 
 def _body_lines(node: ast.FunctionDef | ast.AsyncFunctionDef) -> range:
-    first = node.body[0]
-    start = min(part.lineno for part in (first, *getattr(first, "decorator_list", ())))
+    return range(_span(node.body[0]).start, _span(node).stop)
+
+
+def _span(node: ast.stmt) -> range:
+    start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(start, (node.end_lineno or start) + 1)
 
 

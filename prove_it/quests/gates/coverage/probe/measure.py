@@ -37,7 +37,7 @@ def _coverage(include: list[str] | None = None) -> coverage.Coverage:
 
 
 def _gaps(function: Function, old_pragmas: list[str], arcs: list[tuple[int, int]], scratch: Path) -> Json:
-    """Has coverage.py judge a copy of the file whose only comments are marks where the old pragmas stand."""
+    """Has coverage.py judge a copy whose only comments are marks where the old pragmas stand."""
     copy, report, mark = scratch / "judged.py", scratch / "report.json", secrets.token_hex()
     copy.write_text(_marked(function, old_pragmas, mark), encoding="utf-8")
     judge = _coverage()
@@ -53,8 +53,8 @@ def _gaps(function: Function, old_pragmas: list[str], arcs: list[tuple[int, int]
 
 
 def _marked(function: Function, old_pragmas: list[str], mark: str) -> str:
-    lines = list(function.module.lines)
-    for number, comment in function.module.comments.items():
+    lines = list(function.excerpt)
+    for number, comment in function.comments.items():
         lines[number - 1] = lines[number - 1].removesuffix(comment)
     for number, pragma in function.pragmas().items():
         if pragma in old_pragmas:

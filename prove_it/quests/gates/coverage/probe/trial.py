@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import signal
@@ -63,6 +64,7 @@ class Trial:
         """None if the child died or ran out of time. Forked, to import pytest once; no project code is loaded."""
         result = self.scratch / "result.json"
         result.unlink(missing_ok=True)
+        gc.freeze()  # or each child's collections, pytest's and the one at exit, would walk and copy all of pytest
         if (child := os.fork()) == 0:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             result.write_text(json.dumps(work()))
