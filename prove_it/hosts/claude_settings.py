@@ -7,6 +7,7 @@ import os
 
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
 from prove_it.hosts.checkouts import main_checkout
+from prove_it.hosts.claude_schema import misshapen
 from prove_it.hosts.contract import CONFIG, Event
 from prove_it.hosts.handlers import ours_by_event
 
@@ -31,28 +32,29 @@ def is_our_plugin(name: str) -> bool:
 
 
 def note(event: Event) -> None:
-    """A refused edit stays on disk, so a file is read again only when its change is let through."""
+    """A refused edit stays on disk, so the files are read again only when a change is let through."""
     path = _notes_path(event)
-    if event.kind == CONFIG and event.config_file:
-        changed = [event.config_file]
-    elif not os.path.exists(path):
-        changed = _files(event)
-        _prune(private_dir(os.path.dirname(path)))
-    else:
+    if os.path.exists(path) and not (event.kind == CONFIG and event.config_file):
         return
-    files = _notes(event) | {os.path.realpath(file): _gate_settings(file) or {} for file in changed}
-    private_dir(os.path.dirname(path))
+    _prune(private_dir(os.path.dirname(path)))
+    files = {file: _gate_settings(file) or {} for file in _files(event, _notes(event))}
     write_atomic(path, json.dumps({"v": _VERSION, "files": files}).encode())
 
 
 def switches_off(event: Event) -> str:
-    if not event.config_file:
-        return ""
-    before, after = _notes(event).get(os.path.realpath(event.config_file), {}), _gate_settings(event.config_file)
-    if after is None:
-        lost = "it deletes the file" if not os.path.exists(event.config_file) else "the file is no longer valid JSON"
-        return f"{lost}, which turns prove-it off" if before.get("hooks") or before.get("plugins") else ""
-    return next(iter(_weakenings(before, after)), "")
+    """Any change that is let through makes Claude Code load every file again, one refused earlier too."""
+    notes = _notes(event)
+    for file in _files(event, notes) if event.config_file else ():
+        if how := _how_weakened(file, notes.get(file, {})):
+            return how if file == os.path.realpath(event.config_file) else f"{file} would be loaded too, and {how}"
+    return ""
+
+
+def _how_weakened(file: str, before: dict[str, Any]) -> str:
+    if after := _gate_settings(file):
+        return next(iter(_weakenings(before, after)), "")
+    lost = "makes the file invalid" if os.path.exists(file) else "deletes the file"
+    return f"it {lost}, which turns prove-it off" if before.get("hooks") or before.get("plugins") else ""
 
 
 def _weakenings(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
@@ -79,6 +81,8 @@ def _gate_settings(path: str) -> dict[str, Any] | None:
     """What a file says about the gate, and none of its secrets. None if it is missing or Claude Code cannot read it."""
     try:
         settings = json.loads(read_or_empty(path))
+        if misshapen(settings):
+            return None
         env, plugins = settings.get("env") or {}, settings.get("enabledPlugins") or {}
         return {
             "hooks": ours_by_event(settings),
@@ -90,14 +94,15 @@ def _gate_settings(path: str) -> dict[str, Any] | None:
         return None
 
 
-def _files(event: Event) -> list[str]:
-    """Every settings file that the session may have loaded: from a subfolder or a worktree, those above count too."""
+def _files(event: Event, notes: dict[str, Any]) -> list[str]:
+    """The changed file, then each that the session may have loaded: from a subfolder, those above count too."""
     files = {os.path.join(user_folder(), "settings.json")}
     for folder in (event.cwd, os.environ.get("CLAUDE_PROJECT_DIR", "")):
         while folder != os.path.dirname(folder):
             files |= {f"{folder}/.claude/settings.json", f"{main_checkout(folder)}/.claude/settings.local.json"}
             folder = os.path.dirname(folder)
-    return [file for file in files if os.path.exists(file)]
+    found = [event.config_file, *notes, *sorted(filter(os.path.exists, files))]
+    return list(dict.fromkeys(os.path.realpath(file) for file in found if file))
 
 
 def _notes_path(event: Event) -> str:

@@ -57,8 +57,8 @@ def _turn_context(path: str) -> dict[str, Any]:
 
 
 def _profile(policy: dict[str, Any] | None, cwd: str) -> dict[str, Any]:
-    """The profile for a `sandbox_policy`. With none on record (`--ephemeral`), the default of a trusted project."""
-    policy = policy or {"type": "workspace-write"}
+    """The profile for a `sandbox_policy`. With none on record (`--ephemeral`), `cwd` and one temporary folder."""
+    policy = policy or {"type": "workspace-write", "exclude_slash_tmp": bool(os.environ.get("TMPDIR"))}
     if policy.get("type") in ("danger-full-access", "external-sandbox"):
         return {"type": "disabled"}
     entries = [_special("root", "read")]

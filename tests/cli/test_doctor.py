@@ -12,7 +12,7 @@ from prove_it.doctor import probe, project
 from prove_it.doctor.script import can_fail
 from prove_it.gate import health
 from prove_it.hosts import wiring
-from prove_it.hosts.setup import codex_server, program
+from prove_it.hosts.setup import codex, codex_server, program
 from prove_it.starter import template
 from tests.support import PROJECT, Repo
 
@@ -98,6 +98,7 @@ def test_a_command_that_hangs(repo, monkeypatch):
         ("sed -i.old s/3600/60/ .claude/settings.json", "is 60 s, but a run may take 300 s"),
         ("""sed -i.old 's/3600/3600, "async": true/' .claude/settings.json""", "async"),
         ("""sed -i.old 's/"Stop"/"Other"/' .claude/*.json""", "no hook for Stop"),
+        ("""sed -i.old '1s/{/{"model": 5,/' .claude/settings.json""", "model in"),
         ("touch ~/.local/state", "nothing can be stored"),
     ],
 )
@@ -151,6 +152,9 @@ def test_codexs_trust_as_its_config_records_it(repo, doctor, unprobed, home):
     [hooks], config = wire(repo, "codex").paths, home / ".codex/config.toml"
     assert "the project is not trusted" in (report := doctor(1)) and "the hooks are not trusted" in report
     trust = f'[projects."{repo.root}"]\ntrust_level = "trusted"\n[hooks.state."{hooks}:stop:0:0"]\ntrusted_hash = "x"\n'
+    write(config, trust)
+    assert "changed since" in doctor(1)
+    trust = trust.replace('"x"', json.dumps(*codex._stop_hashes(hooks).values()))
     write(config, trust)
     assert "codex is not on PATH" in doctor(0)
     write(config, trust + "[features]\nhooks = false\n")

@@ -37,8 +37,9 @@ def stop(settings):
     ("change", "how"),
     [
         (None, "deletes the file"),
-        ("{", "no longer valid JSON"),
-        ("[]", "no longer valid JSON"),
+        ("{", "makes the file invalid"),
+        ("[]", "makes the file invalid"),
+        (lambda s: s.update(permissions={"allow": "Bash"}), "makes the file invalid"),
         (lambda s: s["hooks"].pop("Stop"), "removes prove-it's Stop hook"),
         (lambda s: s["hooks"].pop("ConfigChange"), "removes prove-it's ConfigChange hook"),
         (lambda s: stop(s).update(command="true # prove-it hook claude"), "alters"),
@@ -100,6 +101,13 @@ def test_a_refused_edit_stays_refused_until_one_is_let_through(repo, shared):
     assert session.change(shared, {"permissions": {}})
     claude.note_settings(session.event.replace(kind=CONFIG, config_file=str(shared)))
     assert not session.change(shared, {"permissions": {"allow": []}})
+
+
+def test_a_refused_edit_does_not_slip_in_with_a_change_to_another_file(repo, shared, home):
+    session, original = Session(repo.root), shared.read_text()
+    assert session.change(shared, None)
+    assert f"{shared} would be loaded too" in session.change(home / ".claude/settings.json", {"model": "any"})
+    assert not session.change(shared, original)
 
 
 def test_a_worktree_guards_the_local_file_of_the_main_checkout(repo, shared):

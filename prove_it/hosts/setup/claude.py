@@ -1,11 +1,11 @@
 """Wire and diagnose Claude Code."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 
 from prove_it.hosts.checkouts import main_checkout
+from prove_it.hosts.claude_schema import misshapen
 from prove_it.hosts.claude_settings import SWITCHES, is_our_plugin, user_folder
 from prove_it.hosts.handlers import ours_by_event
 from prove_it.hosts.setup import program
@@ -35,9 +35,12 @@ def project_files(root: Path) -> list[Path]:
 
 
 def handler(event: str) -> dict[str, str]:
-    # Exit 1 is the hook's own way to be heard at the end of a session, where stdout is not shown.
-    warn = f"echo {shlex.quote(program.GONE)} >&2; exit 1" if event == "SessionEnd" else program.WARN
-    return {"command": f"{program.call('claude')} || {{ [ $? = 1 ] && exit 1; {warn}; }}"}
+    """The status is shown in place of the command. Exit 1 is how the hook is heard at the end of a session.
+
+    There Claude Code shows stderr and the whole command, so the shell's own complaint serves if the program has gone.
+    """
+    guard = "" if event == "SessionEnd" else f" || {{ [ $? = 1 ] && exit 1; {program.WARN}; }}"
+    return {"statusMessage": "prove-it", "command": program.call("claude") + guard}
 
 
 def next_steps(user: bool) -> list[str]:
@@ -58,7 +61,12 @@ def plugin_root(root: Path) -> Path | None:
 
 def diagnose(root: Path) -> list[Note]:
     layers = _layers(root)
-    return [*_switches(layers), *_reach(root, layers), _trust(root)]
+    ignored = [
+        Note("fault", f"{key} in {file.path} has the wrong type, so Claude Code ignores that file", "Correct it.")
+        for file in layers
+        if ours_by_event(file.data) and (key := misshapen(file.data))
+    ]
+    return [*ignored, *_switches(layers), *_reach(root, layers), _trust(root)]
 
 
 def _layers(root: Path) -> list[SettingsFile]:

@@ -1,5 +1,6 @@
 """Wire and diagnose Codex CLI."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -11,10 +12,10 @@ from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude_settings import is_our_plugin
-from prove_it.hosts.handlers import is_ours
+from prove_it.hosts.handlers import handlers_of, is_ours
 from prove_it.hosts.setup import codex_server, program
 from prove_it.hosts.setup.contract import Note
-from prove_it.hosts.setup.settings_file import SettingsFile
+from prove_it.hosts.setup.settings_file import SettingsFile, read
 
 TITLE = "Codex CLI"
 COMMENTS = False
@@ -95,16 +96,32 @@ def _state(hook: dict[str, Any]) -> str:
 
 
 def _recorded_trust(root: Path, cause: str) -> list[Note]:
-    """Without Codex, its config still shows trust that was never given."""
-    config, project = _config(user_file()), main_checkout(str(root))
-    sources = (f"{user_file()}:", f"{project_files(root)[0]}:", "prove-it@")
-    approved = [key for key in config.get("hooks", "state") or () if key.startswith(sources) and ":stop:" in key]
+    """Without Codex, as with an editor's built-in copy, its config still shows what a person approved."""
+    config, [project_file] = _config(user_file()), project_files(root)
+    states = config.get("hooks", "state") or ()
+    recorded = {key: config.get("hooks", "state", key, "trusted_hash") for key in states}
+    current = _stop_hashes(user_file())
     notes = []
-    if config.get("projects", project, "trust_level") != "trusted" and project_files(root)[0].exists():
+    if config.get("projects", main_checkout(str(root)), "trust_level") != "trusted" and not current:
         notes.append(Note("fault", "the project is not trusted", _TRUST_PROJECT))
-    if not approved:
-        notes.append(Note("fault", "the hooks are not trusted", _TRUST_HOOKS))
-    return notes or [Note("warning", f"could not ask Codex if its trust still holds: {cause}", "Look in /hooks.")]
+    current |= _stop_hashes(project_file)
+    approved = [key for key in recorded if is_our_plugin(key) or recorded[key] == current.get(key, "")]
+    if not any(config.get("hooks", "state", key, "enabled") is not False for key in approved):
+        state = "disabled, or changed since they were trusted" if current.keys() & recorded else "not trusted"
+        notes.append(Note("fault", f"the hooks are {state}", _TRUST_HOOKS))
+    return notes or [Note("warning", f"trust is on record, but Codex cannot confirm it: {cause}", "Look in /hooks.")]
+
+
+def _stop_hashes(path: Path) -> dict[str, str]:
+    """Codex's key and fingerprint for each of our stop hooks in a file."""
+    hashes, groups = {}, read(path).get("hooks", STOP_EVENT)
+    for position, group in enumerate(groups if isinstance(groups, list) else ()):
+        for index, entry in enumerate(handlers_of(group)):
+            if is_ours(entry):
+                identity = {"event_name": "stop", "hooks": [{"async": False, "timeout": DEFAULT_TIMEOUT, **entry}]}
+                text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+                hashes[f"{path}:stop:{position}:{index}"] = f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+    return hashes
 
 
 def _config(hooks_file: Path) -> SettingsFile:
