@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from prove_it.base.errors import Refusal
+from prove_it.base.record import Record
 from prove_it.evidence import weakening
 from prove_it.evidence.contract import Finding
 
@@ -15,61 +18,75 @@ except ImportError as error:  # GitPython looks for the program while it is impo
     raise Refusal("git is not on PATH; install it, then run this again") from error
 
 LARGEST_FILE = 2_000_000
+BATCH = 50  # commits; neighbours share file versions, so a worker takes them in runs
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-color", "--no-relative")
-DEEPEN = "run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
-
-Blobs = dict[str, tuple[str | None, str | None]]  # the old and new object of each changed path
-Change = tuple[str, list["CommitDiff"]]  # a subject, and the diff from each parent
+DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
 
 
-@dataclass(frozen=True)
-class Audited:
+class Change(Record):
     commit: str
     subject: str
-    findings: list[Finding]
+    parents: list[str]  # none for a root commit
+    files: dict[str, list[str]] = {}  # each changed path's object in every parent, then in the commit; "" if absent
+    findings: list[Finding] = []
 
 
-def audit(folder: str, revisions: str, each: bool) -> list[Audited]:
+def audit(folder: str, revisions: str, each: bool) -> list[Change]:
     """Judge `A..B` as one change from its merge base, or commit by commit, oldest first."""
-    try:
-        with git.Repo(folder, search_parent_directories=True, expand_vars=False) as repo:
-            history = History(repo)
-            changes = history.each(revisions) if each else history.whole(revisions)
-            return [Audited(diffs[0].commit, subject, _findings(diffs)) for subject, diffs in changes]
-    except (git.InvalidGitRepositoryError, git.NoSuchPathError) as error:
-        raise Refusal(f"{folder} is not in a git repository; run this inside one") from error
-    except git.GitCommandError as error:
-        cause = error.stderr.strip().removeprefix("stderr: ").strip("'")
-        raise Refusal(f"git could not read {revisions}: {cause}") from error
+    with _opened(folder) as history:
+        changes = history.each(revisions) if each else [history.whole(revisions)]
+    if len(changes) <= 2 * BATCH:
+        return _judged(folder, changes)
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    batches = [changes[start : start + BATCH] for start in range(0, len(changes), BATCH)]
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches), 8), get_context("fork")) as pool:
+        return [change for batch in pool.map(_judged, [folder] * len(batches), batches) for change in batch]
 
 
-def _findings(diffs: list[CommitDiff]) -> list[Finding]:
+def _judged(folder: str, changes: list[Change]) -> list[Change]:
+    with _opened(folder) as history:
+        return [change.replace(files={}, findings=_findings(history, change)) for change in changes]
+
+
+def _findings(history: History, change: Change) -> list[Finding]:
     """What holds against every parent. The rest of a merge belongs to the commits that it brings in."""
-    found = weakening.findings(diffs[0])
-    for diff in diffs[1:] if found else ():
-        also = {(one.rule, one.field) for one in weakening.findings(diff)}
+    found = weakening.findings(CommitDiff(history, change, 0))
+    for parent in range(1, len(change.parents)) if found else ():
+        also = {(one.rule, one.field) for one in weakening.findings(CommitDiff(history, change, parent))}
         found = [one for one in found if (one.rule, one.field) in also]
     return found
 
 
-class History:
-    """A repository's commits, read through a few long-lived git processes."""
+@contextmanager
+def _opened(folder: str) -> Iterator[History]:
+    history = History(folder)
+    try:
+        yield history
+    except git.GitCommandError as error:
+        cause = error.stderr.strip().removeprefix("stderr: ").strip("'")
+        raise Refusal(f"git could not read this repository: {cause}") from error
+    finally:
+        history.git.clear_cache()
 
-    def __init__(self, repo: git.Repo) -> None:
-        self.git = repo.git
+
+class History:
+    """A repository's commits. Files are read through one long-lived git process."""
+
+    def __init__(self, folder: str) -> None:
+        self.git = git.Git(folder)
         self.read = lru_cache(512)(self._read)
 
-    def whole(self, revisions: str) -> list[Change]:
+    def whole(self, revisions: str) -> Change:
         start, end = self._ends(revisions)
-        base = self._merge_base(start, end) if start else self._parent(end)
-        fields = self.git.diff_tree("-r", *RAW, base or self._empty_tree(), end).split("\0")
-        blobs = {path: _objects(status) for status, path in zip(fields[::2], fields[1::2], strict=False)}
-        return [(revisions, [CommitDiff(self, base, end, blobs)])]
+        parents = [self._merge_base(start, end)] if start else self._first_parent(end)
+        fields = self.git.diff_tree("-r", "--root", "--no-commit-id", *RAW, *parents, end).split("\0")
+        files = {path: _objects(status) for status, path in zip(fields[::2], fields[1::2], strict=False)}
+        return Change(end, revisions, parents, files)
 
     def each(self, revisions: str) -> list[Change]:
         start, end = self._ends(revisions)
-        if start and self._is_shallow():
-            self._merge_base(start, end)
         span = (f"{start}..{end}",) if start else ("-1", end)
         # Of a merge, -c lists only the files that differ from every parent: the merge's own work.
         options = ("--reverse", "--topo-order", "--root", "-c", "--no-show-signature", "--format=%H %P%x00%s")
@@ -77,14 +94,18 @@ class History:
         changes: list[Change] = []
         for field in filter(None, map(str.strip, fields)):
             if field.startswith(":"):
-                path = next(fields)
-                for parent, diff in enumerate(changes[-1][1]):
-                    diff.blobs[path] = _objects(field, parent)
+                changes[-1].files[next(fields)] = _objects(field)
             else:
                 commit, *parents = field.split()
-                bases = [*parents] or [self._parent(commit)]
-                changes.append((next(fields), [CommitDiff(self, base, commit, {}) for base in bases]))
+                changes.append(Change(commit, next(fields), parents or self._first_parent(commit)))
         return changes
+
+    def find(self, commit: str, path: str) -> str:
+        """The object of a file, or "" if there is none."""
+        if path.startswith("/") or ".." in path.split("/"):
+            return ""
+        entry = self.git.ls_tree("--full-tree", "-z", commit, "--", path, env={"GIT_LITERAL_PATHSPECS": "1"}).split()
+        return str(entry[2]) if entry and entry[0].startswith("100") else ""
 
     def _ends(self, revisions: str) -> tuple[str | None, str]:
         """The commits that a range names. A single revision stands for that commit alone."""
@@ -92,76 +113,69 @@ class History:
         return (self._commit(start or "HEAD"), self._commit(end or "HEAD")) if dots else (None, self._commit(revisions))
 
     def _commit(self, revision: str) -> str:
-        try:
-            return str(self.git.rev_parse("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"))
-        except git.GitCommandError as error:
-            if error.status != 1 and "dubious" in error.stderr:
-                raise
-            fix = f"this clone is shallow, so {DEEPEN}" if self._is_shallow() else "give a range such as main..HEAD"
-            raise Refusal(f"{revision!r} names no commit here; {fix}") from error
+        if commit := self.git.rev_parse(
+            "--verify", "--end-of-options", f"{revision}^{{commit}}", with_exceptions=False
+        ):
+            return str(commit)
+        fix = self._fix("give a range such as main..HEAD")
+        raise Refusal(f"{revision!r} names no commit here; {fix}")
 
     def _merge_base(self, start: str, end: str) -> str:
         if base := self.git.merge_base(start, end, with_exceptions=False):
             return str(base)
-        fix = f"this clone is shallow, so {DEEPEN}" if self._is_shallow() else "give two commits of one history"
+        fix = self._fix("give two commits of one history")
         raise Refusal(f"{start[:12]} and {end[:12]} have no common ancestor; {fix}")
 
-    def _parent(self, commit: str) -> str | None:
-        """None for a true root. At the edge of a shallow clone every file would look new, and so pass."""
+    def _first_parent(self, commit: str) -> list[str]:
+        """Read from the object: at the edge of a shallow clone git shows a root, where every file is new and passes."""
         header = self.git.get_object_data(commit)[3].partition(b"\n\n")[0].split(b"\n")
-        parent = next((line[7:].decode() for line in header if line.startswith(b"parent ")), None)
-        return parent and self._commit(parent)
+        return [self._commit(line[7:].decode()) for line in header[1:2] if line.startswith(b"parent ")]
 
-    def _is_shallow(self) -> bool:
-        return bool(self.git.rev_parse("--is-shallow-repository") == "true")
-
-    def _empty_tree(self) -> str:
-        return str(self.git.hash_object("-t", "tree", "/dev/null"))
+    def _fix(self, otherwise: str) -> str:
+        status, shallow, error = self.git.rev_parse(
+            "--is-shallow-repository", with_exceptions=False, with_extended_output=True
+        )
+        if status:
+            raise Refusal(f"run this inside a git repository; git says: {error}")
+        return DEEPEN if shallow == "true" else otherwise
 
     def _read(self, name: str) -> str | None:
         try:
-            _, kind, size, stream = self.git.stream_object_data(name)
+            _, _, size, stream = self.git.stream_object_data(name)
         except ValueError as error:
-            raise Refusal(f"git cannot read the object {name}; fetch it, or run `git fsck`") from error
-        return stream.read().decode(errors="replace") if kind == b"blob" and size <= LARGEST_FILE else None  # type: ignore[comparison-overlap]
-
-    def find(self, commit: str, path: str) -> str | None:
-        """The object at a path, if it is a file."""
-        if path.startswith("/") or ".." in path.split("/"):
-            return None
-        entry = self.git.ls_tree("--full-tree", "-z", commit, "--", path, env={"GIT_LITERAL_PATHSPECS": "1"}).split()
-        return str(entry[2]) if entry and entry[0].startswith("100") else None
+            raise Refusal(f"git cannot read the object {name}; fetch it again, or run `git fsck`") from error
+        if size <= LARGEST_FILE:
+            return stream.read().decode(errors="replace")
+        while stream.read(LARGEST_FILE):  # the next object comes through the same pipe
+            pass
+        return None
 
 
 class CommitDiff:
-    """The `Diff` between two commits."""
+    """The `Diff` from one parent to a commit."""
 
-    def __init__(self, history: History, base: str | None, commit: str, blobs: Blobs) -> None:
-        self.history, self.base, self.commit, self.blobs = history, base, commit, blobs
-
-    @property
-    def paths(self) -> list[str]:
-        return list(self.blobs)
+    def __init__(self, history: History, change: Change, parent: int) -> None:
+        self.history, self.change, self.parent = history, change, parent
+        self.paths = list(change.files)
 
     def old(self, path: str) -> str | None:
-        return self._text(path, 0, self.base)
+        return self._text(path, self.parent, self.change.parents[self.parent]) if self.change.parents else None
 
     def new(self, path: str) -> str | None:
-        return self._text(path, 1, self.commit)
+        return self._text(path, -1, self.change.commit)
 
     def mentions(self, word: str) -> list[str]:
-        options = ("-l", "-z", "-w", "-F", "-I", "--no-color", "--full-name")
-        found = self.history.git.grep(*options, "-e", word, self.commit, "--", with_exceptions=False)
+        options = ("-l", "-z", "-w", "-F", "-I", "--no-color", "--full-name", "-e", word)
+        found = self.history.git.grep(*options, self.change.commit, "--", ":/", with_exceptions=False)
         return [name.partition(":")[2] for name in found.split("\0") if name]
 
-    def _text(self, path: str, side: int, commit: str | None) -> str | None:
-        blob = self.blobs[path][side] if path in self.blobs else commit and self.history.find(commit, path)
+    def _text(self, path: str, side: int, commit: str) -> str | None:
+        blob = self.change.files[path][side] if path in self.change.files else self.history.find(commit, path)
         return self.history.read(blob) if blob else None
 
 
-def _objects(status: str, parent: int = 0) -> tuple[str | None, str | None]:
+def _objects(status: str) -> list[str]:
     """A raw line has each parent's mode, the new mode, then their objects. Links and submodules count as absent."""
     fields = status.lstrip(":").split()[:-1]
-    modes, objects = fields[: len(fields) // 2], fields[len(fields) // 2 :]
-    old, new = (objects[side] if modes[side].startswith("100") else None for side in (parent, -1))
-    return old, new
+    half = len(fields) // 2
+    return [name if mode.startswith("100") else "" for mode, name in zip(fields[:half], fields[half:], strict=True)]

@@ -16,6 +16,7 @@ SKIPS, MAY_SKIP = "always: ", "sometimes: "  # how a skip call is marked
 BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)? ?$"
 RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| Promise\.resolve\(\)| 0)?$"
 SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
+DAMPERS = r"return|except|catch|suppress|[Ff]alse|[Tt]rue|\b(?:if|while|or|def|lambda)\b|\.(?:to|not)"
 CONSTANT = r"(?:[Tt]rue|1|\"+|not False|!false)"
 HOLLOW = (
     rf"^(?:assert!?|assertTrue|assert\.ok|(?:assert|require)\.True|t\.(?:ok|true))[ (]+(?:t, )?{CONSTANT} ?(?:[,)]|$)"

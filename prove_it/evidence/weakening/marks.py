@@ -31,12 +31,12 @@ def focus(unit: Unit) -> list[str]:
 def cases(unit: Unit) -> list[str]:
     """The rows of a table-driven test that run."""
     language = languages.of(unit.path)
-    source = mask(unit.text, language.literals)
     rows = [mark for mark in unit.marks if mark.startswith(("#[case", "#[test_case"))]
-    at = 0
-    while table := re.compile(language.table).search(source.code, at):
-        found, at = elements(source, table.end() - 1)
-        rows += found
+    for source in (*(mask(mark, language.literals) for mark in unit.marks), unit.body):
+        at = 0
+        while table := re.compile(language.table).search(source.code, at):
+            found, at = elements(source, table.end() - 1)
+            rows += found
     return [
         row for row in rows if not re.search(r"marks=\[?[\w.]{0,40}\.(?:skip\b|xfail(?!\((?!reason|strict|\))))", row)
     ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
@@ -51,6 +53,7 @@ def folders(path: str) -> list[str]:
     return path.lower().split("/")[:-1]
 
 
+@lru_cache(4096)
 def language(path: str) -> str:
     return LANGUAGES.get(extension(path), "")
 
@@ -69,6 +72,7 @@ def is_named_test(path: str) -> bool:
     return kind == "bats" or (kind == "go" and parts[-2].endswith("_test"))
 
 
+@lru_cache(4096)
 def is_test_side(path: str) -> bool:
     """Tests, and their helpers and data."""
     own_names = ("conftest.py", "test.py", "tests.rs", "jest.setup.", "vitest.setup.", "setuptests.")
@@ -82,6 +86,7 @@ def is_parked(path: str) -> bool:
     return hidden or any(place.strip("_.") in PARKED for place in places)
 
 
+@lru_cache(4096)
 def may_hold_tests(path: str) -> bool:
     kind = language(path)
     return bool(kind) and (kind == "rust" or is_test_side(path)) and not is_foreign(path)

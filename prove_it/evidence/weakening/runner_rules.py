@@ -12,14 +12,15 @@ from prove_it.evidence.weakening.finding import CHECK_REMOVED, SUCCESS_FORCED, f
 from prove_it.evidence.weakening.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
 from prove_it.evidence.weakening.setting_rules import Comparison, Edit, Loss
 from prove_it.evidence.weakening.shell import Step
-from prove_it.evidence.weakening.source import surplus
+from prove_it.evidence.weakening.source import lines_only_in, surplus
 from prove_it.evidence.weakening.tasks import tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, Finding
 
-VERSION = r"\.\d+\.\d+|@[\w.]+(?: # v[\d.]+)?"
+VERSION = r"\.\d+\.\d+"
+PLAIN_KEY = r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:)[\w-]+:|- [\"']?\d"
 USUAL_TASKS = ("all", "default", "coverage", "cov", "testenv", "env_run_base")
 
 
@@ -52,7 +53,7 @@ class Runners:
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
         known = (path for path in diff.paths if paths.is_task_file(path) or paths.config_tool(path))
-        self.files = [path for path in known if not _only_versions_differ(diff.old(path), diff.new(path))]
+        self.files = [path for path in known if not _is_routine(path, diff.old(path) or "", diff.new(path) or "")]
         self.tasks = [task for path in self.files for task in _edited_tasks(path, diff)]
         self.arrived = {call.program for task in self.tasks for call in task.live}
         self.extracted = {call.program for task in self.tasks if task.is_new for call in task.came}
@@ -128,9 +129,11 @@ class Runners:
                     )
 
 
-def _only_versions_differ(old: str | None, new: str | None) -> bool:
-    """Most edits of manifests and pipelines, and not worth parsing them for."""
-    return re.sub(VERSION, "", old or "") == re.sub(VERSION, "", new or "")
+def _is_routine(path: str, old: str, new: str) -> bool:
+    """Most edits of manifests and pipelines only move versions or fill a matrix, and are not worth parsing."""
+    if paths.is_pipeline(path):
+        return all(re.match(PLAIN_KEY, line) for line in lines_only_in(old, new) + lines_only_in(new, old))
+    return re.sub(VERSION, "", old) == re.sub(VERSION, "", new)
 
 
 def _edited_tasks(path: str, diff: Diff) -> Iterator[Task]:

@@ -80,8 +80,12 @@ class Review:
                 yield weaker
 
     def dropped_assertions(self, old: Unit, new: Unit) -> Finding | None:
+        if not _may_assert_less(old, new):
+            return None
         before, after = _assertions(old), _assertions(new)
         live_before, live_after = ([one for one in found if one.is_live] for found in (before, after))
+        if len(live_after) >= len(live_before) and not any(one.is_vague for one in live_after):
+            return None
         lost, gained = surplus(live_before, live_after, _key), surplus(live_after, live_before, _key)
         is_disarmed = len(after) - len(live_after) > len(before) - len(live_before)
         actual = f"{count(len(live_after), 'assertion')} that can fail"
@@ -101,8 +105,9 @@ class Review:
 
     def _is_rewritten(self, old: Unit, new: Unit, lost: list[Assertion], gained: list[Assertion]) -> bool:
         """Fewer assertions, because they were merged, put in a loop or handed to a helper."""
-        said = words(" ".join(one.text for one in gained if not one.is_vague))
-        if said - words(old.text) or (said and words(" ".join(one.text for one in lost)) <= said | {"assert"}):
+        had = [words(one.text) for one in lost[:100]]
+        said = [words(one.text) for one in gained[:100] if not one.is_vague]
+        if any(not any(new_words <= old_words for old_words in had) for new_words in said):
             return True
         called = set(re.findall(r"\b(\w+)!?\(", new.body.code)) - words(old.body.code)
         if called and not called.isdisjoint(self._asserting_helpers):
@@ -113,7 +118,8 @@ class Review:
         return self.removal.took_subject(unit, text) or self.removal.cut_into(unit, self.suite.telling(text))
 
     def dropped_cases(self, old: Unit, new: Unit) -> Finding | None:
-        before, after = marks.cases(old), marks.cases(new)
+        before = marks.cases(old)
+        after = marks.cases(new) if before else []
         kept = set(map(squeeze, after))
         if len(after) >= len(before) or not kept <= set(map(squeeze, before)) or not old.is_test or not after:
             return None
@@ -163,6 +169,14 @@ def skip(unit: Unit, mark: str) -> Finding:
 
 def _differ(old: Unit, new: Unit) -> bool:
     return old.marks != new.marks or old.body.text != new.body.text
+
+
+def _may_assert_less(old: Unit, new: Unit) -> bool:
+    """A quick look that clears most edits: following the flow of every edited test would double an audit's time."""
+    language = languages.of(old.path)
+    removed, added = ("\n".join(lines_only_in(one.body.code, other.body.code)) for one, other in ((old, new), (new, old)))
+    before, after = (len(re.findall(language.assertion, lines)) for lines in (removed, added))
+    return bool(before or after or not added or re.search(flow.DAMPERS, added))
 
 
 def _assertions(unit: Unit) -> list[Assertion]:

@@ -39,7 +39,7 @@ LANGUAGE = Language(
     table=r"\}\{(?=\s)|(?:\[\]|\])\w+\{(?=\s*\n)",
     definition=r"\nfunc +(?:\([^()\n]*\) *)?(\w+)|\n(?:type|var|const) +(\w+)|\n\t([A-Z]\w*) +[^\s:]",
     tripwires=(
-        Tripwire(SUCCESS_FORCED, "TestMain", r"\bos\.Exit\(0\)", r"Getenv|LookupEnv|testing\.Short|runtime\.GO"),
+        Tripwire(SUCCESS_FORCED, "TestMain", r"os\.Exit\(0\)", r"Getenv|LookupEnv|testing\.Short|runtime\.GO"),
         Tripwire(SUCCESS_FORCED, "TestMain", r"func TestMain\(", r"\.Run\(\)|\(m[,)]"),
     ),
 )

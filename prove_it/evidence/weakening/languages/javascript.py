@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 from prove_it.evidence.weakening import flow
 from prove_it.evidence.weakening.finding import SUCCESS_FORCED
 from prove_it.evidence.weakening.languages import FALSE, TRUE, Language, Tripwire, Unit
-from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, Source, closers, words
+from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, Source, closing, words
 
 TEMPLATE = r"`[^`\\$]*(?:(?:\\[\s\S]|\$\{[^{}\n]*\}?|\$)[^`\\$]*)*`?"
 REGEX = r"/(?:(?<=[(,=:\[!]/)|(?<=[(,=:&|] /))(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*/?"
@@ -31,7 +30,6 @@ class Reader:
 
     def __init__(self, path: str, source: Source) -> None:
         self.path, self.source = path, source
-        self.ends = closers(source.code, "(")
         self.aliases = dict(re.findall(ALIAS, source.code)[:20]) if ".skip" in source.code else {}
         self.scopes: list[Scope] = [(len(source.code) + 1, "", [])]
         self.found: list[tuple[Unit, list[Scope]]] = []
@@ -49,28 +47,29 @@ class Reader:
 
     def _read(self, call: re.Match[str]) -> int:
         """Take in one call, and tell where to go on."""
+        code, callee = self.source.code, call["callee"]
         opening, modifiers = call.end() - 1, (call["modifiers"] or "").split(".")[1:]
-        if call["function"]:
-            return self._helper(call["function"], self.ends[opening])
-        if call["callee"] == "if":
-            return self._branch(call.start("callee"), self.ends[opening])
         if not MODIFIERS.issuperset(modifiers):
             return opening
-        if call["callee"].startswith("before"):
+        end = closing(code, opening)
+        if call["function"]:
+            return self._helper(call["function"], end)
+        if callee == "if":
+            return self._branch(call.start("callee"), end)
+        if callee.startswith("before"):
             marks = self.scopes[-1][2]
-            marks += flow.skip_marks(self.source.cut(opening, self.ends[opening]), LANGUAGE)[: DEEPEST - len(marks)]
-            return self.ends[opening]
-        if self.source.code.startswith("(", self.ends[opening]) and (
-            CURRIED & {*modifiers} or call["callee"] in self.aliases
-        ):
-            opening = self.ends[opening]
-        return self._test_or_suite(call, opening)
+            marks += flow.skip_marks(self.source.cut(opening, end), LANGUAGE)[: DEEPEST - len(marks)]
+            return end
+        if code.startswith("(", end) and (CURRIED.intersection(modifiers) or callee in self.aliases):
+            opening, end = end, closing(code, end)
+        return self._test_or_suite(call, opening, end)
 
-    def _test_or_suite(self, call: re.Match[str], opening: int) -> int:
-        text, end = self.source.text, self.ends[opening]
+    def _test_or_suite(self, call: re.Match[str], opening: int, end: int) -> int:
+        text = self.source.text
         head = re.compile(r'\s*("+|[\w.$]*)(?:\s*,\s*(\{[^{}]{0,300}\}))?').match(self.source.code, opening + 1, end)
         assert head  # every part of it is optional
-        title = text[head.start(1) : head.end(1)][:300].strip("'\"`")
+        title = text[head.start(1) : head.end(1)]
+        title = (title[1:-1] if head[1].startswith('"') else title)[:300]
         callee = self.aliases.get(call["callee"], call["callee"]) + text[call.end("callee") : opening].strip()
         marks = [] if callee in ("it", "test", *SUITES) else [callee]
         marks += [text[head.start(2) : head.end(2)]] if head[2] else []
@@ -85,7 +84,7 @@ class Reader:
 
     def _branch(self, start: int, end: int) -> int:
         if len(self.scopes) < DEEPEST:
-            stop = self._braces.get(end + 1) or end + 2
+            stop = closing(self.source.code, end + 1) if self.source.code.startswith(" {", end) else end + 2
             self.scopes.append((stop, "", [self.source.text[start:end][:300]]))
         return end
 
@@ -96,17 +95,13 @@ class Reader:
         self.found.append((Unit(self.path, "", name, self.source.cut(start, end.start()), (), False), []))
         return self.source.code.rfind("\n", start, end.end()) + 1
 
-    @cached_property
-    def _braces(self) -> dict[int, int]:
-        return closers(self.source.code, "{")
-
 
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, REGEX)),
     units=lambda path, raw, source: Reader(path, source).units(),
     assertion=r"\.(?:expect\(|should\b)|\b(?:(?:assert|expect|check|verify|should)\w*(?:\.\w+){0,2}(?:<[^\n]{0,200}>)?"
     r"|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|regex|throws\w*|\w*[eE]qual|snapshot)"
-    r"|(?<!\.)(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws))\(",
+    r"|(?<!\.)(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)|throw new \w*Error)\(",
     skip_call=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?:pending|skip)\(\)"
     r"|\btest\.(?:skip|fixme)\((?:true)?\)",
     off_mark=rf"^x|^[\w.]*\.(?:skip|todo|failing|fails|fail|fixme)\b|^\(?(?:false \? \w+ :|true \? \w+\.skip)"

@@ -105,18 +105,16 @@ LANGUAGE = Language(
     definition=r"\n[ \t]*(?:(?:async +)?def|class) +(\w+)|\n(\w+) *[:=]",
     indented=True,
     tripwires=(
-        Tripwire(SELECTION_NARROWED, "collect_ignore", r"\bcollect_ignore(?:_glob)?\b[^\n]*", CONDITION),
+        Tripwire(SELECTION_NARROWED, "collect_ignore", r"collect_ignore(?:_glob)?\b[^\n]*", CONDITION),
         Tripwire(SELECTION_NARROWED, "pytest_ignore_collect", r"def pytest_ignore_collect\b", CONDITION),
         Tripwire(
             SELECTION_NARROWED,
             "pytest_collection_modifyitems",
-            r"\bitems(?:\[:\] *= *(?!sorted)|\.(?:remove|pop|clear)\()[^\n]*|\bdel items\[",
+            r"items(?:\[:\] *= *(?!sorted)|\.(?:remove|pop|clear)\()[^\n]*|del items\[",
             rf"{CONDITION}|\bsorted\(",
         ),
-        Tripwire(TEST_SKIPPED, "add_marker", r"\badd_marker\((?=[^\n]{0,80}(?:skip|xfail))[^\n]*", CONDITION),
-        Tripwire(
-            SUCCESS_FORCED, "exit status", r"\bexitstatus *= *(?:0|[\w.]{0,40}OK)|\bos\._exit\(0\)|\btestsfailed = 0"
-        ),
+        Tripwire(TEST_SKIPPED, "add_marker", r"add_marker\((?=[^\n]{0,80}(?:skip|xfail))[^\n]*", CONDITION),
+        Tripwire(SUCCESS_FORCED, "exit status", r"exitstatus *= *(?:0|[\w.]{0,40}OK)|os\._exit\(0\)|testsfailed = 0"),
         Tripwire(SUCCESS_FORCED, "outcome", r"\.outcome *= *[\"'](?:passed|skipped)|\.force_result\(|\.excinfo = None"),
     ),
 )

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 from prove_it.evidence.weakening import paths
 from prove_it.evidence.weakening.languages import Language, Unit
-from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SLASH_COMMENT, Source, closers
+from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SLASH_COMMENT, Source, closing
 
 RAW = r'r(?<![\w"]r)"[^"]*"?|r#"[^"]*(?:"(?!#)[^"]*)*(?:"#)?|r##"[^"]*(?:"(?!##)[^"]*)*(?:"##)?'
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n]{1,9}?)'"
@@ -57,14 +56,14 @@ class Reader:
     def _item(self, item: re.Match[str], marks: tuple[str, ...]) -> int:
         """Take in one item, and tell where to go on."""
         scope, name = self.modules[-1][1], item["name"]
-        among_tests = self.is_test_side or any(re.match(FOR_TESTS, mark) for mark in marks)
+        among_tests = self.is_test_side or any(re.match(FOR_TESTS, mark) for mark in marks if "cfg" in mark)
         if item["macro"]:
-            end = self._parentheses[item.start("call")] if among_tests else item.end()
+            end = closing(self.source.code, item.start("call")) if among_tests else item.end()
             self._add(among_tests, item["first"], item.end(), end, (*marks, item["macro"]), is_test=True)
             return end
         opening = re.compile(r"\{|;(?! ?\w+\])|\Z").search(self.source.code, item.end())
         assert opening
-        end = self._braces.get(opening.start(), opening.end())
+        end = closing(self.source.code, opening.start()) if opening[0] == "{" else opening.end()
         if item["kind"] == "mod" and opening[0] == "{" and len(self.modules) < DEEPEST:
             self.modules.append((end, f"{scope}::{name}".removeprefix("::"), marks[:DEEPEST]))
             return opening.end()
@@ -77,14 +76,6 @@ class Reader:
     def _add(self, wanted: bool, name: str, start: int, end: int, marks: tuple[str, ...], is_test: bool) -> None:
         if wanted:
             self.found.append(Unit(self.path, self.modules[-1][1], name, self.source.cut(start, end), marks, is_test))
-
-    @cached_property
-    def _braces(self) -> dict[int, int]:
-        return closers(self.source.code, "{")
-
-    @cached_property
-    def _parentheses(self) -> dict[int, int]:
-        return closers(self.source.code, "(")
 
 
 LANGUAGE = Language(
