@@ -22,8 +22,8 @@ OTHER_SHAPES = {
     rf"{COMMAND_START}(?:if|for|while|until|case|select|repeat|coproc)\s|[()]|(?<!\S)[{{}}](?!\S)": (
         "it has conditions, loops or groups"
     ),
-    r"<<": "it has a here-document",
-    rf"{COMMAND_START}(?:set(?:\s++-\S*+)*+\s++\+|(?:un)?setopt\s|emulate\s)": "it switches shell options off",
+    rf"{COMMAND_START}exec\s++\d*+[<>&]": "it redirects its own output",
+    rf"{COMMAND_START}(?:set\s[^;&|+]*+\+|(?:un)?setopt\s|emulate\s)": "it switches shell options off",
     rf"{COMMAND_START}(?:eval|alias|check)\s": "it uses eval, alias or a `check` of its own",
 }
 READS_STATUS = re.compile(r"\$\{?[?_](?!\w)|PIPESTATUS|pipestatus")
@@ -61,7 +61,10 @@ def _require_flat(part: Statement) -> None:
     for pattern, reason in OTHER_SHAPES.items():
         if re.search(pattern, part.bare):
             raise OtherShape(reason)
-    if READS_STATUS.search(" ".join(part.words)):
+    code = " ".join(part.words)
+    if "<<" in code:  # also inside $(...), where its quotes need not pair up
+        raise OtherShape("it has a here-document")
+    if READS_STATUS.search(code):
         raise OtherShape("it reads the exit status of its commands")
     if SOURCES.search(part.bare) and not (len(part.words) == 2 and ONLY_SETS_VARIABLES.search(part.words[1][-11:])):
         raise OtherShape("it loads another script, which may define functions")

@@ -27,6 +27,7 @@ class Stack:
     name: str
     tool: str
     checks: dict[str, str]
+    without_home: str = ""  # a variable that the tool needs where it cannot write to its cache
 
 
 @dataclass

@@ -51,7 +51,12 @@ def render(stacks: Sequence[Stack] = (), already_untidy: Sequence[str] = ()) -> 
     if exempt:
         exempt.insert(0, "  # These were untidy before the gate came. Remove each line once its files are committed.\n")
     suggestions = "".join(_suggestions(stack) for stack in stacks if stack.checks)
-    return HEAD + WHITESPACE % "".join(exempt) + INVITATION + suggestions
+    return HEAD + _caches(stacks) + WHITESPACE % "".join(exempt) + INVITATION + suggestions
+
+
+def _caches(stacks: Sequence[Stack]) -> str:
+    variables = " ".join(sorted({stack.without_home for stack in stacks} - {""}))
+    return variables and f"[ -w ~ ] || export {variables} # in an agent's sandbox, the usual cache is read-only\n"
 
 
 def _suggestions(stack: Stack) -> str:

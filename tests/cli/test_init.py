@@ -71,6 +71,10 @@ def test_the_demonstration_leaves_no_trace_and_ignores_the_switches(repo, home):
     assert not (home / ".prove-it").exists()
 
 
+def test_a_garbled_manifest_is_named(repo):
+    assert "package.json is not a valid JSON object" in init(repo.write({"package.json": '{"scripts": {},}'})).stdout
+
+
 def test_an_inherited_git_dir_is_ignored(repo):
     repo.write({"web/go.mod": ""})
 

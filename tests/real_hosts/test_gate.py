@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -174,6 +175,20 @@ def test_the_hook_reuses_the_agents_own_green_run(lab, host, repo, arm):
     assert "verified" in turn.heard[2]
     assert runs(repo) == 1
     assert status(lab, repo.root) == ("verified", 0)
+
+
+def test_a_suggested_uv_check_works_in_codexs_sandbox(lab, repo):
+    lab.expose(Path(PROVE_IT).with_name("uv"))
+    test = "import unittest\n\nclass Test(unittest.TestCase):\n    def test_one(self): pass\n"
+    project = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.8"\n[tool.uv]\n'
+    repo.commit({"pyproject.toml": project, "test_app.py": test, ".gitignore": "__pycache__\n"})
+    lab.prove_it("init", "--host", "codex", cwd=repo.root)
+    assert lab.run("sed -i 's/^# check /check /' verify.sh && ./verify.sh", cwd=repo.root).returncode == 0
+
+    turn = lab.agent("codex", repo.commit().root, [FIX, CLAIM])
+
+    assert not blocks(turn)
+    assert "PASS    tests" in lab.prove_it("status", cwd=repo.root).stdout
 
 
 def test_run_works_in_codexs_sandbox_and_the_hook_runs_again(lab, repo, arm):

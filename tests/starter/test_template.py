@@ -114,7 +114,7 @@ def test_a_broken_repository_is_not_green(armed):
 
 
 def test_it_passes_shellcheck_with_only_whitespace_active():
-    script = render([Stack("Node", "npm", {"tests": "npm test\nexit 0"})], ["it's here"])
+    script = render([Stack("Node", "npm", {"tests": "npm test\nexit 0"}, 'A="$UID"')], ["it's here"])
 
     subprocess.run(["shellcheck", "-"], input=script, text=True, check=True)
     assert [line.split()[1] for line in script.splitlines() if line.startswith("check ")] == ["whitespace"]

@@ -12,4 +12,4 @@ def detect(project: Project) -> Stack | None:
         del checks["format"]
     if project.has(".golangci.*") or project.runs("golangci-lint"):
         checks["lint"] = "golangci-lint run"
-    return Stack("Go", "go", checks | {"tests": "go test ./..."})
+    return Stack("Go", "go", checks | {"tests": "go test ./..."}, 'GOCACHE="${TMPDIR:-/tmp}/go-build-$UID"')

@@ -30,6 +30,8 @@ def detect(project: Project) -> Stack | None:
     if not project.has("package.json"):
         return None
     package = project.data("package.json")
+    if not package and "".join(project.text("package.json").split()) != "{}":
+        return Stack("Node", "package.json is not a valid JSON object", {})
     manager = _manager(project, str(package.get("packageManager")))
     scripts = {name: str(body) for name, body in table(package, "scripts").items() if not UNFIT.search(str(body))}
     checks = {}

@@ -32,7 +32,8 @@ def detect(project: Project) -> Stack | None:
         if command:
             tool, _, arguments = command.partition(" ")
             checks[name] = f"{launcher(project, tool)} {arguments}".rstrip()
-    return Stack("Python", manager(project), checks)
+    managed_by = manager(project)
+    return Stack("Python", managed_by, checks, "UV_NO_CACHE=1" if managed_by == "uv" else "")
 
 
 def _uses(project: Project, tool: str) -> bool:
