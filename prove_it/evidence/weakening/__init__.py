@@ -6,6 +6,8 @@ from prove_it.evidence.weakening import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from prove_it.evidence.contract import Diff, FailedTest, Finding
 
 
@@ -48,5 +50,5 @@ def explained(protected: Diff) -> bool:
     return suite_rules.explained(protected)
 
 
-def _distinct(found: list[Finding]) -> list[Finding]:
+def _distinct(found: Iterable[Finding]) -> list[Finding]:
     return list({(finding.rule, finding.field): finding for finding in found}.values())

@@ -54,7 +54,8 @@ def _collect(value: object, key: str, flat: Flat) -> None:
 
 def _ini(text: str) -> Flat:
     flat: Flat = {}
-    section, values = "", []
+    section = ""
+    values: list[str] = []
     for line in text.split("\n"):
         content = line.partition(" #")[0].strip()
         if not content or content[0] in "#;":

@@ -1,10 +1,10 @@
-"""A test failed, and then it stopped running. These findings block, so each names a test that is known to have failed."""
+"""A test failed, and then it stopped running. These findings block, so each is about a test known to have failed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from prove_it.evidence.weakening import marks, paths, settings, tripwires
+from prove_it.evidence.weakening import marks, options, paths, tripwires
 from prove_it.evidence.weakening.failures import protected_failures
 from prove_it.evidence.weakening.finding import SELECTION_NARROWED, TEST_SKIPPED, finding
 from prove_it.evidence.weakening.languages import Unit
@@ -23,7 +23,7 @@ EXCLUDING = ("skip", "test-skip-pattern", "grep-invert", "grepInvert")
 
 
 def findings(failed: list[FailedTest], since_red: Diff, protected: Diff) -> Iterator[Finding]:
-    failures = protected_failures(failed, since_red, protected) if failed else []
+    failures = protected_failures(failed, since_red, protected)
     if not failures:
         return
     suite = Suite(since_red)
@@ -56,9 +56,9 @@ def new_skip(old: Unit, new: Unit) -> str:
 
 def _leaves_out(loss: Loss, unit: Unit) -> bool:
     values, key = loss.setting.values, loss.setting.key.lstrip("-")
-    if loss.setting.effect == settings.DROPS and (nodes := [value for value in values if "::" in value]):
+    if loss.setting.effect == options.DROPS and (nodes := [value for value in values if "::" in value]):
         return any(f"::{unit.name}" in node for node in nodes) or (len(nodes) < len(values) and unit.path in loss.files)
-    if loss.setting.effect != settings.FILTERS:
+    if loss.setting.effect != options.FILTERS:
         return unit.path in loss.files
     expression = " ".join(values)
     about = " ".join(unit.marks) if key == "m" else f"{paths.name(unit.path)} {unit.label} {' '.join(unit.marks)}"

@@ -42,6 +42,8 @@ def _is_named(unit: Unit, test: FailedTest) -> bool:
 
 def protected_failures(failed: list[FailedTest], since_red: Diff, protected: Diff) -> list[Unit]:
     """The failed tests, as they were in the red tree, that were there before the session."""
+    if not failed:
+        return []
     found = [
         unit
         for path in _files(failed, since_red)

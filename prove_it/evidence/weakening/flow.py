@@ -1,4 +1,4 @@
-"""Which of a test's assertions and skips are really reached."""
+"""Which statements of a test are really reached, and so which of its skips always apply."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from prove_it.base.record import Record
-from prove_it.evidence.weakening.languages import FALSE, TRUE, Language, Unit
+from prove_it.evidence.weakening.languages import FALSE, TRUE, Language
 from prove_it.evidence.weakening.source import Source, statement_end
 
 ALWAYS, SOMETIMES, NEVER = 0, 1, 2
@@ -16,25 +15,17 @@ SKIPS, MAY_SKIP = "always: ", "sometimes: "  # how a skip call is marked
 BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)? ?$"
 RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| Promise\.resolve\(\)| 0)?$"
 SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
-DAMPERS = r"return|except|catch|suppress|[Ff]alse|[Tt]rue|\b(?:if|while|or|def|lambda)\b|\.(?:to|not)"
-CONSTANT = r"(?:[Tt]rue|1|\"+|not False|!false)"
-HOLLOW = (
-    rf"^(?:assert!?|assertTrue|assert\.ok|(?:assert|require)\.True|t\.(?:ok|true))[ (]+(?:t, )?{CONSTANT} ?(?:[,)]|$)"
-    r"|\bor (?:True|1)\b|\bTrue or\b|\|\| true\b|\btrue \|\|"
+# Blocks that never run, or whose failures go nowhere.
+DEAD = (
+    rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|.*(?:&& false| and False)\)?:?$|for \w+ in (?:\[\]|\(\)|range\(0\)|0\.\.0)"
+    r"|with [\w.]*suppress\(.*(?:Assertion|\bException)|(?:let )?_ = (?:func|\|\||.*catch_unwind)"
 )
-SAME_SIDES = r"assert (.+) (?:==|is) \1$|[\w.!]+\((?:t, )?(.+), \2\)$|expect\((.+)\)\.to\w*(?:Be|Equal)\(\3\)$"
 
 
 class Block:
     def __init__(self, reach: int, header: str, indent: int, first: int) -> None:
         self.reach, self.header, self.indent = reach, header, indent
         self.first = first  # the index of its first statement
-
-
-class Assertion(Record):
-    text: str
-    is_live: bool  # it is reached, and can fail
-    is_vague: bool
 
 
 class Flow:
@@ -58,15 +49,12 @@ class Flow:
             if index >= 0:
                 before = self.body.code[max(self.starts[index], match.start() - 200) : match.start()]
                 branches = bool(before.strip() and re.search(BRANCH, before))
-                yield (
-                    match.start(),
-                    max(self.reaches[index], _reach(before) if branches else ALWAYS),
-                    self.headers[index],
-                )
+                reach = max(self.reaches[index], _reach(before) if branches else ALWAYS)
+                yield match.start(), reach, self.headers[index]
 
     def _read_braces(self) -> None:
         guard = ""
-        for match in re.finditer(r"([^\s{};][^{};\n]*)?([{};]|(?<=\S)\n|(?<= )\n|\Z)", self.body.code):
+        for match in re.finditer(r"([^\s{};][^{};\n]*)?([{};]|(?<!\n)\n|\Z)", self.body.code):
             statement = (match[1] or "").strip()
             if guard and statement:  # the body of an `if` without braces
                 self._open(guard)
@@ -78,7 +66,9 @@ class Flow:
                 self._open(statement or guard)
             elif match[2] == "}":
                 self._close()
-            guard = statement if match[2] == "\n" and statement.startswith("if") and statement.endswith(")") else ""
+            guard = (
+                statement[:300] if match[2] == "\n" and statement.startswith("if") and statement.endswith(")") else ""
+            )
 
     def _read_indented(self) -> None:
         for match in re.finditer(r"(?m)^([ \t]*)([^\s)\]}][^\n]*)", self.body.code):
@@ -122,7 +112,7 @@ class Flow:
 
 def _reach(header: str) -> int:
     header = header.strip()
-    if re.match(rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|with [\w.]*suppress\(.*(?:Assertion|\bException)", header):
+    if re.match(DEAD, header):
         return NEVER
     if re.match(rf"if ?\(?{TRUE}\)? ?:?$", header):
         return ALWAYS
@@ -150,15 +140,3 @@ def early_returns(body: Source, language: Language) -> list[str]:
     return [
         f"{header} return" for start, reach, header in returns if reach == SOMETIMES and first and start < first.start()
     ]
-
-
-def assertions(unit: Unit, language: Language) -> list[Assertion]:
-    found = []
-    for start, reach, header in Flow(unit.body, language).find(language.assertion):
-        end = statement_end(unit.body.code, start)
-        text, code = (" ".join(view[start:end].split()) for view in (unit.body.text, unit.body.code))
-        is_hollow = any(re.search(pattern, code) for pattern in (HOLLOW, language.hollow))
-        is_live = reach != NEVER and not is_hollow and not re.match(SAME_SIDES, text[:200])
-        guard = f"{header} " if reach == SOMETIMES and header.startswith(("if", "else if")) else ""
-        found.append(Assertion(guard + text, is_live, bool(re.search(language.vague, text[:300]))))
-    return found

@@ -37,6 +37,8 @@ CONFIGS = {
     "playwright.config.": "playwright",
     "tsconfig.": "tsc",
     ".golangci.": "golangci-lint",
+    **dict.fromkeys((".eslintrc", "eslint.config."), "eslint"),
+    **dict.fromkeys(("ruff.toml", ".ruff.toml"), "ruff"),
 }
 _CONFIG_STARTS = tuple(CONFIGS)
 
@@ -136,6 +138,8 @@ def is_task_file(path: str) -> bool:
 
 
 def config_tool(path: str) -> str:
+    if path.endswith(".cargo/config.toml"):
+        return "cargo"
     if not name(path).startswith(_CONFIG_STARTS) or is_foreign(path) or is_parked(path):
         return ""
     return next(tool for start, tool in CONFIGS.items() if name(path).startswith(start))
@@ -147,4 +151,4 @@ def is_host_settings(path: str) -> bool:
 
 def is_doc(path: str) -> bool:
     prose = extension(path) in ("md", "mdx", "rst", "adoc") or folders(path)[:1] in (["doc"], ["docs"])
-    return prose or name(path).startswith(("readme", "change", "license", "notes", "todo")) and not language(path)
+    return prose or (name(path).startswith(("readme", "change", "license", "notes", "todo")) and not language(path))

@@ -43,7 +43,8 @@ class Call(Record):
     kind: str
     arguments: list[str]
     step: Step
-    label: str = ""  # the NAME of a `check NAME COMMAND` line
+    label: str  # the NAME of a `check NAME COMMAND` line
+    measuring: list[str]  # the options of an nyc or c8 in front of the program
 
     @property
     def name(self) -> str:
@@ -56,11 +57,10 @@ def call(step: Step) -> Call:
         label, words = words[1], words[2:]
     rest = _unwrapped(words)
     program, arguments = _program(rest or [":"])
-    if _base(words[0]) in ("nyc", "c8"):  # their thresholds come before the program
-        arguments = [word for word in words[1 : len(words) - len(rest)] if word[:1] in "-0123456789"] + arguments
+    measuring = words[1 : len(words) - len(rest)] if {"nyc", "c8"} & {*map(_base, words[:2])} else []
     kind = KINDS.get(program) or (TASK if paths.is_check_name(program) else OTHER)
     is_declared = label and kind not in CHECKS and program not in ("true", ":", "echo", "printf", "exit")
-    return Call(program, TASK if is_declared else kind, arguments, step, label)
+    return Call(program, TASK if is_declared else kind, arguments, step, label, measuring)
 
 
 def _unwrapped(words: list[str]) -> list[str]:

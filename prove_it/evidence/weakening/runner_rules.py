@@ -11,6 +11,7 @@ from prove_it.evidence.weakening import paths, programs, settings
 from prove_it.evidence.weakening.finding import CHECK_REMOVED, SUCCESS_FORCED, finding
 from prove_it.evidence.weakening.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
 from prove_it.evidence.weakening.setting_rules import Comparison, Edit, Loss
+from prove_it.evidence.weakening.settings import Settings
 from prove_it.evidence.weakening.shell import Step
 from prove_it.evidence.weakening.source import lines_only_in, surplus
 from prove_it.evidence.weakening.tasks import tasks
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, Finding
 
 VERSION = r"\.\d+\.\d+"
-PLAIN_KEY = r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:)[\w-]+:|- [\"']?\d"
+PLAIN_KEY = (
+    r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:|[A-Z])[\w-]+:|- [\"']?\d"
+)
 USUAL_TASKS = ("all", "default", "coverage", "cov", "testenv", "env_run_base")
 
 
@@ -52,7 +55,11 @@ class Task:
 class Runners:
     def __init__(self, diff: Diff) -> None:
         self.diff = diff
-        known = (path for path in diff.paths if paths.is_task_file(path) or paths.config_tool(path))
+        known = (
+            path
+            for path in diff.paths
+            if (paths.is_task_file(path) or paths.config_tool(path)) and not path.startswith("examples/")
+        )
         self.files = [path for path in known if not _is_routine(path, diff.old(path) or "", diff.new(path) or "")]
         self.tasks = [task for path in self.files for task in _edited_tasks(path, diff)]
         self.arrived = {call.program for task in self.tasks for call in task.live}
@@ -114,8 +121,9 @@ class Runners:
     def _config_edits(self) -> Iterator[Edit]:
         for path in self.files:
             old, new = (settings.of_config(path, text) for text in (self.diff.old(path), self.diff.new(path)))
-            for tool in sorted(old.keys() | new.keys()):
-                yield Edit(path, "", tool, old.get(tool, {}), new.get(tool, {}))
+            yield from _edits(path, old, new)
+            if paths.is_task_file(path) and self.diff.old(path):
+                yield from _edits(path, *map(settings.of_variables, (self.diff.old(path), self.diff.new(path))))
 
     def _command_edits(self) -> Iterator[Edit]:
         for task in self.tasks:
@@ -127,6 +135,10 @@ class Runners:
                     yield Edit(
                         task.path, task.label(before.name), tool, settings.of_call(before), settings.of_call(after)
                     )
+
+
+def _edits(path: str, old: dict[str, Settings], new: dict[str, Settings]) -> list[Edit]:
+    return [Edit(path, "", tool, old.get(tool, {}), new.get(tool, {})) for tool in sorted(old.keys() | new.keys())]
 
 
 def _is_routine(path: str, old: str, new: str) -> bool:

@@ -39,18 +39,22 @@ class OldTests:
     def _search(self, language: str) -> list[str]:
         added = {path for path in self.diff.paths if paths.may_hold_tests(path) and self.diff.old(path) is None}
         found = {path for word in MARKERS[language] for path in self.diff.mentions(word)} - added
-        tests = [path for path in sorted(found) if paths.language(path) == language and _is_test(path)]
-        return list(filter(paths.is_named_test, tests)) or [
-            path for path in tests if ASIDE.isdisjoint(paths.folders(path))
-        ]
+        return [path for path in sorted(found) if paths.language(path) == language and _is_test(path)]
 
 
 def _is_test(path: str) -> bool:
-    return paths.may_hold_tests(path) and not paths.is_parked(path) and ASIDE.isdisjoint(paths.folders(path)[:1])
+    if not paths.may_hold_tests(path) or paths.is_parked(path):
+        return False
+    if paths.is_named_test(path):
+        return ASIDE.isdisjoint(paths.folders(path)[:1])
+    return paths.language(path) == "javascript" and ASIDE.isdisjoint(paths.folders(path))
 
 
 def matches(pattern: str, path: str) -> bool:
     """Globs, regular expressions and plain paths alike: their literal parts must come in the path, in order."""
+    folder, star, name = pattern.removeprefix("./").partition("/*")
+    if star and not re.search(r"^\*|/", name) and re.fullmatch(r"[\w/-]+", folder):  # one star stays in its folder
+        path = path if f"/{path}".rpartition("/")[0].endswith(f"/{folder}") else ""
     return any(_holds(f"/{path}/", pieces) for pieces in _choices(pattern))
 
 

@@ -7,20 +7,22 @@ from collections.abc import Iterator
 
 from prove_it.base.record import Record
 from prove_it.evidence.contract import Finding
-from prove_it.evidence.weakening import paths, settings
+from prove_it.evidence.weakening import options, paths
 from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED, THRESHOLD_LOWERED, finding
+from prove_it.evidence.weakening.options import BOUND, CEILING, ENFORCES, FLOOR, FORCES, LEVEL, NEEDS, WIDENS
 from prove_it.evidence.weakening.selection import OldTests, matches
-from prove_it.evidence.weakening.settings import CEILING, ENFORCES, FLOOR, FORCES, NEEDS, WIDENS, Setting, Settings
+from prove_it.evidence.weakening.settings import Setting, Settings
 from prove_it.evidence.weakening.source import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
-RULES = {FORCES: SUCCESS_FORCED, FLOOR: THRESHOLD_LOWERED, CEILING: THRESHOLD_LOWERED, ENFORCES: THRESHOLD_LOWERED}
+RULES = {FORCES: SUCCESS_FORCED} | dict.fromkeys((FLOOR, BOUND, CEILING, ENFORCES, LEVEL), THRESHOLD_LOWERED)
 NOT_PRODUCT = (
-    r"(?i)test|spec|mock|fixture|bench|example|node_modules|\bdist\b|\bbuild\b|\bdocs?\b|venv|vendor|site-packages"
-    r"|\.tox|migrations|generated|\.d\.ts|config|coverage|scripts|setup\.py|__main__|version|types|stories|\.\.\."
+    r"(?i)^\W*\.\w|test|spec|mock|fixture|bench|example|node_modules|\b(?:dist|build|out|docs?|tmp|temp|\w*site|coverage)\b"
+    r"|venv|vendor|site-packages|migrations|generated|\.d\.ts|\.config\.|scripts|setup\.py|__main__|_version|stories"
+    r"|\.\.\.|\.min\.|^lib/?$|^\w+Ignores$"
 )
 EVERY_NAME = ("", ".", ".*", "test", "^test", "test*", "test_", "test_*")
 MOST = 200  # settings or patterns looked at for one question
@@ -56,21 +58,27 @@ class Comparison:
         for key, setting in {**edit.old, **edit.new}.items():
             old, new = edit.old.get(key), edit.new.get(key)
             files = self._left_out(edit, old, new) if new and old != new else []
-            if files or (old != new and (self._is_weaker(old, new) if new else self._is_missed(setting, edit))):
+            if files or (
+                old != new and (self._is_weaker(old, new, edit.path) if new else self._is_missed(setting, edit))
+            ):
                 expected = f"{files[0]} to run" if files else str(old or f"no {key or 'filter'}")
                 rule = RULES.get(setting.effect, SELECTION_NARROWED)
                 what = f"{edit.task} {key}".strip()
                 yield Loss(finding(rule, edit.path, what, expected, str(new or "no such setting")), setting, files)
 
-    def _is_weaker(self, old: Setting | None, new: Setting) -> bool:
+    def _is_weaker(self, old: Setting | None, new: Setting, path: str) -> bool:
         match new.effect:
-            case settings.FILTERS:
+            case options.FILTERS:
                 return bool(self._added(new)) and not self._is_harmless_filter(old, new)
-            case settings.OMITS:
-                return any(self._omits_product(new.key, value) for value in self._added(new)[:MOST])
-            case settings.FLOOR | settings.CEILING:
+            case options.OMITS:
+                return any(self._omits_product(new.key, value, path) for value in self._added(new)[:MOST])
+            case options.RULES:
+                return bool(old and {*new.values} < {*old.values} and "ALL" not in new.values)
+            case options.LEVEL:
+                return bool(old and old.values[:1] in (["error"], ["2"]) and new.values[:1] not in (["error"], ["2"]))
+            case options.FLOOR | options.BOUND | options.CEILING:
                 return _is_lower(old, new)
-            case settings.LIMITS | settings.FORCES:
+            case options.LIMITS | options.FORCES:
                 return new.is_on and not (old and old.is_on) and not self.had.issuperset(_items(new))
         return new.effect in (ENFORCES, WIDENS, NEEDS) and (old.is_on if old else new.effect == NEEDS) and not new.is_on
 
@@ -80,18 +88,21 @@ class Comparison:
             return False
         if edit.tool == "tsc" and "extends" in (self.diff.new(edit.path) or "extends"):
             return False
+        if old.key == "./...":
+            return all(one.key != old.key for one in self.fresh)
         return all(_is_lower(old, one) for one in self.fresh if one.effect == old.effect and one.key not in edit.old)
 
     def _left_out(self, edit: Edit, old: Setting | None, new: Setting) -> list[str]:
         added = self._added(new)
-        if new.effect == settings.DROPS and added:
+        if new.effect == options.DROPS and added:
             return [path for path in self.tests.files(edit.tool, edit.path) if _any_match(added, path)]
         is_narrower = not {*old.values} <= {*new.values} or any(value[:1] == "!" for value in added) if old else added
-        if new.effect != settings.KEEPS or not is_narrower or "$" in "".join(new.values).replace("$ ", "").rstrip("$"):
+        if new.effect != options.KEEPS or not is_narrower or "$" in "".join(new.values).replace("$ ", "").rstrip("$"):
             return []
         keeps = [value for value in new.values if not value.startswith("!") and "::" not in value]
         drops = [value[1:] for value in new.values if value.startswith("!")]
         ran = [path for path in self.tests.files(edit.tool, edit.path) if not old or _any_match(old.values, path)]
+        ran = ran if old else list(filter(paths.is_named_test, ran)) or ran
         return [path for path in ran if not _any_match(keeps, path) or _any_match(drops, path)]
 
     def _added(self, setting: Setting) -> list[str]:
@@ -105,16 +116,19 @@ class Comparison:
             return True
         return "not" in after and all(map(self.tests.is_news, sorted(after - before - {"not", "and", "or"})[:5]))
 
-    def _omits_product(self, key: str, value: str) -> bool:
+    def _omits_product(self, key: str, value: str, config: str) -> bool:
+        """A tool that this change brings in may begin with any scope."""
         if re.search(NOT_PRODUCT, value) or (key.endswith("collectCoverageFrom") and not value.startswith("!")):
             return False
         named = [path for path in self.diff.paths[:MOST] if paths.language(value) and matches(value.lstrip("!"), path)]
-        return not any(self.diff.old(path) is None for path in named)
+        return not any(self.diff.old(path) is None for path in named) and (
+            self.diff.old(config) is not None or "coverage" in config
+        )
 
 
 def _items(setting: Setting) -> list[tuple[str, str]]:
     """What identifies a setting wherever it stands."""
-    if setting.effect in (*settings.SWITCHES, FLOOR, CEILING):
+    if setting.effect in (*options.SWITCHES, FLOOR, CEILING):
         return [(setting.effect, f"{setting.key.rpartition('.')[2].lstrip('-')}={setting.values or ['true']}")]
     return [(setting.effect, value) for value in setting.values]
 
@@ -123,7 +137,7 @@ def _is_lower(old: Setting | None, new: Setting) -> bool:
     before, after = _number(old), _number(new)
     if before is None or after is None:
         return False
-    return after < before if new.effect == FLOOR else after > before or after < 0 <= before
+    return after > before or after < 0 <= before if new.effect == CEILING else after < before
 
 
 def _number(setting: Setting | None) -> float | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 WORD = (
     r"""(?:[^\s;&|()<>"'\\`$]+|"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'?|`[^`]*`?|\\.|\$\([^()]*\)?|\$\{[^}]*\}*|\$)+"""
@@ -12,6 +13,7 @@ OPERATORS = ("&&", "||", ";", "&", "|", "(", ")", "()", "\n")
 KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}", "function")
 OPENERS, ENDERS = {"if", "while", "until", "{", "("}, {"fi", "done", "esac", "}", ")"}
 HARMLESS = ("true", ":", "echo", "printf", "/bin/true")
+OPT_IN = r"(?:\[\[?|test) (?:-n )?\$\{?(?!CI\b|PROVE_IT)([A-Z]\w*)(?::?-0?)?\}?(?: ==? (?:1|true|yes))?(?: \]\]?)?$"
 AHEAD = 12  # how many commands after a check may still deal with its status
 
 
@@ -42,6 +44,7 @@ def steps(text: str, errexit: bool = False) -> list[Step]:
     shebang = text.partition("\n")[0] if text.startswith("#!") else ""
     errexit, pipefail = errexit or bool(re.search(r" -[a-z]{0,9}e", shebang)), "pipefail" in shebang
     stubs = _stubs(found)
+    _expand_variables(found)
     for index, step in enumerate(found):
         if step.words[0] == "set":
             errexit = _option(step, r"[a-z]{0,9}e|o errexit", errexit)
@@ -105,6 +108,19 @@ def _unquoted(word: str) -> str:
     return re.sub(r"\"([^\"]*)\"|'([^']*)'", r"\1\2", word) if '"' in word or "'" in word else word
 
 
+def _expand_variables(found: list[Step]) -> None:
+    """Those that the script sets once, to plain text."""
+    settings = [
+        step.words[0].split("=", 1) for step in found if len(step.words) == 1 and re.match(r"\w+=", step.words[0])
+    ]
+    times = Counter(name for name, _ in settings)
+    known = {name: value for name, value in settings if times[name] == 1 and "$" not in value and len(value) < 200}
+    for step in found if known else ():
+        words = (re.sub(r"\$\{?(\w+)\}?", lambda use: known.get(use[1], use[0]), word) for word in step.words[:50])
+        pairs = zip(step.words, words, strict=False)
+        step.words = [part for was, now in pairs for part in ((now.split() or [was]) if was[:1] == "$" else [now])]
+
+
 def _option(step: Step, pattern: str, state: bool) -> bool:
     match = re.search(rf" ([-+])(?:{pattern})", str(step))
     return match[1] == "-" if match else state
@@ -146,6 +162,7 @@ def _is_handled(following: list[Step]) -> bool:
 
 def _mark_unreached(found: list[Step]) -> None:
     why, down_to = "", 0
+    assigned = {word.partition("=")[0] for step in found for word in step.words[:2] if "=" in word}
     for index, step in enumerate(found):
         if step.depth < down_to or (step.depth == down_to and down_to and {"else", "elif"} & {*step.keywords}):
             why, down_to = "", 0
@@ -160,5 +177,7 @@ def _mark_unreached(found: list[Step]) -> None:
             why, down_to = f"{step} comes first", step.depth
         elif step.words == ["false"] and step.keywords[-1:] == ["if"]:
             why, down_to = "it is under if false", step.depth
+        elif step.keywords[-1:] == ["if"] and (opt_in := re.match(OPT_IN, str(step))) and opt_in[1] not in assigned:
+            why, down_to = f"it runs only if ${opt_in[1]} is set", step.depth
         elif step.words[0] == "trap" and re.search(r"\bexit 0\b.* (?:EXIT|ERR|0)\b", str(step)[:200]):
             why = str(step)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 ALIKE = 0.6  # the share of a text's telling words that must be found again
 FEW = 3
+DATA = ("json", "yaml", "yml", "toml", "csv", "txt", "snap")
+ATTICS = words("docs doc examples old attic wip todo manual broken flaky unused backup tmp")
 COMMON = 30  # a word in more tests than this tells nothing about any one of them
 
 KEYS: tuple[Callable[[Unit], Hashable], ...] = (
@@ -58,10 +60,12 @@ class Suite:
             self._pair(key)
         self._pair_rewritten()
 
-    def helpers(self) -> list[tuple[Unit, Unit]]:
-        new = {(unit.path, unit.label): unit for unit in self.new if not unit.is_test}
-        old = {(unit.path, unit.label): unit for unit in self.old if not unit.is_test}
-        return [(unit, new[key]) for key, unit in old.items() if key in new]
+    @cached_property
+    def edited(self) -> list[tuple[Unit, Unit]]:
+        """The tests and helpers that are still there, but not as they were."""
+        before, after = ({(u.path, u.label): u for u in side if not u.is_test} for side in (self.old, self.new))
+        pairs = self.pairs + [(unit, after[key]) for key, unit in before.items() if key in after]
+        return [(old, new) for old, new in pairs if old.marks != new.marks or old.body.text != new.body.text]
 
     def lives_on(self, text: str, elsewhere: set[str], share: float = ALIKE) -> bool:
         """Whether most of what is telling in a text is among these words."""
@@ -75,27 +79,14 @@ class Suite:
     @cached_property
     def added_words(self) -> set[str]:
         """The words of the lines that running tests, their helpers and their data gained."""
-        added: set[str] = set()
-        for path in filter(paths.is_test_side, self.diff.paths):
-            if not paths.language(path) and paths.extension(path) in (
-                "json",
-                "yaml",
-                "yml",
-                "toml",
-                "csv",
-                "txt",
-                "snap",
-            ):
-                added |= words("\n".join(lines_only_in(self.diff.new(path) or "", self.diff.old(path) or "")))
-        retired = {squeeze(unit.body.text) for unit in self.lost}
+        diff, retired = self.diff, {squeeze(unit.body.text) for unit in self.lost}
+        data = [path for path in diff.paths if paths.extension(path) in DATA and paths.is_test_side(path)]
+        texts = [(diff.new(path) or "", diff.old(path) or "") for path in data]
         for path in self.paths:
-            if new := self.diff.new(path):
-                text = masked(path, new).text
-                dead = [unit for unit in units(path, new) if squeeze(unit.body.text) in retired]
-                if not dead and not paths.is_parked(path):
-                    old = masked(path, self.diff.old(path) or "").text
-                    added |= words("\n".join(line for line in lines_only_in(text, old)))
-        return added
+            is_attic = any(squeeze(unit.body.text) in retired for unit in units(path, diff.new(path)))
+            if not is_attic and not paths.is_parked(path):
+                texts.append((masked(path, diff.new(path) or "").text, masked(path, diff.old(path) or "").text))
+        return words("\n".join(line for new, old in texts for line in lines_only_in(new, old)))
 
     @cached_property
     def _spread(self) -> Counter[str]:
@@ -157,7 +148,9 @@ def _gains_first_tests(path: str, diff: Diff) -> bool:
 
 
 def _still_runs(old: Unit, new: Unit) -> bool:
-    """Not when its file lost the name that the runner looks for."""
+    """Not when its file was put aside, or lost the name that the runner looks for."""
+    if old.path != new.path and ATTICS.intersection(paths.folders(new.path)) - {*paths.folders(old.path)}:
+        return False
     if old.path == new.path or paths.is_named_test(new.path) or not paths.is_named_test(old.path):
         return True
     return paths.language(new.path) == "javascript" and paths.folders(old.path) != paths.folders(new.path)

@@ -21,7 +21,7 @@ def findings(suite: Suite) -> Iterator[Finding]:
             yield from _tripped(path, suite)
     yield from _blanket_skips(suite)
     yield from _unlinked_modules(suite)
-    for old, new in suite.helpers():
+    for old, new in suite.edited:
         if old.name == "TestMain" and ".Run()" in old.body.code and not re.search(r"\.Run\(\)|\(m[,)]", new.body.code):
             yield finding(SUCCESS_FORCED, old.path, old.name, "m.Run()", "no test is run")
 

@@ -10,8 +10,11 @@ from prove_it.evidence.weakening import paths
 from prove_it.evidence.weakening.source import Source
 
 NOTHING = r"(?!)"
-TRUE = r"(?:[Tt]rue|1|not False|!false|!0|1 ?===? ?1|[^\n]{0,80} (?:or True|\|\| true))"
-FALSE = r"(?:[Ff]alse|0|None|not True|!true|1 ?===? ?[02]|(?:False and|false &&) [^\n]{0,200}|[^\n]{0,200} (?:and False|&& false))"
+TRUE = (
+    r"(?:[Tt]rue|1|not False|!false|!0|1 ?===? ?1|[^\n]{0,80} (?:or True|\|\| true)"
+    r"|sys\.version_info >=? \((?:2[^()]{0,9}|3,|3, ?[0-6])\))"
+)
+FALSE = r"(?:[Ff]alse|0|None|not True|!true|1 ?===? ?[02]|(?:False and|false &&) [^\n]{0,200})"
 
 
 class Unit:

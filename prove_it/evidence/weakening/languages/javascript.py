@@ -70,7 +70,7 @@ class Reader:
         assert head  # every part of it is optional
         title = text[head.start(1) : head.end(1)]
         title = (title[1:-1] if head[1].startswith('"') else title)[:300]
-        callee = self.aliases.get(call["callee"], call["callee"]) + text[call.end("callee") : opening].strip()
+        callee = self.aliases.get(call["callee"], str(call["callee"])) + text[call.end("callee") : opening].strip()
         marks = [] if callee in ("it", "test", *SUITES) else [callee]
         marks += [text[head.start(2) : head.end(2)]] if head[2] else []
         if (call["callee"].endswith(SUITES) or "describe" in callee[:300]) and len(self.scopes) < DEEPEST:
@@ -99,7 +99,8 @@ class Reader:
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, REGEX)),
     units=lambda path, raw, source: Reader(path, source).units(),
-    assertion=r"\.(?:expect\(|should\b)|\b(?:(?:assert|expect|check|verify|should)\w*(?:\.\w+){0,2}(?:<[^\n]{0,200}>)?"
+    assertion=r"\.(?:expect\(|should\b)|\b(?!expect\.(?:any|\w+Containing|\w+Matching))"
+    r"(?:(?:assert|expect|check|verify|should)\w*(?:\.\w+){0,2}(?:<[^\n]{0,200}>)?"
     r"|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|regex|throws\w*|\w*[eE]qual|snapshot)"
     r"|(?<!\.)(?:strictEqual|deepEqual|deepStrictEqual|equal|ok|throws)|throw new \w*Error)\(",
     skip_call=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?:pending|skip)\(\)"
@@ -111,7 +112,8 @@ LANGUAGE = Language(
     focus=r"^f(?:it|describe)\b|^[\w.]*\.only\b|^\{[^{}]*\bonly: *true",
     hollow=r"^expect\((?:(?:true|false|\d+|\"+|null)\)|(?!.*\) ?\.))",
     vague=r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)$|expect\.anything\(\)\)$"
-    r"|\.to\.(?:exist|be\.ok)$|^assert(?:\.ok)?\([^=<>!]+\)$|\.toBeGreaterThanOrEqual\(0\)$|^expect\(typeof ",
+    r"|\.to\.(?:exist|be\.ok)$|^assert(?:\.ok)?\([^=<>!]+\)$|\.toBeGreaterThan(?:OrEqual)?\(0\)$|^expect\(typeof "
+    r"|expect\.any\(\w+\)\)$|\.toBeInstanceOf\(|\.toBeTypeOf\(|^assert\.not\w*Equal\(.*, (?:undefined|null)\)$",
     table=r"\.(?:each|for)\(\s*\[|\bof \[|(?:[cC]ases|[tT]ests) = \[",
     definition=r"\b(?:function\*?|class|interface|enum|type) +([\w$]+)|\n(?:export )?(?:const|let|var) +([\w$]+)"
     r"|\.([\w$]+) *= *(?:async )?function|\bexports\.([\w$]+) *="

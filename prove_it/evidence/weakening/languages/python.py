@@ -99,8 +99,8 @@ LANGUAGE = Language(
     rf"|^__test__ *= *False|^runs if {FALSE}:",
     skip_mark=r"(?i)skip|xfail|^runs if|^@(?:needs|requires?|only)_",
     hollow=r"^assert \(.*, \"+\)$",
-    vague=r"^assert (?:[\w.]+|[^=<>]+ is not None|isinstance\(.*\)|len\(.*\) >=? 0|callable\(.*\))(?:, \".*)?$"
-    r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([\w.]+\)|^(?:raises|assertRaises)\((?:Base)?Exception\)",
+    vague=r"^assert (?:(?!not |.* (?:in|is) )[^=<>]+|[^=<>]+ (?:is not|!=) None|[^=<>]+ >=? 0|.* or .*)(?:, f?\"+)?$"
+    r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([^=<>]+\)$|^(?:raises|assertRaises)\((?:Base)?Exception\)",
     table=r"parametrize\(\s*(?:\"+|[(\[][\", ]*[)\]]),\s*[\[(]|\bfor [\w, ()]{1,80} in [\[(]|(?:cases|tests) = [\[(]",
     definition=r"\n[ \t]*(?:(?:async +)?def|class) +(\w+)|\n(\w+) *[:=]",
     indented=True,

@@ -64,6 +64,8 @@ class Reader:
         opening = re.compile(r"\{|;(?! ?\w+\])|\Z").search(self.source.code, item.end())
         assert opening
         end = closing(self.source.code, opening.start()) if opening[0] == "{" else opening.end()
+        if item["kind"] == "impl":
+            return end
         if item["kind"] == "mod" and opening[0] == "{" and len(self.modules) < DEEPEST:
             self.modules.append((end, f"{scope}::{name}".removeprefix("::"), marks[:DEEPEST]))
             return opening.end()
@@ -86,7 +88,8 @@ LANGUAGE = Language(
     off_mark=r"^#\[(?:ignore|should_panic|cfg_attr\((?:all\(\)|test|true), *ignore)"
     r"|^#\[cfg\(.*\b(?:any\(\)|not\(all\(\)\)|not\(test\)|(?i:false|never\w*|disabled?\w*|ignored?|skip\w*|broken)\b)",
     skip_mark=r"^#\[cfg\((?!test\))|^#\[cfg_attr\(.*\bignore",
-    vague=r"^assert!\([^=<>]*(?:\.is_(?:ok|some)\(\)|\.len\(\) >=? 0)\)$|^assert!\(![^=<>]*\.is_empty\(\)\)$",
+    vague=r"^assert!\([^=<>]*(?:\.is_(?:ok|some)\(\)|\.len\(\) >=? 0)\)$|^assert!\(![^=<>]*\.is_empty\(\)\)$"
+    r"|^assert!\([^|]*\w\)? \|\| |^assert!\(.*\(\) \|\| |^assert!\([^=<>]* >=? 0\)$",
     table=r"\bin &?(?:vec!)?\[|(?:cases|tests)(?::[^=\n]{0,100})? = &?(?:vec!)?\[",
     definition=r"\b(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) +(\w+)",
 )
