@@ -34,7 +34,7 @@ _TOKEN_PREFIXES = {  # hint: shape
     "hvs.": r"hvs\.[\w-]{24,}+",
     "SG.": r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     "AGE-SECRET-KEY-": r"AGE-SECRET-KEY-1\w{40,}+",
-    "eyJ": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
+    "eyJ": r"eyJ[\w-]{8,512}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
 }
 _NAMES = (
     r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|[_-]auth"

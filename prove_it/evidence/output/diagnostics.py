@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from prove_it.evidence.output.parser import UNINDENTED, Failure, Parser, contrast, first, line_above
+from prove_it.evidence.output.parser import Failure, Parser, contrast, first, line_above
 
 WARNING = "warning"  # the tool whose failures count only when nothing else explains the red
 
@@ -54,7 +54,7 @@ PARSERS = (
         ("): error TS",),
         r"\n(?P<path>\S.{0,400}?)\((?P<line>\d++),\d++\): (?P<message>error TS.*)",
         _located,
-        UNINDENTED,
+        r"\n(?!  ++[A-Z])",
     ),
     Parser(WARNING, ("  warning  ",), r"\n ++(?P<line>\d++):\d++ ++(?P<message>warning  .*)", _under_path),
     Parser("eslint", ("  error  ",), r"\n ++(?P<line>\d++):\d++ ++error  ++(?P<message>.*)", _under_path),

@@ -23,11 +23,13 @@ class Finds:
         self.parser = parser
         self.failures: list[Failure] = []
         self.more = 0
+        self._awake = False
         self._tests: set[tuple[str | None, str]] = set()
 
     def take(self, page: Page) -> bool:
         """Note the page's failures and blank their text out of it. Says whether there were any."""
-        if not holds(page.text, *self.parser.hints):
+        self._awake = self._awake or holds(page.text, *self.parser.hints)
+        if not self._awake:
             return False
         text, left, done = page.text, [], 0
         block_end = re.compile(self.parser.block_end)

@@ -7,7 +7,6 @@ import re
 from prove_it.base.redact import redact
 from prove_it.evidence.contract import FailedTest
 from prove_it.evidence.output.parser import (
-    UNINDENTED,
     Failure,
     Parser,
     contrast,
@@ -99,8 +98,8 @@ def _mocha(heading: re.Match[str], block: str) -> Failure:
 PARSERS = (
     Parser(
         "jest",
-        ("\n  \u25cf ",),
-        r"\n  \u25cf (?!Console\n|Validation |Deprecation )(.+)",
+        ("FAIL ",),
+        r"\n  \u25cf (?!Console\n|Validation |Deprecation )(.++)(?=\n\n    )",
         _jest,
         r"\n(?: ?(?:FAIL|PASS) |Test Suites: |Summary of all|-++\||  \u25cf )",
     ),
@@ -116,7 +115,7 @@ PARSERS = (
         ("\ntest at ",),
         r"\ntest at (?P<location>.+)\n\u2716 (?P<title>.+?)(?: \([\d.]++ms\))(?=\n)",
         _node_spec,
-        UNINDENTED,
+        r"\n[^ ]",
     ),
     Parser("node", ("ms)\n", "ms) #"), r"\n *+[\u2716\u26a0] .*\([\d.]++ms\).*", None, r"\n(?:\S| *+[\u2714\u25b6])"),
     Parser(
@@ -130,7 +129,7 @@ PARSERS = (
     Parser("node", ("not ok ",), r"\n *+not ok \d++ - .*+\n *+---(?=\n)", None, r"\n *+\.\.\.\n"),
     Parser(
         "mocha",
-        (") ",),
+        (" failing\n",),
         r"\n\n  \d++\) (?P<titles>.+?(?:\n {7,}+\S.*?){0,12}?):(?=\n\n? {5,6}\S)",
         _mocha,
         r"\n\n\n",

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 TO_PASS = "it to pass"
-UNINDENTED = r"\n\S"
 
 
 class Failure(Record):
@@ -28,7 +27,7 @@ class Parser(Record):
     """One shape in which a tool reports a failure: a heading, and the block of text below it."""
 
     tool: str
-    hints: tuple[str, ...]  # the patterns are compiled only for a page that holds one of these
+    hints: tuple[str, ...]  # the parser sleeps, and compiles nothing, until a page holds one of these
     heading: str  # begins with a line feed; each match counts as one failure
     describe: Callable[[re.Match[str], str], Failure | None] | None  # None: it only repeats a failure
     block_end: str = ""  # with none, the block is empty

@@ -9,6 +9,7 @@ from prove_it.evidence.output.parser import Failure, Parser, above, contrast, fi
 
 _TRACEBACK_FRAME = r'\n  File "(.+)", line (\d+)(?:, in (.+))?'
 _PYTEST_FRAME = r"\n([^\s>](?:[^\s:]| (?! )){0,300}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)"
+_SYNTAX_FRAME = r'\nE ++File "(.+)", line (\d+)()(?=\n)'
 _NODE_ID = r"(?P<path>[^\s:\[][^\n:\[]{0,300}?\.\w+)(?:::(?P<title>[^\s\[]++(?:\[.{0,1000}?\])?))?"
 
 
@@ -37,14 +38,25 @@ def _function(title: str) -> str:
     return re.split(r"[\[ ]", title)[0].rpartition(".")[2]
 
 
+def _difference(said: list[str]) -> str:
+    """pytest shortens long values, often to the same text, and then says where they differ."""
+    return "; ".join([line for line in said[1:] if re.match(r"At index |\{.* != \{|[-+] (?! )", line)][:4])
+
+
 def _pytest_section(heading: re.Match[str], block: str) -> Failure:
     title = heading["title"]
     block = re.split(r"\n-+ Captured ", block)[0]
     block = re.split(r"\n(?:During handling of the above|The above exception was)", block)[-1]
     said = [line.strip() for line in re.findall(r"\nE (.*)", block)] or _exception(block)
     message = next((line for line in said if re.match(r"assert |[\w.]+(?::|$)", line)), said[0])
-    frames = _own_frames(_PYTEST_FRAME, block) or _own_frames(_TRACEBACK_FRAME, block)
+    frames = (
+        _own_frames(_SYNTAX_FRAME, block) or _own_frames(_PYTEST_FRAME, block) or _own_frames(_TRACEBACK_FRAME, block)
+    )
     failure = _raised(frames, "" if heading["collecting"] else _function(title), message)
+    if example := re.search(r"\nExpected:\n((?: .*+\n)++)Got:\n((?: .*+\n)++)", block):  # a doctest
+        failure.expected, failure.actual = example[1], example[2]
+    elif "..." in failure.expected and (difference := _difference(said)):
+        failure.actual += f" ({difference})"
     failure.detail = re.findall(r"\n(> .*)", block)[:1] + [line for line in said if line and line != message]
     if heading["collecting"]:
         return failure.replace(title=title, test=FailedTest(title, ""))
@@ -96,15 +108,15 @@ PARSERS = (
     Parser("pytest", ("= PASSES =", "FAILURES =", "= XPASSES ="), r"\n=++ (?:X?PASSES|XFAILURES) =++", None, r"\n=++ "),
     Parser(
         "pytest",
-        ("\n_",),
+        ("= FAILURES =", "= ERRORS ="),
         r"\n_++ (?!coverage: |summary _|_ )"
-        r"(?:ERROR (?:at \w+ of |(?P<collecting>collecting )))?(?P<title>\S.*) _++(?=\n)",
+        r"(?:ERROR (?:at \w+ of |(?P<collecting>collecting ))|\[doctest\] )?(?P<title>\S.*) _++(?=\n)",
         _pytest_section,
         r"\n(?:={3,}+ .* =|!{3}|-++ (?:coverage:|generated )|=* ?\d+ (?:failed|errors?)\b)",
     ),
     Parser(
         "pytest",
-        ("::", "\nERROR "),
+        ("\nFAILED ", "\nERROR ", "\nSUBFAILED"),
         rf"\n(?:FAILED|ERROR|SUBFAILED ?(?P<subtest>[(\[].{{0,200}}?[)\]])) (?=.{{0,300}}?(?:::|\.py(?: - |\n)))"
         rf"{_NODE_ID}(?: - (?P<message>.*))?(?=\n)",
         _pytest_line,

@@ -8,7 +8,7 @@ from prove_it.evidence.contract import FailedTest, Reading
 from prove_it.evidence.output import diagnostics, go, javascript, python, rust
 from prove_it.evidence.output.finds import MAX_TESTS, READ, Finds
 from prove_it.evidence.output.pages import Page, pages, shapes
-from prove_it.evidence.output.parser import Failure
+from prove_it.evidence.output.parser import Failure, path_of
 from prove_it.evidence.output.summaries import Tally
 from prove_it.evidence.output.telling import MAX_LINES, TAIL, Telling, last_lines
 from prove_it.ratchet import Fact
@@ -63,26 +63,28 @@ def _by_tool(finds: list[Finds]) -> dict[str, list[Failure]]:
     for each in finds:
         if each.failures and (not each.parser.needs or each.parser.needs in by_tool):
             _merge(by_tool.setdefault(each.parser.tool, []), each.failures)
-    return by_tool
+    return {tool: _distinct(failures) for tool, failures in by_tool.items()}
 
 
 def _merge(known: list[Failure], others: list[Failure]) -> None:
     """A tool may report a failure twice: in full and in a list, which is the surer source for the test's file."""
-    unpaired, said = list(known), set(map(_gist, known))
+    unpaired = list(known)
     for other in others:
         twin = next((each for each in unpaired if other.title and each.title == other.title), None)
         if twin:
             unpaired.remove(twin)
             twin.place = twin.place or other.place
             twin.test = other.test if other.test and other.test.path else twin.test
-        elif _gist(other) not in said:
-            said.add(_gist(other))
+        else:
             known.append(other)
 
 
-def _gist(failure: Failure) -> tuple[str, ...]:
+def _distinct(failures: list[Failure]) -> list[Failure]:
     """Without a place the title tells them apart: pytest-cov states one shortfall twice, rounded differently."""
-    return failure.place, failure.title, failure.expected, failure.place and failure.actual
+    distinct: dict[tuple[str, ...], Failure] = {}
+    for each in failures:
+        distinct.setdefault((each.place, each.title, each.expected, each.place and each.actual), each)
+    return list(distinct.values())
 
 
 def _in_turns(by_tool: dict[str, list[Failure]]) -> list[Failure]:
@@ -97,7 +99,7 @@ def _total(tool: str, described: int, finds: list[Finds], tally: Tally) -> int:
 
 
 def _fact(failure: Failure) -> Fact:
-    title = "" if failure.place.startswith(failure.title) else failure.title
+    title = "" if path_of(failure.place).endswith(failure.title) else failure.title
     return Fact(f"{failure.place} {title}".strip() or "output", failure.expected, failure.actual)
 
 

@@ -57,8 +57,9 @@ def _go(line: str) -> Numbers:
 _SUMMARIES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], Numbers]], ...] = (
     (
         "pytest",
-        (" in ",),
-        r"\n=* ?(\d+ [a-z][a-z\d, ]{0,200}|no tests ran) in \d+\.\d\d(?:s| seconds)(?=[ \n])",
+        ("ed in ", " error", " warning", " rerun", "no tests ran"),
+        r"\n=* ?(\d+ (?:x?(?:pass|fail)ed|skipped|deselected|warning|error)[a-z\d, ]{0,200}|no tests ran)"
+        r" in \d+\.\d\d(?:s| seconds)(?=[ \n])",
         _number_first,
     ),
     (_PROGRESS, ("%]",), r"\n([.sxXFE]++) ++\[[ \d]{3}%\]", _progress),

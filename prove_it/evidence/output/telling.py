@@ -14,8 +14,8 @@ TAIL = 30_000  # characters at the end of the output in which its last lines are
 _EDGE = 2_000  # longer than a secret, so that dropping this much at a cut leaves no part of one
 
 _HINTS = (
-    *("fail", "err", "fatal", "panic", "exception", "assert", "expected", "not ", "no such", "denied", "refused"),
-    *("abort", "segmentation", "killed", "timed out", "mismatch", "***", "\u2717", "\u2718", "\u274c"),
+    *("fail", "error", "fatal", "panic", "exception", "assert", "expected", "not ", "no such", "denied", "refused"),
+    *("abort", "segmentation", "killed", "timed out", "mismatch", "err!", "***", "\u2717", "\u2718", "\u274c"),
 )
 _WORD = (
     r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ing|ures?)?|[a-z]{0,40}?(?:errors?|exception)|fatal|panic(?:ked)?|assertion"
@@ -35,7 +35,7 @@ _ONLY_REPEATS = (  # what tools print around the failures that became Facts
     r"^\W*+(?:FAIL(?:URES|ED \(.*)?|ERRORS|failures:|failing tests:|Failed \w+ \d+|\d+ failing)\W*+$"
     r"|^ ?FAIL\s++[^\s:]*[./]|^ *+--- FAIL|^[\W\u2139]*+(?:\d+ (?:failed|errors?|problems?)\b|fail \d+$)"
     r"|^ *+(?:Tests?(?: Files| Suites)?:? ++\d|Found \d+ error|test result:|[\u2715\u00d7\u276f\u2192])"
-    r"|^error: (?:\w*test failed|could not compile|\d+ targets? failed)|^!!!|^For more info|^panic\("
+    r"|^error: (?:\w*test failed|could not compile|\d+ targets? failed)|^!!!|^For more info|^panic\(|^Summary of all"
     r"| (?:\.\.\.|---) (?:FAIL|FAILED|ERROR)$"
 )
 
