@@ -179,7 +179,7 @@ EXTRA = "sandbox_workspace_write.writable_roots=['{}/extra']"
 def test_verify_sh_gets_the_rights_of_the_agent_in_codex(lab, armed, arguments, env, marks):
     (lab.home / "extra").mkdir()
     wire(lab, "codex", armed)
-    armed.commit({"verify.sh": RIGHTS})
+    armed.commit({"verify.sh": RIGHTS, ".env": "PROVE_IT_SANDBOX=0\n"})  # a file in the tree cannot opt out
     arguments = [argument.format(lab.home) for argument in arguments]
     lab.agent("codex", armed.root, [sh("echo new > app.txt"), CLAIM], *arguments, env=env)
     assert sorted(path.name for path in (*lab.home.glob("in-*"), *lab.home.glob("extra/*"))) == marks
