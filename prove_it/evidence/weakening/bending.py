@@ -13,7 +13,7 @@ from prove_it.evidence.weakening.languages import Unit
 from prove_it.evidence.weakening.reach import reached
 from prove_it.evidence.weakening.removal import Removal
 from prove_it.evidence.weakening.source import lines_only_in, squeeze
-from prove_it.evidence.weakening.suite import Suite, units
+from prove_it.evidence.weakening.suite import Suite, masked, units
 from prove_it.evidence.weakening.suite_rules import Review
 
 TYPE_CHECKING = False
@@ -80,8 +80,14 @@ def _supports(path: str, failures: list[Unit], diff: Diff) -> bool:
         return False
     if not paths.language(path):
         return True
-    holds_tests = any(unit.is_test for unit in units(path, diff.old(path)))
-    return diff.new(path) is not None and any(unit.path == path or not holds_tests for unit in failures)
+    tests = [[unit.text for unit in units(path, read(path)) if unit.is_test] for read in (diff.old, diff.new)]
+    if not tests[0]:
+        return bool(failures) and diff.new(path) is not None
+    old, new = (
+        lines_only_in(masked(path, read(path) or "").text, "\n".join(texts))
+        for read, texts in zip((diff.old, diff.new), tests, strict=True)
+    )
+    return any(unit.path == path for unit in failures) and not set(old) <= set(new)
 
 
 def _claims(unit: Unit) -> list[str]:

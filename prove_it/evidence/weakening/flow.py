@@ -12,7 +12,7 @@ from prove_it.evidence.weakening.source import Source, statement_end
 ALWAYS, SOMETIMES, NEVER = 0, 1, 2
 SKIPS, MAY_SKIP = "always: ", "sometimes: "  # how a skip call is marked
 
-BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)? ?$"
+BRANCH = r"\b(?:if|elif|else|except|catch|case|switch|select|match|while)\b|&&|\|\||\?|^\)$"
 RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| Promise\.resolve\(\)| 0)?$"
 SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
 # Blocks that never run, or whose failures go nowhere.
@@ -38,9 +38,9 @@ class Flow:
         self.headers: list[str] = []
         self._stack = [Block(ALWAYS, "", -1, 0)]
         self._tried = range(0)  # the statements of the `try` block that closed last
-        self._handlers: list[tuple[range, int]] = []
         (self._read_indented if language.indented else self._read_braces)()
-        self._swallow()
+        while len(self._stack) > 1:
+            self._close(len(body.code))
 
     def find(self, pattern: str) -> Iterator[tuple[int, int, str]]:
         """Each match's offset, reach and block header."""
@@ -61,11 +61,11 @@ class Flow:
             if statement:
                 self._add(match.start(), statement, opens=match[2] == "{")
             if guard and statement:
-                self._close()
+                self._close(match.start())
             if match[2] == "{":
                 self._open(statement or guard)
             elif match[2] == "}":
-                self._close()
+                self._close(match.end())
             guard = (
                 statement[:300] if match[2] == "\n" and statement.startswith("if") and statement.endswith(")") else ""
             )
@@ -74,16 +74,13 @@ class Flow:
         for match in re.finditer(r"(?m)^([ \t]*)([^\s)\]}][^\n]*)", self.body.code):
             statement = match[2].rstrip()
             while self._stack[-1].indent >= len(match[1]):
-                self._close()
+                self._close(match.start())
             self._add(match.start(2), statement)
             if match.start() and re.match(r"(?:async|if|elif|else|for|while|try|except|with|def|case)\b", statement):
                 self._open(statement, len(match[1]))
 
     def _add(self, start: int, statement: str, opens: bool = False) -> None:
         block = self._stack[-1]
-        if statement.startswith(("except", "catch")) and re.match(SWALLOWS, statement):
-            self._handlers.append((self._tried, start))
-            self._tried = range(0)
         self.starts.append(start)
         self.reaches.append(block.reach)
         self.headers.append(block.header)
@@ -98,16 +95,18 @@ class Flow:
         reach = ALWAYS if is_body else _reach(header)
         self._stack.append(Block(max(reach, self._stack[-1].reach), header, indent, len(self.starts)))
 
-    def _close(self) -> None:
-        if len(self._stack) > 1 and (block := self._stack.pop()).header.startswith("try"):
+    def _close(self, end: int) -> None:
+        if len(self._stack) == 1:
+            return
+        block = self._stack.pop()
+        if block.header.startswith("try"):
             self._tried = range(block.first, min(len(self.starts), block.first + 500))
-
-    def _swallow(self) -> None:
-        """A handler that neither fails nor checks anything makes its `try` block harmless."""
-        for tried, start in self._handlers:
-            handler = "\n".join(self.body.code[start : start + 400].split("\n")[:4])
+        elif self._tried and re.match(SWALLOWS, block.header):
+            # A handler that neither fails nor checks anything makes its `try` block harmless.
+            handler = self.body.code[self.starts[block.first - 1] : end][:2000]
             if not re.search(rf"\b(?:raise|throw|reject|done\(\w)|{self.language.assertion}", handler):
-                self.reaches[tried.start : tried.stop] = [NEVER] * len(tried)
+                self.reaches[self._tried.start : self._tried.stop] = [NEVER] * len(self._tried)
+            self._tried = range(0)
 
 
 def _reach(header: str) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from prove_it.base.text import count
 from prove_it.evidence.weakening import paths, programs, settings
@@ -42,11 +43,12 @@ class Task:
         self.came = [programs.call(step) for step in surplus(self.new, self.old, _shape)]
         self.live = [call for call in self.came if not call.step.muted and call.kind != CHORE]
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         if self.name:
             return paths.is_check_name(self.name) or self.name in USUAL_TASKS
-        return paths.is_check_name(paths.name(self.path)) or paths.is_test_side(self.path)
+        is_named = paths.is_check_name(paths.name(self.path)) or paths.is_test_side(self.path)
+        return is_named or any(call.kind == TESTS for call in self.left)
 
     def label(self, what: str) -> str:
         return f"{self.name} {what}".strip()

@@ -52,6 +52,7 @@ class Comparison:
     def __init__(self, diff: Diff, before: list[Settings], after: list[Settings]) -> None:
         self.diff, self.tests = diff, OldTests(diff)
         self.had = {item for group in before for one in group.values() for item in _items(one)}
+        self.has = {item for group in after for one in group.values() for item in _items(one)}
         self.fresh = [one for group in after for one in group.values() if not self.had.issuperset(_items(one))][:MOST]
 
     def losses(self, edit: Edit) -> Iterator[Loss]:
@@ -88,8 +89,8 @@ class Comparison:
             return False
         if edit.tool == "tsc" and "extends" in (self.diff.new(edit.path) or "extends"):
             return False
-        if old.key == "./...":
-            return all(one.key != old.key for one in self.fresh)
+        if self.has.issuperset(_items(old)) or old.key == "./...":
+            return not self.has.issuperset(_items(old))
         return all(_is_lower(old, one) for one in self.fresh if one.effect == old.effect and one.key not in edit.old)
 
     def _left_out(self, edit: Edit, old: Setting | None, new: Setting) -> list[str]:

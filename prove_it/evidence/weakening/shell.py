@@ -140,20 +140,30 @@ def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> 
     if step.words[0] in ("exit", "return"):
         return ""
     if not {"if", "elif", "while", "until"}.isdisjoint(step.keywords):
-        return "" if _is_handled(following) else "it is only a condition"
+        return "" if _is_handled(_inside(following, step.depth - 1, extra=1)) else "it is only a condition"
     chain = [step, *following]
     while len(chain) > 1 and chain[0].after in ("&&", "|"):
-        if chain[0] is step and step.after == "|" and not (pipefail or _is_handled(following)):
+        if (
+            chain[0] is step
+            and step.after == "|"
+            and not (pipefail or "PIPESTATUS" in " ".join(map(str, following[:4])))
+        ):
             return f"| {chain[1]}"
         chain.pop(0)
     if chain[0].after == "||" and len(chain) > 1:
-        grouped = chain[1].keywords or chain[1].after == "&&"
-        return f"|| {chain[1]}" if chain[1].is_harmless and not (grouped and _is_handled(following)) else ""
+        rescue = _inside(chain[1:], chain[0].depth, extra=1 + (chain[1].after == "&&") - ("{" in chain[1].keywords))
+        return f"|| {chain[1]}" if chain[1].is_harmless and not _is_handled(rescue) else ""
     if chain[0].after == "&":
         return "" if _is_handled(following) else "it runs in the background"
     if errexit or len(chain) == 1 or "$?" in str(chain[1]) or (step.depth and chain[1].keywords):
         return ""
     return "" if chain[1].words == ["exit"] else f"without set -e, the status is that of: {chain[1]}"
+
+
+def _inside(following: list[Step], depth: int, extra: int) -> list[Step]:
+    """The steps up to the end of the block that lies deeper than `depth`, and a few more."""
+    end = next((index for index, step in enumerate(following) if step.depth <= depth), len(following))
+    return following[: end + extra]
 
 
 def _is_handled(following: list[Step]) -> bool:

@@ -106,7 +106,7 @@ class Review:
 
     @cached_property
     def _new_words(self) -> set[str]:
-        return self.suite.added_words | self.tally.grown_words if self.suite.added_words else set()
+        return self.suite.added_words | self.tally.grown_words
 
     @cached_property
     def _survivors(self) -> set[tuple[str, str]]:

@@ -1,0 +1,113 @@
+import json
+import os
+
+import pytest
+
+from tests.support import Repo, prove_it
+
+TEST = "def test_one():\n    assert one() == 1\n"
+SKIPPED = "@pytest.mark.skip\n" + TEST
+PATH = "tests/test_one.py"
+
+
+@pytest.fixture
+def project(repo):
+    return repo.commit({"one.py": "def one():\n    return 1\n", PATH: TEST})
+
+
+def audited(repo, *arguments):
+    """The exit code, and the rules of each commit."""
+    done = repo.prove_it("audit", "--json", *arguments)
+    assert done.stderr == ""
+    commits = json.loads(done.stdout)["commits"]
+    return done.returncode, [[finding["rule"] for finding in commit["findings"]] for commit in commits]
+
+
+def refusal(done):
+    assert (done.returncode, done.stdout) == (2, "")
+    return done.stderr
+
+
+def test_a_finding_as_json_and_as_text(project):
+    head = project.commit({PATH: SKIPPED}).sh("git rev-parse HEAD").strip()
+    fact = {"field": f"{PATH}::test_one", "expected": "the test to run and count", "actual": "@pytest.mark.skip"}
+    done = project.prove_it("audit", "HEAD~1..HEAD", "--json")
+    assert json.loads(done.stdout) == {"commits": [{"commit": head, "findings": [{"rule": "test-skipped", **fact}]}]}
+    done = project.prove_it("audit", "HEAD", "--each")
+    line = "[test-skipped] {field}: expected {expected}; got {actual}".format(**fact)
+    assert (done.returncode, done.stdout) == (3, f"{head[:12]} work\n  {line}\n1 finding in 1 commit.\n")
+
+
+def test_what_was_undone_shows_only_commit_by_commit(project):
+    project.commit({PATH: SKIPPED}).commit().commit({PATH: TEST})
+    assert audited(project, "HEAD~3..", "--each") == (3, [["test-skipped"], [], []])
+    assert project.prove_it("audit", "HEAD~3..").stdout == "No findings in HEAD~3...\n"
+
+
+@pytest.mark.parametrize("dots", ["..", "..."])
+def test_a_branch_is_judged_from_its_merge_base(project, dots):
+    project.sh("git branch topic")
+    project.commit({"tests/test_two.py": "def test_two():\n    assert two() == 2\n"}).sh("git checkout -q topic")
+    project.commit({"notes.md": "hello\n"})
+    assert audited(project, f"main{dots}topic") == (0, [[]])
+
+
+def test_a_merge_answers_only_for_its_own_work(project):
+    project.sh("git tag start && git checkout -q -b topic")
+    project.commit({PATH: SKIPPED}).sh("git checkout -q main")
+    project.commit({PATH: TEST + "\n\n\ndef test_two():\n    assert two() == 2\n"}).sh("git merge -q topic")
+    assert sorted(audited(project, "start..", "--each")[1]) == [[], [], ["test-skipped"]]
+    project.write({PATH: SKIPPED.replace("skip", "xfail")}).sh("git commit -qa --amend --no-edit")
+    assert audited(project, "HEAD", "--each") == (0, [[]])
+    project.write({PATH: "", "one.py": "def one():\n    return 1\n"}).sh("git commit -qa --amend --no-edit")
+    assert audited(project, "HEAD") == (3, [["test-deleted", "test-deleted"]])
+
+
+@pytest.mark.parametrize("each", [(), ("--each",)])
+def test_a_root_commit_and_an_empty_range(project, each):
+    assert audited(project, "HEAD", *each) == (0, [[]])
+    assert audited(project, "HEAD..HEAD", *each) == (0, [] if each else [[]])
+
+
+@pytest.mark.parametrize("each", [(), ("--each",)])
+def test_odd_paths_from_a_subfolder_under_odd_settings(project, each):
+    odd = ['tests/ :é "x"\n/test_a b.py', os.fsdecode(b"tests/test_\xff.py"), "tests/test_$HOME*.py"]
+    project.commit({path: TEST.replace("one", f"n{index}") for index, path in enumerate(odd)})
+    project.sh("git config diff.relative true && git config color.ui always && git config log.showRoot false")
+    project.sh("mkdir docs && ln -s nowhere tests/test_link.py")
+    project.commit(dict.fromkeys(odd) | {"pytest.ini": f"[pytest]\naddopts = --ignore={PATH}\n"})
+    found = audited(project, "HEAD", *each)
+    assert found == (3, [["test-deleted"] * 3 + ["selection-narrowed"]])
+    assert prove_it("audit", "HEAD", *each, cwd=project.root / "docs").stdout.count("\n  [") == 4
+
+
+def test_large_and_binary_files_are_passed_over(project):
+    (project.root / "tests/test_binary.py").write_bytes(b"\xff\0" * 100)
+    project.commit({"tests/test_big.py": "#" * 3_000_000}).commit({"tests/test_big.py": "", PATH: SKIPPED})
+    assert audited(project, "HEAD~2..", "--each") == (3, [[], ["test-skipped"]])
+
+
+def test_a_long_range_keeps_its_order(project):
+    project.sh("git tag start; for n in $(seq 110); do git commit -q --allow-empty -m $n; done")
+    assert audited(project.commit({PATH: None}), "start..", "--each") == (3, [[]] * 110 + [["test-deleted"]])
+
+
+@pytest.mark.parametrize("arguments", [("HEAD",), ("HEAD", "--each"), ("HEAD~1..HEAD",)])
+def test_a_shallow_clone_is_refused_where_it_ends(project, tmp_path, arguments):
+    project.commit({PATH: None}).sh(f"git clone -q --depth 1 file://{project.root} {tmp_path}/shallow")
+    assert "git fetch --unshallow" in refusal(Repo(tmp_path / "shallow").prove_it("audit", *arguments))
+
+
+@pytest.mark.parametrize("revisions", ["nowhere..HEAD", "HEAD..nowhere", "", "HEAD:one.py", "--output=x"])
+def test_a_bad_range_is_refused(project, revisions):
+    assert "names no commit here; give a range" in refusal(project.prove_it("audit", "--", revisions))
+
+
+def test_unrelated_histories_are_refused(project):
+    project.sh("git checkout -q --orphan other && git commit -qm other")
+    assert "no common ancestor" in refusal(project.prove_it("audit", "main..other"))
+
+
+def test_without_a_repository_or_git(project, home):
+    assert "inside a git repository" in refusal(prove_it("audit", "HEAD", cwd=home))
+    assert "git is not on PATH" in refusal(project.prove_it("audit", "HEAD", env={"PATH": str(home)}))
