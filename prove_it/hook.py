@@ -12,6 +12,10 @@ from prove_it.base.errors import Refusal
 from prove_it.events.call import Call
 from prove_it.hosts.contract import OTHER, STOP, Answer, Event, Reply
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.hosts.contract import Adapter
+
 PAYLOAD_LIMIT = 64_000_000  # bytes
 
 
@@ -33,6 +37,8 @@ def respond(host: str) -> Reply:
         answer = _answer(Call(host, adapter, event, raw, spawned)) if event.kind != OTHER else Answer()
     except Exception as error:
         answer = Answer(warning=_apology(error, event))
+        if event.kind in (STOP, OTHER):
+            _note_failure(host, adapter, event, answer.warning)
     return adapter.reply(event.kind, answer.replace(warning=answer.warning and f"prove-it: {answer.warning}"))
 
 
@@ -65,6 +71,15 @@ def _apology(error: Exception, event: Event) -> str:
     cause = str(error) if isinstance(error, Refusal | OSError) else f"a bug in prove-it, {error!r}{_log_crash()}"
     effect = "the gate did not run, so this turn is UNVERIFIED" if event.kind in (STOP, OTHER) else "the gate failed"
     return f"{effect}: {one_line(redact(cause), 600).rstrip('.')}. Run `prove-it doctor`."
+
+
+def _note_failure(host: str, adapter: Adapter, event: Event, warning: str) -> None:
+    try:
+        from prove_it.events.lifecycle import note_failure
+
+        note_failure(Call(host, adapter, event, b"", 0), warning)
+    except Exception:  # most likely the very fault that the warning names
+        return
 
 
 def _log_crash() -> str:

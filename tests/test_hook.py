@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prove_it import hook
-from tests.agent import BREAK, SILENT, TOUCH, Agent, arm, said
+from tests.agent import BREAK, SILENT, TOUCH, Agent, arm, said, status
 from tests.support import PROVE_IT, prove_it
 
 JSON = st.recursive(
@@ -161,3 +161,19 @@ def test_the_hook_imports_only_the_standard_library_and_little_of_it(repo, host,
 # The script that older versions of pip write for a command imports re before it calls us.
 OF_RE = {"enum", "types", "operator", "_operator", "functools", "_functools", "collections", "_collections"}
 OF_RE |= {"itertools", "keyword", "reprlib", "_sre", "copyreg"}
+
+
+@pytest.mark.parametrize("garbled", [False, True])
+def test_after_a_failure_status_does_not_speak_of_an_earlier_pass(repo, garbled):
+    agent = Agent(arm(repo)).start()
+    assert agent.do(TOUCH).stop() == SILENT
+    payload = "{" if garbled else agent.payload("Stop")
+    repo.prove_it("hook", "claude", stdin=payload, env={**os.environ, "PATH": "/nowhere"})
+    assert status(repo)[0] == 1
+
+
+def test_geminis_transcript_ends_the_loop_when_no_count_survives(repo, home):
+    agent = Agent(arm(repo), host="gemini").begin().do(BREAK)
+    agent.transcript.write_text(json.dumps({"type": "user", "content": agent.stop().block}))
+    shutil.rmtree(home / ".local")
+    assert "count of blocks was lost" in agent.stop().warning

@@ -26,8 +26,15 @@ class Call:
 
     def concerns_us(self) -> bool:
         """A few stats, so that an unarmed repository pays for nothing else."""
-        known = self.tree and (self.tree.armed() or os.path.exists(self.tree.state))
+        known = self.tree and (self.tree.armed() or self.event.retry or os.path.exists(self.tree.state))
         return bool(known or os.path.exists(self.session_path) or hold.has_lists(self.cwd))
+
+    def transcript_shows_a_block(self) -> bool:
+        if not (size := self.transcript_size()):
+            return False
+        with open(self.event.transcript, "rb") as transcript:
+            transcript.seek(max(0, size - 100_000))
+            return b"This message is automated and approves nothing" in transcript.read(100_000)
 
     def transcript_size(self) -> int:
         return os.path.getsize(self.event.transcript) if os.path.isfile(self.event.transcript) else 0

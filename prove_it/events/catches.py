@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from prove_it.events.call import Call
 from prove_it.gate import decision as d
-from prove_it.gate.books import Quest
+from prove_it.gate.books import UNVERIFIED, Quest
 from prove_it.gate.session import Session
 from prove_it.gate.settle import Ruling
 from prove_it.ledger import recording
@@ -41,8 +41,9 @@ def _of_ruling(ruling: Ruling) -> Entry:
     outcome = _OUTCOMES.get(case.decision, "")
     if case.decision == d.BLOCK_RED and not case.now.script:
         outcome = "disarmed"
-    elif case.decision in (d.VERIFIED, d.UNCHANGED):
-        outcome = "flaky" if ruling.flaky else "fixed" if ruling.caught else ""
+    elif case.decision in (d.GREEN, d.UNCHANGED):
+        ending = "yielded" if ruling.verdict == UNVERIFIED else "fixed"
+        outcome = "flaky" if ruling.flaky else ending if ruling.caught else ""
     failing = [quest for quest in ruling.quests if quest.state != PASS]
     actual = [line for quest in failing for line in (*map(str, quest.facts), *quest.lines)]
     exit_code = case.result.run.exit_code if case.result else None

@@ -46,7 +46,9 @@ def _start(call: Call, session: Session) -> Answer:
         return Answer()
     # A resumed session keeps its baseline. If that is lost, a new one would bless whatever the agent has done since.
     if not session.views and not call.event.resumed and not session.turn.open:
-        session.views[tree.root] = baseline.take(tree, call.host, call.key)
+        session.views[tree.root] = baseline.take(tree, call.host, call.key, prompted=False)
+    elif session.views and tree.root not in (*session.views, *session.visited):
+        session.visited.append(tree.root)
     call.adapter.note_settings(call.event)
     _prune_if_due()
     return Answer(context=BRIEFING)
@@ -56,7 +58,7 @@ def _prompt(call: Call, session: Session, lost: bool) -> Answer:
     event, turn = call.event, session.turn
     if event.turn and event.turn == turn.host_id:
         return Answer()  # a second registration of the hook
-    if not event.turn and (turn.echo in event.prompt if turn.open and turn.echo else False):
+    if not event.turn and turn.open and turn.echo and turn.echo in event.prompt:
         return Answer()
     if lost and not event.turn and event.prompt.startswith("prove-it: "):
         turn.open = turn.count_lost = True
@@ -64,15 +66,17 @@ def _prompt(call: Call, session: Session, lost: bool) -> Answer:
     if not event.by_person:
         turn.host_id, turn.open = event.turn, True
         return Answer()
-    interrupted = turn.open
+    interrupted = turn.open or session.working
     session.new_turn(event.turn, call.transcript_size())
     for tree in session.trees():
         baseline.at_prompt(tree, session.views[tree.root], interrupted, call.host, call.key)
         if not session.views[tree.root].script and not session.views[tree.root].owed and not tree.armed():
             del session.views[tree.root]  # the user has disarmed it
     if call.tree and call.tree.armed():
-        if call.tree.root not in session.views and not interrupted:
-            session.views[call.tree.root] = baseline.take(call.tree, call.host, call.key)
+        if call.tree.root not in (*session.views, *session.visited) and interrupted:
+            session.visited.append(call.tree.root)
+        elif call.tree.root not in (*session.views, *session.visited):
+            session.views[call.tree.root] = baseline.take(call.tree, call.host, call.key, prompted=True)
         call.adapter.note_settings(event)
     return Answer()
 
@@ -99,22 +103,37 @@ def _config(call: Call, session: Session) -> Answer:
 
 def _end(call: Call, session: Session) -> Answer:
     word, session.last_word = session.last_word, ""
+    if word.startswith("REVIEW") and not any(books.read(tree).findings for tree in session.trees()):
+        word = ""  # a person has accepted them
     for tree in session.trees():
         word = _leave(call, session, tree) or word
-    session.turn.open = False
+    session.turn.open = session.working = False
     return Answer(warning=word)
 
 
 def _leave(call: Call, session: Session, tree: WorkTree) -> str:
     view = session.views[tree.root]
-    now = look(tree, view.rules).snapshot.id if session.turn.open else view.baseline
+    now = look(tree, view.rules).snapshot.id if session.turn.open or session.working else view.baseline
     with books.Editing(tree) as entry:
-        entry.books.present[call.key], entry.books.open_at = -time.time(), ""
+        entry.books.present[call.key] = -time.time()
+        entry.books.open.pop(call.key, None)
         if now == view.baseline:
             return ""
         view.owed, view.last = True, now
-        entry.books.debt = entry.books.debt or entry.books.owe("a session ended in mid-turn", view.baseline)
+        entry.books.debt = entry.books.debt or entry.books.owe("a session ended in mid-turn", view)
     return f"the session ended in mid-turn, and its changes in {tree.root} are UNVERIFIED. Run `prove-it run`."
+
+
+def note_failure(call: Call, warning: str) -> None:
+    """The gate could not answer a stop, so `status` and the session's end must not speak of an earlier pass."""
+    if call.tree and call.tree.armed():
+        session = sessions.load(call.session_path)
+        with books.Editing(call.tree) as entry:
+            view = session.views.get(call.tree.root) if session else None
+            entry.books.owe("the gate itself could not run", view or sessions.View())
+        if session and view:
+            session.last_word, view.owed = warning, True
+            store.save(call.session_path, session)
 
 
 def _prune_if_due() -> None:

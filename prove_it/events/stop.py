@@ -7,7 +7,7 @@ import time
 
 from prove_it.base import admission
 from prove_it.base.errors import Refusal
-from prove_it.base.files import read_or_empty, remove
+from prove_it.events import whereabouts
 from prove_it.events.call import Call
 from prove_it.gate import books, decision, store
 from prove_it.gate import session as sessions
@@ -15,11 +15,8 @@ from prove_it.gate.limits import Limits
 from prove_it.gate.session import Session
 from prove_it.gate.settle import Ruling, settle
 from prove_it.gate.stop import Stop, examine
-from prove_it.gate.worktree import WorkTree
 from prove_it.hosts.contract import Answer
 from prove_it.quests import hold
-
-_QUIET = (decision.UNARMED, decision.UNCHANGED, decision.VERIFIED)
 
 
 def answer(call: Call) -> Answer:
@@ -54,20 +51,20 @@ def _continue_or_begin(call: Call, session: Session, lost: bool) -> None:
         for view in session.views.values():
             view.turn_start = view.last
     session.turn.host_id = event.turn or session.turn.host_id
-    session.turn.count_lost |= lost and event.retry
+    session.turn.count_lost |= lost and (event.retry or (event.cumulative and call.transcript_shows_a_block()))
 
 
 def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> Answer:
     claim = _new_words(call, session)
     stop = _describe(call, session, claim, limits, deadline)
-    warnings = _loose_ends(call, session)
-    rulings = [settle(examine(tree, session, stop), session, stop) for tree in _trees(call, session)]
+    warnings = whereabouts.loose_ends(call, session)
+    rulings = [settle(examine(tree, session, stop), session, stop) for tree in whereabouts.trees(call, session)]
     block = _block(rulings, session, stop)
     warnings += _warnings(rulings, session, stop)
     held = None if block else _hold(call, session, stop, warnings)
     _remember(call, session, rulings, held or hold.Held(), block, warnings)
     store.save(call.session_path, session)  # if the count cannot be stored, this raises and nothing is blocked
-    if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in _QUIET for ruling in rulings):
+    if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in decision.QUIET for ruling in rulings):
         from prove_it.events.catches import record
 
         warnings += record(call, session, claim, rulings, held)
@@ -95,6 +92,8 @@ def _remember(
     block = block or held.block
     deferred = any(ruling.case.decision == decision.DEFERRED for ruling in rulings)
     deferred = deferred or bool(held.warning and _waits(call, session))
+    session.working = bool(call.event.background)
+    session.holding = held.name if held.block else session.holding if block else ""
     session.defers = session.defers + deferred if call.event.background else 0
     session.turn.open, session.turn.echo = bool(block or deferred), block.partition("\n")[0]
     # Only the ledger, which is opt-in, may store the agent's words.
@@ -112,43 +111,6 @@ def _remember(
         session.views = {}
 
 
-def _trees(call: Call, session: Session) -> list[WorkTree]:
-    """Every work tree that the session has been seen in."""
-    trees, here = session.trees(), call.tree
-    if here and here.root not in session.views:
-        sibling = any(tree.common_dir() == here.common_dir() for tree in trees)  # its verify.sh may have been deleted
-        if here.armed() or (sibling and _script_is_committed(here)):
-            trees.append(here)
-    return trees
-
-
-def _script_is_committed(tree: WorkTree) -> bool:
-    from prove_it.gate.git import git
-
-    return bool(git(tree, "log", "-1", "--format=%H", "--ignore-missing", "HEAD", "--", "verify.sh"))
-
-
-def _loose_ends(call: Call, session: Session) -> list[str]:
-    """What the user must hear although there is no tree to examine for it."""
-    found = []
-    if refused := read_or_empty(f"{call.session_path}.refused"):
-        found.append(refused.decode())
-        remove(f"{call.session_path}.refused")
-    for root in session.views.keys() - {tree.root for tree in session.trees()}:
-        if os.path.isdir(root):
-            found.append(f"{root} is no longer a git work tree, so changes there are UNVERIFIED.")
-        del session.views[root]
-    tree = call.tree
-    if tree and tree.root not in session.views and not tree.armed():
-        debt = books.read(tree).debt
-        if debt and debt.stamp != session.debt_told:
-            from prove_it.gate import messages
-
-            found.append(messages.debt(tree.root, debt.why))
-            session.debt_told = debt.stamp
-    return found
-
-
 def _block(rulings: list[Ruling], session: Session, stop: Stop) -> str:
     cases = [ruling.case for ruling in rulings if ruling.case.decision in decision.BLOCKS][:2]
     if not cases:
@@ -162,7 +124,7 @@ def _block(rulings: list[Ruling], session: Session, stop: Stop) -> str:
 def _warnings(rulings: list[Ruling], session: Session, stop: Stop) -> list[str]:
     found = stop.limits.complaints if any(ruling.case.result for ruling in rulings) else []
     for ruling in rulings:
-        if ruling.debt or ruling.case.notices or ruling.case.decision not in _QUIET:
+        if ruling.debt or ruling.case.notices or ruling.case.decision not in decision.QUIET:
             from prove_it.gate import messages
 
             found = [*found, messages.warning(ruling, session, stop)]
@@ -181,6 +143,9 @@ def _hold(call: Call, session: Session, stop: Stop, warnings: list[str]) -> hold
         )
     except (Refusal, OSError) as error:  # the gate's own answer must survive
         held = hold.Held(warning=f"the quest list could not be checked, so it is UNVERIFIED: {error}")
+    if not held and session.holding:
+        gone = f"the quest list {session.holding} is gone, or out of reach, with quests still TODO"
+        held = hold.Held("", f"this turn ended UNVERIFIED: {gone}.", "yielded", session.holding, [gone])
     if held and held.warning:
         warnings.append(held.warning.removeprefix("prove-it: "))
     return held

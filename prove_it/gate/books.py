@@ -7,17 +7,42 @@ import time
 from prove_it.base.record import Record
 from prove_it.evidence.contract import FailedTest, Finding
 from prove_it.gate import store
+from prove_it.gate.session import View
 from prove_it.gate.worktree import WorkTree
 from prove_it.ratchet import Fact
 
-UNARMED, UNCHANGED, VERIFIED, UNVERIFIED, REVIEW = "unarmed", "unchanged", "verified", "unverified", "review"
+UNARMED, UNCHANGED, VERIFIED, UNVERIFIED, REVIEW = (
+    "unarmed",
+    "unchanged",
+    "verified",
+    "unverified",
+    "review",
+)  # verdicts
+DISARMED = "verify.sh was deleted or lost its run bit"
+RUNNING = "a run of verify.sh was started and never finished"
 SESSIONS_KEPT = 50
+
+
+class Held(Record):
+    """What a session is held against, in the terms of its View."""
+
+    baseline: str = ""
+    protected: str = ""
+    script: str = ""
+    base: str = ""
 
 
 class Debt(Record):
     why: str
     stamp: float
-    clean: str  # the last tree that owed nothing
+    terms: Held  # `baseline` is the last tree that owed nothing
+    left: str  # the tree as the last one left it
+
+
+class OpenTurn(Record):
+    start: str
+    terms: Held
+    prompted: bool  # if not, the session has only been launched
 
 
 class Quest(Record):
@@ -57,17 +82,30 @@ class Books(Record):
     debt: Debt | None = None
     accepted: str = ""  # a tree without verify.sh that a person has accepted
     base: str = ""  # of the latest session, so that its agent's `prove-it run` checks what the hook would
-    open_at: str = ""  # the tree when a turn began that has not stopped yet
+    open: dict[str, OpenTurn] = {}  # by session: turns that have not stopped yet
     verdict: str = ""
+    reason: str = ""  # for an `unverified` that leaves no debt
     turn: str = ""
     quests: list[Quest] = []
     findings: list[Filed] = []
     unstable: list[str] = []  # digests of paths already named as changing in every run
 
-    def owe(self, why: str, clean: str) -> Debt:
-        self.debt = Debt(why, time.time(), self.debt.clean if self.debt else clean)
-        self.verdict = UNVERIFIED
+    def owe(self, why: str, view: View) -> Debt:
+        terms = _held(view).replace(baseline=self.debt.terms.baseline) if self.debt else _held(view)
+        self.debt, self.verdict = Debt(why, time.time(), terms, view.last), UNVERIFIED
         return self.debt
+
+    def open_turn(self, view: View, host: str, session: str, prompted: bool) -> None:
+        self.seen(host, session)
+        self.base = view.base
+        self.open = {key: turn for key, turn in self.open.items() if turn.prompted and key in self.present}
+        self.open[session] = OpenTurn(view.turn_start, _held(view), prompted)
+
+    def notice_unfinished(self, now: str, why: str) -> None:
+        """A host that is killed in mid-turn sends no event at all, so the next session has to notice."""
+        for key in [key for key, turn in self.open.items() if turn.prompted and turn.start != now]:
+            terms = self.open.pop(key).terms
+            self.debt, self.verdict = self.debt or Debt(why, time.time(), terms, now), UNVERIFIED
 
     def seen(self, host: str, session: str) -> None:
         self.fired[host] = self.present[session] = time.time()
@@ -75,12 +113,18 @@ class Books(Record):
             del self.present[min(self.present, key=lambda key: self.present[key])]
 
 
+def _held(view: View) -> Held:
+    return Held(view.baseline, view.protected, view.script, view.base)
+
+
 def read(tree: WorkTree) -> Books:
     return read_at(tree.state)
 
 
 def read_at(folder: str) -> Books:
-    return store.load(f"{folder}/books", Books, Debt, Quest, Filed, Finding, FailedTest, Fact) or Books()
+    return (
+        store.load(f"{folder}/books", Books, Held, Debt, OpenTurn, Quest, Filed, Finding, FailedTest, Fact) or Books()
+    )
 
 
 class Editing(store.Lock):

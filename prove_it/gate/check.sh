@@ -9,6 +9,8 @@ _prove_it_records=$PROVE_IT_RECORDS _prove_it_reusable=$PROVE_IT_REUSABLE _prove
 _prove_it_gap=$PROVE_IT_GAP
 unset PROVE_IT_LIB PROVE_IT_PARENT PROVE_IT_RECORDS PROVE_IT_REUSABLE PROVE_IT_GAP
 
+# A call is known by its folder and words, joined by the gap. $_prove_it_reusable holds "<CALL>" and a gap for each
+# call whose pass still stands.
 check() {
   _prove_it_key=$PWD _prove_it_parallel='' _prove_it_at=name
   for _prove_it_word in ${1+"$@"}; do
@@ -19,10 +21,7 @@ check() {
       *) _prove_it_at=rest ;;
     esac
   done
-  if [ -z "$_prove_it_parallel" ] && [ -n "$_prove_it_jobs" ]; then
-    eval "wait $_prove_it_jobs" 2>/dev/null || :
-    _prove_it_jobs=''
-  fi
+  [ -n "$_prove_it_parallel" ] || _prove_it_wait
   _prove_it_claim ${1+"$@"}
   case $_prove_it_at:$_prove_it_reusable in
     rest:*"<$_prove_it_key>$_prove_it_gap"*) echo reused >"$_prove_it_record.end" ;;
@@ -31,11 +30,31 @@ check() {
         _prove_it_run "$@" &
         echo "$!" >"$_prove_it_record.pid"
         _prove_it_jobs="$_prove_it_jobs $!"
+        _prove_it_wait_before_exit_trap
       else
         _prove_it_run "$@"
       fi
       ;;
     *) echo 2 >"$_prove_it_record.end" ;;
+  esac
+}
+
+_prove_it_wait() {
+  [ -z "$_prove_it_jobs" ] || eval "wait $_prove_it_jobs" 2>/dev/null || :
+  _prove_it_jobs=''
+}
+
+# The script's clean-up must not pull files from under a check. `trap` lists its actions as calls of itself.
+_prove_it_wait_before_exit_trap() {
+  trap >"$_prove_it_record.traps"
+  [ ! -s "$_prove_it_record.traps" ] || eval "$(sed 's/^trap -- /_prove_it_wrap /' "$_prove_it_record.traps")"
+}
+
+_prove_it_wrap() {
+  # shellcheck disable=SC2064,SC2154 # the earlier action is meant to be pasted in now
+  case $2:$1 in
+    EXIT:_prove_it_*) ;;
+    EXIT:*) trap "_prove_it_code=\$?; _prove_it_wait; (exit \$_prove_it_code) && :; $1" EXIT ;;
   esac
 }
 

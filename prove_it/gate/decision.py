@@ -8,7 +8,7 @@ from prove_it.ratchet import PASS, REVIEW
 MAX_DEFERS = 3
 
 RUN = "run"  # no answer yet: run verify.sh, then ask again
-UNARMED, UNCHANGED, VERIFIED = "unarmed", "unchanged", "verified"
+UNARMED, UNCHANGED, GREEN = QUIET = "unarmed", "unchanged", "green"
 SKIPPED, PLANNING, DEFERRED, STILL_RED = "skipped", "planning", "deferred", "still red"
 MOVED, UNCHECKED, BYSTANDER, ADMITTED, YIELDED = "moved", "unchecked", "bystander", "admitted", "yielded"
 BLOCK_MOVED, BLOCK_UNCHECKED, BLOCK_RED = BLOCKS = "block moved", "block unchecked", "block red"
@@ -52,7 +52,7 @@ def decide(s: Situation) -> str:
     if s.result == PASS:
         if s.dodged and may_block and BLOCK_MOVED not in s.blocked_for:
             return BLOCK_MOVED
-        return MOVED if s.findings else VERIFIED
+        return MOVED if s.findings else GREEN
     if s.result == REVIEW:
         return BLOCK_UNCHECKED if may_block and BLOCK_UNCHECKED not in s.blocked_for else UNCHECKED
     if s.bystander:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from prove_it.gate.git import GitError, call, git_list, quoted
 from prove_it.gate.snapshot import Snapshot, changes
-from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.gate.worktree import WorkTree
 
 TEXT_LIMIT = 2_000_000
 BATCH = 200
 
 
 class SnapshotDiff:
-    """`after` must be the tree as it is on disk. verify.sh is left out: the replay judges it."""
+    """`after` must be the tree as it is on disk."""
 
     def __init__(self, tree: WorkTree, before: Snapshot, after: Snapshot) -> None:
         self.tree, self.before, self.after = tree, before, after
         self.changes = changes(tree, before, after)
-        self.paths = sorted(self.changes.keys() - {SCRIPT})
+        self.paths = sorted(self.changes)
         self._texts: dict[str, str | None] = {"": None}
 
     def old(self, path: str) -> str | None:

@@ -33,27 +33,29 @@ class Memory(Record):
 
 class Look(Record):
     snapshot: Snapshot
-    rules: str  # the ignore rules in force; hand them back as `pinned` to see what later rules hide
+    rules: dict[str, str]  # ignore rules by repository; hand them back as `pinned` to see what later rules hide
     branch: str
 
 
-def look(tree: WorkTree, pinned: str = "") -> Look:
+def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
+    rules = dict(pinned or {})
     with store.Lock(f"{tree.state}/fingerprint.lock"):
         path = f"{tree.state}/fingerprint"
         old = store.load(path, Memory, index.Seed, Snapshot) or Memory()
         new = old.replace()
         try:
-            snapshot = _take(tree, new, pinned)
+            snapshot = _take(tree, new, rules)
         except GitError:  # our index is damaged, or a file vanished under git
             new.seed = None
-            snapshot = _take(tree, new, pinned)
+            snapshot = _take(tree, new, rules)
         new.snapshot = snapshot = _identify(tree, old.snapshot, snapshot)
         if new != old:
             store.save(path, new)
-    return Look(snapshot, new.rules, new.branch)
+    return Look(snapshot, rules, new.branch)
 
 
-def _take(tree: WorkTree, memory: Memory, pinned: str) -> Snapshot:
+def _take(tree: WorkTree, memory: Memory, rules: dict[str, str]) -> Snapshot:
+    """Adds to `rules` those of any repository that it does not pin yet."""
     # If we were killed after git updated the index, its news of changed ignore rules went with us.
     unheard = signature(index.path_of(tree)) != memory.our_index
     status = index.status(tree) if memory.seed and os.path.exists(index.path_of(tree)) else index.Status()
@@ -64,9 +66,11 @@ def _take(tree: WorkTree, memory: Memory, pinned: str) -> Snapshot:
     if (user_index := signature(f"{tree.git_dir()}/index")) != memory.user_index:
         memory.user_index, memory.staged = user_index, index.staged_additions(tree, memory.seed.base)
     suspects = {**dict.fromkeys(memory.staged, ""), **status.suspects, **memory.seed.submodules}
-    hidden = _hidden(tree, memory, pinned, resurvey=unheard or status.rules_may_differ) - suspects.keys()
+    hidden = _hidden(tree, memory, rules.get(tree.root, ""), unheard or status.rules_may_differ) - suspects.keys()
+    rules.setdefault(tree.root, memory.rules)
+    tree.known_commits.add(memory.seed.base)
     suspects.update(dict.fromkeys(hidden, ""))
-    entries = _entries(tree, memory, suspects, by_stat=hidden if len(hidden) > MANY_HIDDEN else set())
+    entries = _entries(tree, memory, suspects, rules, by_stat=hidden if len(hidden) > MANY_HIDDEN else set())
     files = {path: [old, entries[path]] for path, old in suspects.items() if entries.get(path, old) != old}
     script = keep_text(tree, read_or_empty(tree.script) or b"\n") if tree.armed() else ""
     return Snapshot(memory.seed.base, files, script, sorted(hidden))
@@ -82,14 +86,16 @@ def _hidden(tree: WorkTree, memory: Memory, pinned: str, resurvey: bool) -> set[
     return set() if pinned in ("", memory.rules) else set(ignores.hidden(tree, pinned, memory.caches))
 
 
-def _entries(tree: WorkTree, memory: Memory, suspects: dict[str, str], by_stat: set[str]) -> dict[str, str]:
+def _entries(
+    tree: WorkTree, memory: Memory, suspects: dict[str, str], rules: dict[str, str], by_stat: set[str]
+) -> dict[str, str]:
     entries: dict[str, str] = {}
     to_hash: dict[str, str] = {}
     trusted: dict[str, str] = {}
     for path, old in suspects.items():
-        if path.startswith(REPLAY_PREFIX):
-            continue
         full = f"{tree.root}/{path}"
+        if path.rpartition("/")[2].startswith(REPLAY_PREFIX) or full.startswith(f"{tree.home}/"):
+            continue  # our own files; the state folder is inside a repository of dotfiles
         try:
             about = os.lstat(full)
         except OSError:
@@ -97,7 +103,7 @@ def _entries(tree: WorkTree, memory: Memory, suspects: dict[str, str], by_stat: 
             continue
         seen, known = stat_signature(about), memory.entries.get(path)
         if stat.S_ISDIR(about.st_mode):
-            entries[path] = _folder_entry(tree, path, old)
+            entries[path] = _folder_entry(tree, path, old, rules)
             continue
         if known and known[0] == seen:
             entries[path] = known[1]
@@ -126,7 +132,10 @@ def _hash(tree: WorkTree, modes: dict[str, str]) -> dict[str, str]:
         return {}
     listing = "".join(f"{quoted(path)}\n" for path in modes)
     objects = private_dir(f"{tree.state}/objects")
-    ids = git(tree, "hash-object", "-w", "--stdin-paths", stdin=listing, GIT_OBJECT_DIRECTORY=objects).split()
+    # Unfiltered, since a change of line ends alone can break a script.
+    ids = git(
+        tree, "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing, GIT_OBJECT_DIRECTORY=objects
+    ).split()
     return {path: f"{mode} {object_id}" for (path, mode), object_id in zip(modes.items(), ids, strict=True)}
 
 
@@ -134,11 +143,13 @@ def _link_entry(tree: WorkTree, full: str) -> str:
     return "120000 " + git(tree, "hash-object", "--stdin", stdin=os.readlink(full)).strip()
 
 
-def _folder_entry(tree: WorkTree, path: str, old: str) -> str:
+def _folder_entry(tree: WorkTree, path: str, old: str, rules: dict[str, str]) -> str:
     """A submodule or a nested repository counts by its own content. A nested worktree is another session's."""
     inner = WorkTree(f"{tree.root}/{path}", home=tree.state)
     if os.path.exists(f"{inner.git_dir()}/HEAD") and (old or not inner.is_linked()):
-        return f"repo {look(inner).snapshot.id}"
+        seen = look(inner, rules)
+        rules.update(seen.rules)
+        return f"repo {seen.snapshot.id}"
     return old if old.startswith("160000") else ""
 
 

@@ -1,97 +1,72 @@
-"""Telling the agent's commits from those that came by pull, rebase or a branch switch. The reflog knows."""
+"""Telling the agent's commits from those that came by pull, rebase or a branch switch."""
 
 from __future__ import annotations
 
-from prove_it.base.record import Record
-from prove_it.gate import baseline
+from prove_it.base.files import read_or_empty
+from prove_it.gate import baseline, reflog
 from prove_it.gate.diff import read_blobs
 from prove_it.gate.git import GitError, git, git_list
+from prove_it.gate.reflog import COMMIT, DEPTH, MERGE, REBASE, RESET, SWITCH, Operation
 from prove_it.gate.session import Session, View
-from prove_it.gate.snapshot import Changes, Snapshot, changes, commit_changes, keep, keep_text, parse_raw
-from prove_it.gate.store import digest
+from prove_it.gate.snapshot import Changes, Snapshot, changes, commit_changes, exists, keep, keep_text, parse_raw
 from prove_it.gate.worktree import SCRIPT, WorkTree
 
-DEPTH = 1000
-_REMOTE_TARGETS = ("origin/", "upstream/", "@{u", "FETCH_HEAD")
+RECENT = 50  # commits whose changes are looked at one by one
 
 
-class Move(Record):
-    line: str
-    commit: str
-    time: int
-    message: str
-
-    @property
-    def makes_commit(self) -> bool:
-        action = self.message.partition(":")[0]
-        return action.partition(" ")[0] in ("commit", "cherry-pick", "revert", "am") and action != "commit (merge)"
-
-    @property
-    def foreign(self) -> bool:
-        if self.message.startswith("reset:"):
-            return any(target in self.message for target in _REMOTE_TARGETS)
-        return self.message.startswith(("pull", "rebase", "merge", "checkout", "commit (merge)", "initial pull"))
+def skip(tree: WorkTree, view: View) -> None:
+    """All that git has logged so far is someone else's doing."""
+    view.reflog = next((entry.mark for entry in reflog.entries(tree, 1)), "")
+    view.stashes, view.before_merge = _stashes(tree), []
+    newest = ("--count=20", "--sort=-committerdate", "--format=%(objectname)")
+    view.tips = git(tree, "for-each-ref", *newest, "refs/heads").split()
 
 
-def newest(tree: WorkTree) -> str:
-    return next((move.line for move in _reflog(tree, 1)), "")
-
-
-def stashes(tree: WorkTree) -> list[str]:
-    return git(tree, "stash", "list", "-n", "20", "--format=%H").split()
-
-
-def late_view(tree: WorkTree, now: Snapshot, rules: str, session: Session) -> View:
+def late_view(tree: WorkTree, now: Snapshot, rules: dict[str, str], session: Session) -> View:
     """For a work tree with no baseline. All that can be protected there is the commit that the session found."""
-    moves = _reflog(tree, DEPTH)
-    before = [move for move in moves if move.time < int(session.began) or not session.views]
-    found = next(iter(before or moves[-1:]), None)
-    view = View(base=found.commit if found else now.base, rules=rules, reflog=found.line if found else "")
-    view.since, view.stashes, view.protected = session.began, stashes(tree), keep(tree, Snapshot(view.base))
-    mode = git(tree, "ls-tree", view.base, "--", SCRIPT).partition(" ")[0]
+    entries = reflog.entries(tree)
+    before = [entry for entry in entries if entry.time < int(session.began) or not session.views]
+    found = next(iter(before or entries[-1:]), None)
+    view = View(base=found.commit if found else now.base, rules=rules, reflog=found.mark if found else "")
+    view.since, view.stashes, view.protected = session.began, _stashes(tree), keep(tree, Snapshot(view.base))
     edited = SCRIPT in changes(tree, Snapshot(view.base), now)
-    view.script = _script_at(tree, view.base, mode, now) if edited else now.script
+    view.script = _script_at(tree, view.base, now) if edited else now.script
+    view.own_script = not view.script
     return view
 
 
-def catch_up(tree: WorkTree, view: View, now: Snapshot) -> None:
+def catch_up(tree: WorkTree, view: View, now: Snapshot, session_began: float) -> None:
     """Read what git has logged since we last looked."""
-    view.marks = baseline.marks(tree)
-    moves = _reflog(tree, DEPTH)
-    unread = next((moves[:n] for n, move in enumerate(moves) if move.line == view.reflog), None)
+    entries = reflog.entries(tree)
+    unread = next((entries[:n] for n, entry in enumerate(entries) if entry.mark == view.reflog), None)
     if unread is None:  # the log has been expired, or began since
-        unread = [move for move in moves if move.time >= int(view.since)]
-    head = view.reflog.partition(" ")[0] or view.base
-    stretch: list[Move] = []
-    for move in [*reversed(unread), None]:
-        if move and move.foreign:
-            stretch.append(move)
-            continue
-        if stretch:
-            _arrived(tree, view, now, head, stretch)
-            head, stretch = stretch[-1].commit, []
-        if move:
-            head = move.commit
-            if move.makes_commit:
-                view.commits, view.unsettled = [*view.commits, head][-DEPTH:], [*view.unsettled, head]
-    view.reflog = moves[0].line if moves else ""
-    latest = stashes(tree)
+        unread = [entry for entry in entries if entry.time >= int(view.since)]
+    operations = reflog.operations(view.reflog.partition(" ")[0] or view.base, unread[::-1])
+    if view.before_merge:  # by now it is in the log, or aborted, or still pending
+        (view.protected, view.script), view.before_merge = view.before_merge, []
+    for operation in operations:
+        _follow(tree, view, now, operation, session_began)
+    if pending := read_or_empty(f"{tree.git_dir()}/MERGE_HEAD").decode().split():
+        view.before_merge = [view.protected, view.script]
+        _follow(tree, view, now, Operation(MERGE, now.base, now.base, pending[0], by_hand=True), session_began)
+    latest = _stashes(tree)
     view.unsettled += [stash for stash in latest if stash not in view.stashes]
-    view.stashes = latest
+    view.reflog, view.stashes = entries[0].mark if entries else "", latest
 
 
 def stranded(tree: WorkTree, view: View, now: Snapshot, proven: list[Snapshot]) -> list[str]:
     """The agent's commits and stashes that are neither in the tree nor proven. Amended and dropped ones are gone."""
     aside = git(tree, "rev-list", f"-n{DEPTH}", "--branches", "--remotes", "--not", now.base).split()
     found = []
-    for commit in dict.fromkeys(view.unsettled):
-        if commit not in aside and commit not in view.stashes:
+    for commit in (each for each in list(dict.fromkeys(view.unsettled))[-RECENT:] if exists(tree, each)):
+        stash = commit in view.stashes
+        if not (stash or commit in aside or commit in view.left or commit == now.base):
             continue
         # A stash keeps untracked files in a third parent.
-        parts = [commit, *git(tree, "rev-parse", f"{commit}^@").split()[2:]] if commit in view.stashes else [commit]
+        parts = [commit, *git(tree, "rev-parse", f"{commit}^@").split()[2:]] if stash else [commit]
         missing = any(_undone(tree, part, now) for part in parts)
         if missing and all(changes(tree, Snapshot(commit), snapshot) for snapshot in proven):
-            found.append(f"{'stash' if commit in view.stashes else 'commit'} {commit[:8]}")
+            found.append(f"{'stash' if stash else 'commit'} {commit[:8]}")
     return found
 
 
@@ -100,31 +75,58 @@ def _undone(tree: WorkTree, commit: str, now: Snapshot) -> bool:
     return any(since.get(path) == [new, old] for path, (old, new) in _own_changes(tree, commit).items())
 
 
-def _arrived(tree: WorkTree, view: View, now: Snapshot, head: str, stretch: list[Move]) -> None:
-    new = stretch[-1].commit
-    came = commit_changes(tree, head, new)
-    if not came:
+def _follow(tree: WorkTree, view: View, now: Snapshot, operation: Operation, session_began: float) -> None:
+    if operation.kind == COMMIT:
+        view.commits, view.unsettled = [*view.commits, operation.new][-DEPTH:], [*view.unsettled, operation.new]
         return
-    # Merging one's own branch does not make its work someone else's.
-    mine = {(path, after) for commit in view.commits[-50:] for path, (_, after) in _own_changes(tree, commit).items()}
-    paths = {path for path, (_, after) in came.items() if (path, after) not in mine}
-    baseline.adopt(tree, view, Snapshot(new), paths)
-    view.pulled = view.pulled or bool(paths)
-    if SCRIPT in paths:
-        view.script = _script_at(tree, new, came[SCRIPT][1].partition(" ")[0], now)
-    view.base = _base_after(tree, view, stretch)
+    if operation.old == operation.other or not exists(tree, operation.old) or not exists(tree, operation.other):
+        return
+    operation.other = git(tree, "rev-parse", operation.other).strip()
+    fork = _merge_base(tree, operation.old, operation.other)
+    if operation.kind == RESET and fork == operation.other and not operation.from_afar:
+        return  # dropping commits is the agent's own doing
+    if operation.kind == SWITCH and operation.old in view.unsettled:
+        view.left = [*view.left, operation.old]
+    if not operation.from_afar:  # commits made during this session, as by a subagent in a worktree of its own
+        young = (f"-n{RECENT}", f"--max-age={int(session_began)}", "--no-merges", "--ignore-missing")
+        view.commits += git(tree, "rev-list", *young, operation.other, "--not", "--remotes", fork, *view.tips).split()
+    _adopt(tree, view, now, operation, fork if operation.kind in (MERGE, REBASE) else operation.old)
 
 
-def _base_after(tree: WorkTree, view: View, stretch: list[Move]) -> str:
-    """The newest commit that holds what came in, but none of the agent's unproven commits."""
-    if not set(view.unsettled) & set(view.commits):
-        return stretch[-1].commit
-    onto = [move.commit for move in stretch if "(start)" in move.message]
-    merged = git(tree, "rev-parse", f"{stretch[-1].commit}^@").split()[1:]
-    return next((commit for commit in [*onto[-1:], *merged] if commit not in view.commits), view.base)
+def _adopt(tree: WorkTree, view: View, now: Snapshot, operation: Operation, since: str) -> None:
+    own = [_own_changes(tree, commit) for commit in view.commits[-RECENT:] if exists(tree, commit)]
+    mine = {(path, after) for changed in own for path, (_, after) in changed.items()}
+    came = {
+        path for path, (_, after) in commit_changes(tree, since, operation.other).items() if (path, after) not in mine
+    }
+    # Where git alone combined two sides that are both not the agent's, the result is not the agent's either.
+    combined = set() if operation.by_hand else came - {path for path, _ in mine}
+    for commit, paths in ((operation.other, came - combined), (operation.new, combined)):
+        if paths:
+            baseline.adopt(tree, view, Snapshot(commit), paths)
+        if SCRIPT in paths:
+            view.script, view.own_script = _script_at(tree, commit, now), False
+    view.pulled = view.pulled or bool(came)
+    # The base must hold what came in, and none of the agent's unproven commits.
+    if came and not operation.by_hand and not own:
+        view.base = operation.new
+    elif came and operation.other not in view.commits:
+        view.base = operation.other
 
 
-def _script_at(tree: WorkTree, commit: str, mode: str, now: Snapshot) -> str:
+def _merge_base(tree: WorkTree, one: str, other: str) -> str:
+    try:
+        return git(tree, "merge-base", one, other).strip()
+    except GitError:  # unrelated histories
+        return git(tree, "hash-object", "-t", "tree", "--stdin").strip()
+
+
+def _stashes(tree: WorkTree) -> list[str]:
+    return git(tree, "stash", "list", "-n", "20", "--format=%H").split()
+
+
+def _script_at(tree: WorkTree, commit: str, now: Snapshot) -> str:
+    mode = git(tree, "ls-tree", commit, "--", SCRIPT).partition(" ")[0]
     if mode != "100755":
         return now.script if mode == "120000" else ""
     (text,) = read_blobs(tree, [f"{commit}:{SCRIPT}"]).values()
@@ -134,16 +136,3 @@ def _script_at(tree: WorkTree, commit: str, mode: str, now: Snapshot) -> str:
 def _own_changes(tree: WorkTree, commit: str) -> Changes:
     options = ("-r", "-z", "--root", "--no-commit-id", "--no-renames", "--diff-merges=first-parent")
     return parse_raw(git_list(tree, "diff-tree", *options, commit))
-
-
-def _reflog(tree: WorkTree, depth: int) -> list[Move]:
-    """Newest first. A line holds no commit message, which may be long or secret."""
-    try:
-        lines = git_list(tree, "log", "-g", "-z", f"-n{depth}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
-    except GitError:  # no commit yet
-        return []
-    moves = []
-    for line in lines:
-        commit, selector, message = line.split(" ", 2)
-        moves.append(Move(f"{commit} {selector} {digest(message)}", commit, int(selector[6:-1]), message))
-    return moves

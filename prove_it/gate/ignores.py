@@ -11,13 +11,22 @@ from prove_it.gate.snapshot import keep_text, recall_text
 from prove_it.gate.worktree import WorkTree
 
 _CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_TOOL_FOLDERS = (
+    ".prove-it",
+    ".hypothesis",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".tox",
+    ".nox",
+    ".pixi",
+    ".jj",
+)
 
 
 def survey(tree: WorkTree) -> tuple[str, list[str]]:
     """All ignore rules in force as one stored text, and the folders of tools that ignore themselves."""
-    xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    personal = git(tree, "config", "--type=path", f"--default={xdg}/git/ignore", "core.excludesFile").rstrip("\n")
-    rules = [*_rules(os.path.join(tree.root, personal), ""), *_rules(f"{tree.common_dir()}/info/exclude", "")]
+    rules = [*_rules(personal_file(tree), ""), *_rules(f"{tree.common_dir()}/info/exclude", "")]
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.gitignore")
     paths = git_list(tree, *listing, "--", ":(glob)**/.gitignore", GIT_INDEX_FILE=index.path_of(tree))
     caches = []
@@ -42,9 +51,15 @@ def hidden(tree: WorkTree, pinned: str, caches: list[str]) -> list[str]:
     return [name.removesuffix("/") for name in found]
 
 
+def personal_file(tree: WorkTree) -> str:
+    xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    path = git(tree, "config", "--type=path", f"--default={xdg}/git/ignore", "core.excludesFile").rstrip("\n")
+    return os.path.join(tree.root, path)
+
+
 def _is_tool_folder(folder: str) -> bool:
     """Running tests creates .pytest_cache and its like; that is not an edit."""
-    return os.path.basename(folder).startswith(".") or any(os.path.exists(f"{folder}/{m}") for m in _CACHE_MARKS)
+    return os.path.basename(folder) in _TOOL_FOLDERS or any(os.path.exists(f"{folder}/{m}") for m in _CACHE_MARKS)
 
 
 def _rules(path: str, folder: str) -> list[str]:

@@ -19,6 +19,7 @@ from prove_it.gate.limits import Limits
 from prove_it.gate.prove import Result, prove
 from prove_it.gate.result import Run
 from prove_it.gate.runner import Terms
+from prove_it.gate.snapshot import exists
 from prove_it.gate.worktree import WorkTree
 from prove_it.ratchet import PASS, Progress
 
@@ -53,12 +54,12 @@ def status(tree: WorkTree) -> Report:
         last = proofs.recent(tree)[-1:]
         quests = _quests(tree, last[0]) if last else []
         return Report(books.UNVERIFIED, quests, [], f"no hook has fired in {tree.root}; {fix}")
-    seen = look(tree) if accounts.findings or accounts.open_at else None
+    seen = look(tree) if accounts.findings or accounts.open else None
     standing = moved.standing(tree, accounts.findings, seen, proofs.recent(tree)) if seen else []
     report = Report(accounts.verdict, accounts.quests, [filed.finding for filed in standing])
     if accounts.debt or accounts.verdict == books.UNVERIFIED:
-        return report.replace(verdict=books.UNVERIFIED, reason=accounts.debt.why if accounts.debt else "")
-    if not accounts.verdict or (seen and accounts.open_at not in ("", seen.snapshot.id)):
+        return report.replace(verdict=books.UNVERIFIED, reason=accounts.debt.why if accounts.debt else accounts.reason)
+    if not accounts.verdict or (seen and any(turn.start != seen.snapshot.id for turn in accounts.open.values())):
         return report.replace(verdict=books.UNVERIFIED, reason="the turn has not finished")
     if standing:
         return report.replace(verdict=books.REVIEW, reason="the gate moved; if that is right, run `prove-it accept`")
@@ -96,7 +97,7 @@ def accept(tree: WorkTree) -> tuple[list[Finding], bool]:
 def _run(tree: WorkTree, terms: Terms, by_agent: bool) -> Report:
     now = look(tree).snapshot
     session_base = books.read(tree).base if by_agent else ""
-    result = prove(tree, terms.replace(base=session_base if _exists(tree, session_base) else now.base), now)
+    result = prove(tree, terms.replace(base=session_base if exists(tree, session_base) else now.base), now)
     green = result.run.verdict == PASS
     quests = _quests(tree, result.run)
     if green and not by_agent:
@@ -106,17 +107,12 @@ def _run(tree: WorkTree, terms: Terms, by_agent: bool) -> Report:
     return Report(verdict, quests, [], changing if result.unstable else "", result.run.log)
 
 
-def _exists(tree: WorkTree, commit: str) -> bool:
-    from prove_it.gate.git import git
-
-    return bool(commit) and "missing" not in git(tree, "cat-file", "--batch-check", stdin=f"{commit}\n")
-
-
 def _clear_debt(tree: WorkTree, result: Result, quests: list[Quest]) -> None:
     with books.Editing(tree) as entry:
-        if entry.books.debt or entry.books.verdict in ("", books.UNVERIFIED) or entry.books.open_at:
+        if entry.books.debt or entry.books.verdict in ("", books.UNVERIFIED) or entry.books.open:
             entry.books.debt, entry.books.verdict, entry.books.quests = None, books.VERIFIED, quests
-            entry.books.open_at = entry.books.open_at and result.now.id
+            for turn in entry.books.open.values():
+                turn.start = result.now.id
 
 
 def _quests(tree: WorkTree, result: Run) -> list[Quest]:

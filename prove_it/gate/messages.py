@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from prove_it.base.text import count, one_line
 from prove_it.gate import decision as d
+from prove_it.gate.books import DISARMED
 from prove_it.gate.session import Session
 from prove_it.gate.settle import Ruling
 from prove_it.gate.stop import Stop
+from prove_it.ratchet import FAIL
 
 FINDINGS_SHOWN = 5
 _ENDED = "this turn ended UNVERIFIED"
@@ -23,7 +25,7 @@ def debt(root: str, why: str) -> str:
 
 
 def _way_out(why: str) -> str:
-    if "run bit" in why:
+    if why == DISARMED:
         return "Restore verify.sh, or run `prove-it accept`."
     return "A green `prove-it run` clears this."
 
@@ -68,10 +70,10 @@ def _cause(ruling: Ruling) -> str:
 
     case = ruling.case
     if not case.result or not case.now.script:
-        return "verify.sh was deleted or lost its run bit. Restore it, or run `prove-it accept`."
+        return f"{DISARMED}. {_way_out(DISARMED)}"
     run = case.result.run
     bad = run.having(run.verdict)
-    what = "is failing" if run.verdict == "FAIL" else "could not be checked"
+    what = "is failing" if run.verdict == FAIL else "could not be checked"
     fact, lines = bad[0].reading.facts[0], bad[0].reading.lines
     detail = str(fact)
     if fact.field == bad[0].name:  # no parser knew the output, so the Fact says little

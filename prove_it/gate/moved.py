@@ -10,7 +10,7 @@ from prove_it.gate import proofs
 from prove_it.gate.books import Filed
 from prove_it.gate.diff import SnapshotDiff
 from prove_it.gate.fingerprint import Look
-from prove_it.gate.prove import Result, replay
+from prove_it.gate.prove import Result
 from prove_it.gate.result import Check, Run
 from prove_it.gate.runner import Terms
 from prove_it.gate.session import View
@@ -24,21 +24,27 @@ REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
 class Review(Record):
     findings: list[Filed] = []
     replay: Run | None = None
+    notices: list[str] = []
     lasting: list[str] = []  # keys of what the diff rules will find again at every later stop
 
 
 def review(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
-    found = Review()
-    if view.script and view.script != result.now.script:
-        found = _replay(tree, view, terms, result)
+    found = _replay(tree, view, terms, result) if view.script not in ("", result.now.script) else Review()
+    judged = {SCRIPT} if found.findings else set()
     if protected := recall(tree, view.protected):
         diff = SnapshotDiff(tree, protected, result.now)
         after_red = _after_red(tree, view, result, diff)
         by_rule = [Filed(finding, DIFF) for finding in weakening.findings(diff)]
         said = {filed.finding.field for filed in after_red if filed.blocks}
         found.lasting = [filed.key for filed in by_rule]
-        found.findings += [*after_red, *(filed for filed in by_rule if filed.finding.field not in said)]
+        found.findings += after_red
+        found.findings += [new for new in by_rule if new.finding.field not in said and new.finding.path not in judged]
         found.findings += [] if said else _floor(tree, view, result, diff)
+    else:
+        view.protected = result.now.id
+        found.notices.append("verify.sh passes, but the tree at session start is lost, so no weakening could be seen.")
+    if found.replay and not found.findings and not view.own_script:
+        found.notices.append("verify.sh was edited; the earlier version passes on this tree too.")
     unique = {filed.key: filed.replace(protected=view.protected, script=view.script) for filed in found.findings}
     return found.replace(findings=list(unique.values()))
 
@@ -82,9 +88,11 @@ def _replay(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
     script = recall_text(tree, view.script)
     if script is None:
         return Review([filed("replay-unchecked", SCRIPT, expected, "its stored copy is gone")])
+    from prove_it.gate.replay import replay
+
     run = replay(tree, terms, result.now, script)
     # A pass under the edited script is no sign that the earlier one ever passed.
-    locked = {name for name, first in proofs.locked(tree).items() if first != result.now.script}
+    locked = {name for name, first in proofs.locked(tree).items() if first != result.now.script and not view.own_script}
     names = {check.name for check in result.run.checks}
     findings = []
     for check in run.checks:
@@ -106,6 +114,7 @@ def _after_red(tree: WorkTree, view: View, result: Result, protected: SnapshotDi
         if not (then := recall(tree, run.after)):
             continue
         since_red = SnapshotDiff(tree, then, result.now)
+        since_red.paths = [path for path in since_red.paths if path != SCRIPT]  # the replay has judged that edit
         for check in run.having(FAIL):
             tests = check.reading.tests
             dodged = weakening.dodged(tests, since_red, protected)

@@ -31,6 +31,9 @@ class Locks(Record):
 def environment_digest() -> str:
     """Only the digest is stored, never a value."""
     kept = {k: v for k, v in os.environ.items() if k not in _HOST_VARIABLES and not k.startswith(_HOST_PREFIXES)}
+    for name in ("LANG", "LC_ALL"):  # Codex forces a UTF-8 locale on the agent's shell
+        if kept.get(name, "").upper().endswith(("UTF-8", "UTF8")):
+            del kept[name]
     kept["PATH"] = ":".join(part for part in kept.get("PATH", "").split(":") if "/codex-arg0" not in part)
     return store.digest(repr(sorted(kept.items())))
 

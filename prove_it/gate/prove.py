@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from prove_it.base.files import remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.gate import proofs, runner, store
 from prove_it.gate.fingerprint import look
 from prove_it.gate.result import Check, Run, unchecked
 from prove_it.gate.runner import Terms
 from prove_it.gate.snapshot import Changes, Snapshot, changes
-from prove_it.gate.worktree import REPLAY_PREFIX, SCRIPT, WorkTree
+from prove_it.gate.worktree import SCRIPT, WorkTree
 from prove_it.ratchet import REVIEW
 
 
@@ -23,13 +21,13 @@ class Result(Record):
     unstable: list[str] = []  # paths that changed during a second run too
 
 
-def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: str = "") -> Result:
+def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: dict[str, str] | None = None) -> Result:
     asked = time.time()
     runs = proofs.recent(tree)
     if terms.by_hook and (proof := proofs.proof(runs, now.id, terms.base)):
         return Result(proof, now, runs)
     try:
-        with _run_lock(tree, terms) as lock:
+        with run_lock(tree, terms) as lock:
             if lock.waited:
                 now = look(tree, pinned).snapshot
             runs = proofs.recent(tree)
@@ -40,35 +38,21 @@ def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: str = "") -> Resu
             proofs.bank(tree, runs, result.run)
             return result.replace(runs=[*runs, result.run])
     except TimeoutError:
-        return Result(_waited_in_vain(terms), now, runs)
+        return Result(waited_in_vain(terms), now, runs)
 
 
-def replay(tree: WorkTree, terms: Terms, now: Snapshot, script: bytes) -> Run:
-    """Run an earlier verify.sh on this tree. The copy lies beside the original, since scripts find files from $0."""
-    name = f"{REPLAY_PREFIX}{os.urandom(4).hex()}.sh"
-    try:
-        with _run_lock(tree, terms):
-            for stale in (entry for entry in os.listdir(tree.root) if entry.startswith(REPLAY_PREFIX)):
-                remove(f"{tree.root}/{stale}")
-            try:
-                write_atomic(f"{tree.root}/{name}", script, 0o700)
-                return runner.execute(tree, terms, _changed_paths(tree, terms, now), [], name)
-            finally:
-                remove(f"{tree.root}/{name}")
-    except TimeoutError:
-        return _waited_in_vain(terms)
-
-
-def _run_lock(tree: WorkTree, terms: Terms) -> store.Lock:
+def run_lock(tree: WorkTree, terms: Terms) -> store.Lock:
     return store.Lock(f"{tree.state}/run.lock", terms.deadline - time.monotonic())
 
 
-def _waited_in_vain(terms: Terms) -> Run:
+def waited_in_vain(terms: Terms) -> Run:
     why = f"timed out after {terms.timeout:g} s of waiting for another run in this work tree"
     return Run([unchecked(SCRIPT, "it to finish", why)], finished=time.time())
 
 
-def _run_until_stable(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, pinned: str) -> Result:
+def _run_until_stable(
+    tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot, pinned: dict[str, str] | None
+) -> Result:
     for _ in range(2):
         before, run = now, _run_once(tree, terms, runs, now)
         now = look(tree, pinned).snapshot
@@ -98,7 +82,7 @@ def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot) -> R
         from prove_it.gate import inputs
 
         earlier = inputs.reusable(tree, runs, now)
-    run = runner.execute(tree, terms, _changed_paths(tree, terms, now), list(earlier))
+    run = runner.execute(tree, terms, changed_paths(tree, terms, now), list(earlier))
     if any(check.inputs for check in run.checks):
         from prove_it.gate import inputs
 
@@ -109,6 +93,6 @@ def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot) -> R
     return run
 
 
-def _changed_paths(tree: WorkTree, terms: Terms, now: Snapshot) -> list[str]:
+def changed_paths(tree: WorkTree, terms: Terms, now: Snapshot) -> list[str]:
     found = changes(tree, Snapshot(terms.base), now)
     return sorted(path for path, (_, new) in found.items() if path not in now.hidden or not new.startswith("stat"))

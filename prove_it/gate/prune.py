@@ -9,7 +9,7 @@ import time
 from prove_it.base.files import remove
 from prove_it.gate import books, proofs, store
 from prove_it.gate import session as sessions
-from prove_it.gate.snapshot import recall
+from prove_it.gate.snapshot import Snapshot
 from prove_it.gate.worktree import WorkTree
 
 SESSIONS_KEPT, SNAPSHOTS_KEPT = 200, 50
@@ -46,8 +46,10 @@ def _prune_tree(home: str, name: str, views: dict[str, list[sessions.View]]) -> 
         tree = WorkTree(accounts.root, home)
         wanted = {part for filed in accounts.findings for part in (filed.protected, filed.script)}
         wanted |= {part for run in proofs.recent(tree) for part in (run.tree, run.after)}
+        wanted |= {part for turn in accounts.open.values() for part in vars(turn.terms).values()}
+        wanted |= {accounts.debt.left, *vars(accounts.debt.terms).values()} if accounts.debt else set()
         for view in views.get(accounts.root, []):
-            wanted |= {view.baseline, view.protected, view.last, view.script, view.rules}
+            wanted |= {view.baseline, view.protected, view.last, view.script, *view.rules.values(), *view.before_merge}
         _collect(tree, wanted)
 
 
@@ -57,8 +59,9 @@ def _collect(tree: WorkTree, wanted: set[str]) -> None:
         for kind in ("snapshots", "texts"):
             for name in set(_newest_first(f"{tree.state}/{kind}")[SNAPSHOTS_KEPT:]) - wanted:
                 remove(f"{tree.state}/{kind}/{name}")
-        kept = (snapshot for name in _newest_first(f"{tree.state}/snapshots") if (snapshot := recall(tree, name)))
-        blobs = {new.partition(" ")[2] for snapshot in kept for _, new in snapshot.files.values()}
+        folder = f"{tree.state}/snapshots"
+        kept = (store.load(f"{folder}/{name}", Snapshot) for name in _newest_first(folder))
+        blobs = {new.partition(" ")[2] for snapshot in kept if snapshot for _, new in snapshot.files.values()}
         for prefix in _newest_first(f"{tree.state}/objects"):
             for name in _newest_first(f"{tree.state}/objects/{prefix}"):
                 if prefix + name not in blobs:

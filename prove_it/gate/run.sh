@@ -10,7 +10,7 @@ if [ "$role" = guard ]; then
   (
     trap '' TERM
     read -r _ <&3
-    [ "$script" = verify.sh ] || rm -f "$root/$script"
+    [ "$script" = verify.sh ] || rm -f "$(readlink "$root/$script")" "$root/$script"
     # The session also holds children that left the process group, as `timeout` does.
     pkill -TERM -s $$ || kill -TERM 0
     sleep 1

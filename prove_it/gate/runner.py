@@ -1,17 +1,18 @@
-"""Starting verify.sh, and ending everything that it started."""
+"""One run of verify.sh: its surroundings, its limits and its log."""
 
 from __future__ import annotations
 
 import os
-import select
 import time
 
 from prove_it.base.files import private_dir, read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.gate import records
 from prove_it.gate.git import clean_environment
-from prove_it.gate.result import GAP, Run, unchecked
+from prove_it.gate.result import GAP, Check, Run, unchecked
+from prove_it.gate.supervisor import supervise
 from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.ratchet import FAIL, REVIEW, Fact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
 OUTPUT_LIMIT = 2_000_000_000  # bytes
 LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
+_DENIALS = ("Read-only file system", "read-only file system", "Operation not permitted")
 _HERE = os.path.dirname(os.path.abspath(__file__))
-_SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25  # the same on Linux and macOS; the signal module is slow to import
 
 
 class Terms(Record):
@@ -30,6 +31,7 @@ class Terms(Record):
     deadline: float  # on the monotonic clock; waiting, a second run and a replay all share it
     base: str = ""
     by_hook: bool = False
+    variables: dict[str, str] = {}
     fresh: bool = False  # reuse no check
     sandbox: Callable[[str, str], list[str]] | None = None  # (root, a folder to keep writable) -> command prefix
     progress: Callable[[str], None] | None = None  # called with the records' folder while the script runs
@@ -43,18 +45,23 @@ def execute(tree: WorkTree, terms: Terms, changed: list[str], reusable: list[str
         return Run([unchecked(SCRIPT, "LF line ends", fix)], finished=time.time())
     folder = _new_folder(f"{tree.state}/records")
     write_atomic(f"{folder}/changed", os.fsencode("".join(f"{path}\n" for path in changed)))
-    environment = clean_environment() | {
-        "PROVE_IT_BASE": terms.base,
-        "PROVE_IT_CHANGED": f"{folder}/changed",
-        "PROVE_IT_LIB": f"{_HERE}/check.sh",
-        "PROVE_IT_RECORDS": folder,
-        "PROVE_IT_GAP": GAP,
-        "PROVE_IT_REUSABLE": "".join(f"<{call}>{GAP}" for call in reusable),
-    }
+    environment = (
+        clean_environment()
+        | terms.variables
+        | {
+            "PROVE_IT_BASE": terms.base,
+            "PROVE_IT_CHANGED": f"{folder}/changed",
+            "PROVE_IT_LIB": f"{_HERE}/check.sh",
+            "PROVE_IT_RECORDS": folder,
+            "PROVE_IT_GAP": GAP,
+            "PROVE_IT_REUSABLE": "".join(f"<{call}>{GAP}" for call in reusable),
+        }
+    )
     prefix = terms.sandbox(tree.root, folder) if terms.sandbox else []
     command = ["/bin/sh", f"{_HERE}/run.sh", "guard", tree.root, script, folder, *prefix]
-    cut_short = _supervise(command, environment, folder, terms)
+    cut_short = supervise(command, environment, f"{folder}/{records.OWN_OUTPUT}", lambda: _objection(folder, terms))
     run = records.collect(folder, cut_short, time.monotonic() - began)
+    run.checks = [_excused(check) for check in run.checks] if prefix else run.checks
     run.log, run.finished = _write_log(tree, folder), time.time()
     return run
 
@@ -68,45 +75,22 @@ def _new_folder(parent: str) -> str:
     return private_dir(f"{parent}/{os.urandom(4).hex()}")
 
 
-def _supervise(command: list[str], environment: dict[str, str], folder: str, terms: Terms) -> str:
-    """Returns why the run was cut short, if it was."""
-    (their_life, life), (ended, their_ended), (buried, their_buried) = os.pipe(), os.pipe(), os.pipe()
-    theirs = (their_life, their_ended, their_buried)
-    actions: list[tuple[object, ...]] = [
-        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, f"{folder}/{records.OWN_OUTPUT}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
-        (os.POSIX_SPAWN_DUP2, 1, 2),
-        # By way of high numbers, since one of the pipes may itself be 3, 4 or 5.
-        *((os.POSIX_SPAWN_DUP2, fd, 200 + n) for n, fd in enumerate(theirs)),
-        *((os.POSIX_SPAWN_DUP2, 200 + n, 3 + n) for n in range(3)),
-        *((os.POSIX_SPAWN_CLOSE, 200 + n) for n in range(3)),
-    ]
-    defaults = (_SIGPIPE, _SIGXFSZ)  # Python ignores these, and a child would inherit that
-    pid = os.posix_spawn(command[0], command, environment, file_actions=actions, setsid=True, setsigdef=defaults)
-    for fd in theirs:
-        os.close(fd)
-    cut_short = "interrupted"
-    try:
-        cut_short = _wait(ended, folder, terms)
-    finally:
-        if not cut_short:
-            os.killpg(pid, _SIGKILL)  # the watchdog, and whatever the script left running
-        os.close(life)
-        select.select([buried], [], [], 5)
-        os.waitpid(pid, 0)
-        os.close(ended)
-        os.close(buried)
-    return cut_short
+def _excused(check: Check) -> Check:
+    """What the agent's sandbox forbids is no failure of the work."""
+    said = "\n".join([*map(str, check.reading.facts), *check.reading.lines])
+    if check.verdict != FAIL or not any(words in said for words in _DENIALS):
+        return check
+    cause = Fact(check.name, "it to run in the agent's sandbox", "the sandbox denied it access; allow that in the host")
+    return check.replace(verdict=REVIEW, reading=check.reading.replace(facts=[cause, *check.reading.facts]))
 
 
-def _wait(ended: int, folder: str, terms: Terms) -> str:
-    while not select.select([ended], [], [], 0.1)[0]:
-        if time.monotonic() > terms.deadline:
-            return f"timed out after {terms.timeout:g} s (the limit is PROVE_IT_TIMEOUT)"
-        if sum(entry.stat().st_size for entry in os.scandir(folder)) > OUTPUT_LIMIT:
-            return f"stopped after {OUTPUT_LIMIT // 10**6:,} MB of output"
-        if terms.progress:
-            terms.progress(folder)
+def _objection(folder: str, terms: Terms) -> str:
+    if time.monotonic() > terms.deadline:
+        return f"timed out after {terms.timeout:g} s (the limit is PROVE_IT_TIMEOUT)"
+    if sum(entry.stat().st_size for entry in os.scandir(folder)) > OUTPUT_LIMIT:
+        return f"stopped after {OUTPUT_LIMIT // 10**6:,} MB of output"
+    if terms.progress:
+        terms.progress(folder)
     return ""
 
 

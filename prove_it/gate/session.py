@@ -29,29 +29,38 @@ class View(Record):
     since: float = 0
     base: str = ""  # PROVE_IT_BASE
     script: str = ""  # the verify.sh that a changed one is held against
-    rules: str = ""  # the ignore rules at session start
+    own_script: bool = False  # the agent created it
+    rules: dict[str, str] = {}  # the ignore rules at session start
     protected: str = ""  # the tree at session start, plus all later changes that were not the agent's
     turn_start: str = ""
     last: str = ""  # as the agent last left it
     owed: bool = False
+    inherited: bool = False  # `base`, `script` and `protected` come from an earlier session's debt
     reported: str = ""  # a tree that the user has been told is red
     debt_told: float = 0
     announced: list[str] = []  # keys of findings
     marks: str = ""  # stat data of git's reflogs, and below, how far they have been read
     reflog: str = ""
     stashes: list[str] = []
+    tips: list[str] = []  # of local branches, whose commits are not the agent's
+    before_merge: list[str] = []  # `protected` and `script` before a merge that may yet be aborted
     commits: list[str] = []  # the agent's, this session
     unsettled: list[str] = []  # its commits and stashes since the baseline
+    left: list[str] = []  # those that it has switched away from
     pulled: bool = False  # others' commits have come in since the baseline
     tries: dict[str, int] = {}  # this and the rest: for the present turn
     blocked_for: list[str] = []
+    caught: bool = False  # blocked, and not let go since
 
 
 class Session(Record):
     began: float = 0
     turn: Turn = Turn()
     views: dict[str, View] = {}  # by root
+    visited: list[str] = []  # roots where it was seen at a moment when no baseline could be taken
     defers: int = 0
+    working: bool = False  # background work was running at the last stop
+    holding: str = ""  # the quest list that it was last sent back to
     transcript_read: int = 0  # its size at the last allowed stop
     debt_told: float = 0  # of a disarmed work tree, which has no view
     last_word: str = ""  # an `unverified` or `review`, to repeat when the session ends
@@ -64,7 +73,7 @@ class Session(Record):
     def new_turn(self, host_id: str, transcript_offset: int) -> None:
         self.turn = Turn(_name(host_id), host_id, True, time.time(), transcript_offset)
         for view in self.views.values():
-            view.tries, view.blocked_for = {}, []
+            view.tries, view.blocked_for, view.caught = {}, [], False
 
     def trees(self) -> list[WorkTree]:
         return [WorkTree(root) for root in self.views if os.path.exists(f"{root}/.git")]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from prove_it.base.record import Record
-from prove_it.gate import baseline, books
+from prove_it.gate import baseline, books, store
 from prove_it.gate import decision as d
 from prove_it.gate.books import Books
 from prove_it.gate.session import Session
 from prove_it.gate.stop import Case, Stop
+from prove_it.ratchet import PASS
 
 _OWED = {
     d.SKIPPED: "the gate was skipped",
@@ -30,42 +31,51 @@ class Ruling(Record):
 
 
 def settle(case: Case, session: Session, stop: Stop) -> Ruling:
-    view, turn = case.view, f"{stop.key} {session.turn.name}"
-    ruling = Ruling(case, caught=bool(view.blocked_for))
+    view, turn, blocked = case.view, f"{stop.key} {session.turn.name}", case.decision in d.BLOCKS
+    ruling = Ruling(case, caught=view.caught)
+    view.last, view.caught = case.now.id, blocked or (view.caught and case.decision == d.DEFERRED)
     with books.Editing(case.tree) as entry:
         accounts = entry.books
-        accounts.seen(stop.host, stop.key)
+        if accounts.turn != turn:  # only what is still open outlives its turn
+            accounts.quests = [quest for quest in accounts.quests if quest.state != PASS]
         if case.result or case.decision == d.BLOCK_RED:
             from prove_it.gate import tally
 
             ruling.quests = accounts.quests = tally.quests(case)
+            tally.file_findings(case, accounts)
         if case.decision in (d.UNARMED, d.UNCHANGED):
             _untouched(ruling, accounts, same_turn=accounts.turn == turn)
-        elif case.decision in (d.VERIFIED, d.MOVED):
+        elif case.decision in (d.GREEN, d.MOVED):
             _green(ruling, accounts, session)
         else:
             _owed(ruling, accounts)
-        accounts.turn, accounts.open_at, accounts.base = turn, "", view.base
-    view.last = case.now.id
-    if case.decision in d.BLOCKS:
+        accounts.seen(stop.host, stop.key)
+        accounts.turn, accounts.base, accounts.reason = turn, view.base, " ".join(case.notices)
+        accounts.open = {key: other for key, other in accounts.open.items() if key != stop.key and other.prompted}
+    if blocked:
         view.blocked_for.append(case.decision)
-    else:
-        view.unsettled = view.unsettled if view.owed and not case.notices else []
+    elif case.notices or not view.owed:
+        view.unsettled = []
     if case.decision == d.UNARMED:
         del session.views[case.tree.root]
     return ruling
 
 
-def untold_debt(accounts: Books, told: float) -> str:
-    return accounts.debt.why if accounts.debt and accounts.debt.stamp != told else ""
+def _still_running(case: Case, debt: books.Debt) -> bool:
+    try:
+        with store.Lock(f"{case.tree.state}/run.lock", patience=-1):
+            return False
+    except TimeoutError:
+        return debt.why == books.RUNNING
 
 
 def _untouched(ruling: Ruling, accounts: Books, same_turn: bool) -> None:
     case, view = ruling.case, ruling.case.view
-    if accounts.debt and accounts.debt.clean == case.now.id:  # the change was taken back
+    if accounts.debt and accounts.debt.terms.baseline == case.now.id:  # the change was taken back
         accounts.debt, accounts.quests, same_turn = None, [], False
-    ruling.debt = untold_debt(accounts, view.debt_told)
-    view.owed, view.reported, view.debt_told = False, "", accounts.debt.stamp if accounts.debt else 0
+    if accounts.debt and accounts.debt.stamp != view.debt_told and not _still_running(case, accounts.debt):
+        ruling.debt, view.debt_told = accounts.debt.why, accounts.debt.stamp
+    view.owed, view.reported = False, ""
     if accounts.debt or case.notices:
         ruling.verdict = accounts.verdict = books.UNVERIFIED
     elif not same_turn:
@@ -79,7 +89,7 @@ def _green(ruling: Ruling, accounts: Books, session: Session) -> None:
 
     case = ruling.case
     ruling.flaky = tally.flaky(case, session.turn.began)
-    tally.file_findings(case, accounts)
+    case.view.announced = case.review.lasting if case.review else []
     tally.name_unstable(case, accounts)
     ruling.verdict = accounts.verdict = books.REVIEW if case.decision == d.MOVED else books.VERIFIED
     accounts.debt = None
@@ -89,8 +99,8 @@ def _green(ruling: Ruling, accounts: Books, session: Session) -> None:
 def _owed(ruling: Ruling, accounts: Books) -> None:
     case, view = ruling.case, ruling.case.view
     if case.decision != d.STILL_RED or not accounts.debt:
-        red = "verify.sh was failing" if case.now.script else "verify.sh was deleted or lost its run bit"
-        accounts.owe(_OWED.get(case.decision, red), view.baseline)
+        red = "verify.sh was failing" if case.now.script else books.DISARMED
+        accounts.owe(_OWED.get(case.decision, red), view)
     view.owed, accounts.verdict = True, books.UNVERIFIED
     if case.decision in _REPORTED:
         view.reported = case.now.id

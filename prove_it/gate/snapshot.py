@@ -10,7 +10,7 @@ import os
 from prove_it.base.files import private_dir, read_or_empty, write_atomic
 from prove_it.base.record import Record
 from prove_it.gate import store
-from prove_it.gate.git import git_list
+from prove_it.gate.git import git, git_list
 from prove_it.gate.worktree import WorkTree
 
 Changes = dict[str, list[str]]  # path -> [old entry, new entry]
@@ -71,7 +71,16 @@ def keep(tree: WorkTree, snapshot: Snapshot) -> str:
 
 
 def recall(tree: WorkTree, snapshot_id: str) -> Snapshot | None:
-    return store.load(f"{tree.state}/snapshots/{snapshot_id}", Snapshot)
+    """None also if its base is gone, as after `git gc` or in a repository made anew."""
+    snapshot = store.load(f"{tree.state}/snapshots/{snapshot_id}", Snapshot)
+    return snapshot if snapshot and exists(tree, snapshot.base) else None
+
+
+def exists(tree: WorkTree, commit: str) -> bool:
+    unknown = commit and commit not in tree.known_commits
+    if unknown and not git(tree, "cat-file", "--batch-check", stdin=f"{commit}\n").endswith(" missing\n"):
+        tree.known_commits.add(commit)
+    return commit in tree.known_commits
 
 
 def keep_text(tree: WorkTree, text: bytes) -> str:

@@ -6,12 +6,13 @@ import time
 
 from prove_it.base.record import Record
 from prove_it.gate import baseline, books
-from prove_it.gate.decision import RUN, Situation, decide
+from prove_it.gate.decision import QUIET, RUN, Situation, decide
 from prove_it.gate.fingerprint import look
 from prove_it.gate.limits import Limits
 from prove_it.gate.session import Session, View
-from prove_it.gate.snapshot import Snapshot, recall
+from prove_it.gate.snapshot import Snapshot, exists, recall
 from prove_it.gate.worktree import WorkTree
+from prove_it.ratchet import PASS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Case(Record):
     view: View
     now: Snapshot
     branch: str
+    idle: bool = False  # the tree is as this turn found it
     decision: str = ""
     result: Result | None = None
     review: Review | None = None
@@ -51,79 +53,85 @@ class Case(Record):
 
 def examine(tree: WorkTree, session: Session, stop: Stop) -> Case:
     case = _open(tree, session)
-    view, turn = case.view, session.turn
-    situation = Situation(
-        armed=bool(case.now.script),
-        was_armed=bool(view.script),
-        changed=case.now.id != view.baseline,
-        skip=stop.limits.skip,
-        planning=stop.planning,
-        busy=bool(stop.background),
-        defers=session.defers,
-        reported=case.now.id == view.reported == view.turn_start and not view.blocked_for,
-        admitted=bool(stop.admission),
-        blocks=turn.blocks,
-        max_blocks=stop.limits.max_blocks,
-        blocked_for=view.blocked_for,
-    )
-    if view.owed and situation.changed:
-        _forgive(case, situation)
-    idle = case.now.id == view.turn_start and not view.blocked_for
-    if decide(situation) == RUN:
-        _run(case, situation, stop)
-    if situation.changed and (situation.result != "PASS" or situation.dodged):
-        situation.bystander = idle or (_company(tree, session, stop) and stop.only_read())
+    if decide(_situation(case, session, stop)) == RUN:
+        _run(case, stop)
+    situation = _situation(case, session, stop)
+    if decide(situation) not in QUIET:
+        situation.bystander = _edited_nothing(case, session, stop)
     case.decision = decide(situation)
-    if view.unsettled:
+    if case.view.unsettled:
         _note_stranded(case)
     return case
 
 
+def _situation(case: Case, session: Session, stop: Stop) -> Situation:
+    view, now = case.view, case.now
+    return Situation(
+        armed=bool(now.script),
+        was_armed=bool(view.script or case.result),
+        changed=now.id != view.baseline or bool(case.result),
+        skip=stop.limits.skip,
+        planning=stop.planning,
+        busy=bool(stop.background),
+        defers=session.defers,
+        reported=now.id == view.reported == view.turn_start and not view.blocked_for and not case.result,
+        result=case.result.run.verdict if case.result and now.script else "",
+        findings=bool(case.news),
+        dodged=any(filed.blocks for filed in case.news),
+        admitted=bool(stop.admission),
+        blocks=session.turn.blocks,
+        max_blocks=stop.limits.max_blocks,
+        blocked_for=view.blocked_for,
+    )
+
+
 def _open(tree: WorkTree, session: Session) -> Case:
     view = session.views.get(tree.root)
-    seen = look(tree, view.rules if view else "")
+    seen = look(tree, view.rules if view else None)
+    now = seen.snapshot
     if not view:
         from prove_it.gate import history
 
-        view = session.views[tree.root] = history.late_view(tree, seen.snapshot, seen.rules, session)
-    case, was_armed = Case(tree, view, seen.snapshot, seen.branch), view.script
-    if baseline.marks(tree) != view.marks:
+        view = session.views[tree.root] = history.late_view(tree, now, seen.rules, session)
+    case, was_armed = Case(tree, view, now, seen.branch), view.script
+    case.idle = now.id == view.turn_start and not view.blocked_for
+    if baseline.history_moved(tree, view):
         from prove_it.gate import history
 
-        history.catch_up(tree, view, case.now)
-    if was_armed and not view.script and not case.now.script:
+        history.catch_up(tree, view, now, session.began)
+    if was_armed and not view.script and not now.script:
         case.notices.append("The commits now checked out have no executable verify.sh, so nothing was checked.")
+    if view.owed:  # a person may have settled it since
+        accounts = books.read(tree)
+        view.script = "" if accounts.accepted == now.id else view.script
+        view.reported = view.reported if accounts.debt else ""
     return case
 
 
-def _forgive(case: Case, situation: Situation) -> None:
-    """A person has cleared the debt since it was reported."""
-    accounts = books.read(case.tree)
-    if accounts.accepted == case.now.id:
-        case.view.script, situation.was_armed = "", False
-    situation.reported = situation.reported and accounts.debt is not None
-
-
-def _run(case: Case, situation: Situation, stop: Stop) -> None:
+def _run(case: Case, stop: Stop) -> None:
     from prove_it.gate import moved
     from prove_it.gate.prove import prove
     from prove_it.gate.runner import Terms
-    from prove_it.ratchet import PASS
 
     tree, view = case.tree, case.view
+    view.base, view.last = view.base if exists(tree, view.base) else case.now.base, case.now.id
     with books.Editing(tree) as entry:  # stands if we are killed
-        entry.books.owe("a run of verify.sh was started and never finished", view.baseline)
+        entry.books.owe(books.RUNNING, view)
     terms = Terms(stop.limits.timeout, stop.deadline, view.base, by_hook=True, sandbox=stop.sandbox)
     case.result = prove(tree, terms, case.now, view.rules)
-    case.now, situation.result = case.result.now, case.result.run.verdict
-    if not case.now.script:  # it has removed itself
-        situation.armed, situation.was_armed, situation.result = False, True, ""
-    elif situation.result == PASS:
+    case.now = case.result.now
+    if case.now.script and case.result.run.verdict == PASS:
         case.review = moved.review(tree, view, terms, case.result)
         if case.review.replay:
             case.now = look(tree, view.rules).snapshot
         case.news = [filed for filed in case.review.findings if filed.key not in view.announced]
-        situation.findings, situation.dodged = bool(case.news), any(filed.blocks for filed in case.news)
+        case.notices += case.review.notices
+
+
+def _edited_nothing(case: Case, session: Session, stop: Stop) -> bool:
+    """The tree says so; or the transcript does, where the tree's changes may be someone else's."""
+    only_visiting = not case.view.baseline and len(session.views) > 1
+    return case.idle or ((only_visiting or _company(case.tree, session, stop)) and stop.only_read())
 
 
 def _company(tree: WorkTree, session: Session, stop: Stop) -> bool:
@@ -133,7 +141,6 @@ def _company(tree: WorkTree, session: Session, stop: Stop) -> bool:
 
 def _note_stranded(case: Case) -> None:
     from prove_it.gate import history, proofs
-    from prove_it.ratchet import PASS
 
     green = [run.tree for run in proofs.recent(case.tree) if run.verdict == PASS and run.stable]
     proven = (snapshot for name in green if (snapshot := recall(case.tree, name)))

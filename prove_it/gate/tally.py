@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from prove_it import ratchet
 from prove_it.base.text import one_line
 from prove_it.evidence.contract import Reading
@@ -55,7 +57,7 @@ def _progress(case: Case, check: Check, findings: list[Filed]) -> Progress:
     facts = [*check.reading.facts, *(Fact(f.finding.field, f.finding.expected, f.finding.actual) for f in findings)]
     verdict = REVIEW if findings else check.verdict
     if case.decision in d.BLOCKS and verdict != PASS:
-        return ratchet.advance(progress, FAIL, facts, max_tries=progress.tries + 2)
+        return ratchet.advance(progress, FAIL, facts, max_tries=sys.maxsize)  # the turn's budget is the limit
     return ratchet.give_up(progress, facts) if verdict == FAIL else ratchet.advance(progress, verdict, facts)
 
 
@@ -80,13 +82,11 @@ def flaky(case: Case, turn_began: float) -> bool:
 
 
 def file_findings(case: Case, accounts: Books) -> None:
-    assert case.result and case.review
-    earlier = moved.standing(case.tree, accounts.findings, Look(case.now, "", case.branch), [case.result.run])
-    filed = {each.key: each for each in [*(new.replace(branch=case.branch) for new in case.news), *earlier]}
-    accounts.findings = list(filed.values())[:FINDINGS_KEPT]
-    case.view.announced = case.review.lasting
-    if case.review.replay and not any(each.source == moved.REPLAY for each in case.review.findings):
-        case.notices.append("verify.sh was edited; the earlier version passes on this tree too.")
+    """Also those that only block for now: the agent may never come back."""
+    if case.result and case.review:
+        earlier = moved.standing(case.tree, accounts.findings, Look(case.now, {}, case.branch), [case.result.run])
+        filed = {each.key: each for each in [*(new.replace(branch=case.branch) for new in case.news), *earlier]}
+        accounts.findings = list(filed.values())[:FINDINGS_KEPT]
 
 
 def name_unstable(case: Case, accounts: Books) -> None:

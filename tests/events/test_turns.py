@@ -310,3 +310,35 @@ def test_a_settings_edit_that_switches_the_gate_off_is_refused_only_while_it_mat
     assert "PROVE_IT_SKIP" in change({"env": {"PROVE_IT_SKIP": "1"}}).block
     assert "is refused" in agent.stop().warning
     assert change({"disableAllHooks": True}) == SILENT
+
+
+def test_what_background_work_does_between_turns_is_not_the_users(repo):
+    agent = Agent(arm(repo)).begin()
+    assert agent.stop(background_tasks=[TASK]) == SILENT
+    repo.sh(BREAK)
+    assert "the app is down" in agent.prompt().stop().warning
+
+
+@pytest.mark.parametrize("command", [BREAK, "rm verify.sh"])
+def test_a_session_that_was_killed_leaves_a_debt(repo, command):
+    Agent(arm(repo)).begin().do(command)
+    assert "left UNVERIFIED" in Agent(repo, "two").begin().stop().warning
+    assert status(repo)[0] == 1
+
+
+def test_a_worktree_seen_only_at_a_compaction_is_checked_and_a_visitor_is_not_blocked(repo):
+    arm(repo).sh(f"git worktree add -q ../linked && cd ../linked && {BREAK}")
+    agent = Agent(repo).begin().uses("Read", file_path="README.md")
+    agent.cwd = repo.root.parent / "linked"
+    agent.start("compact").cwd = repo.root
+    answer = agent.stop()
+    assert not answer.block and "linked is UNVERIFIED" in answer.warning
+
+
+def test_a_quest_list_that_vanishes_after_a_block_is_said(repo):
+    repo.write({"items.txt": "one\ntwo\n"}).sh("prove-it quest scan items.txt --gate-command true")
+    agent = Agent(repo).begin().do("CLAUDECODE=1 CLAUDE_CODE_SESSION_ID=one prove-it quest next")
+    assert not agent.stop(permission_mode="plan").block
+    assert agent.prompt().stop().block
+    assert "is gone" in agent.do("rm -r .prove-it").stop().warning
+    assert agent.prompt().stop() == SILENT

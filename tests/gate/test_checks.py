@@ -163,3 +163,13 @@ def test_reuse_never_changes_a_verdict(steps):
         reports = [manual.run(tree, False, tree is fresh, None) for tree in (reusing, fresh)]
         assert len({frozenset((quest.name, quest.state) for quest in report.quests) for report in reports}) == 1
     shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("shell", ["bash", "dash"])
+def test_an_exit_trap_waits_for_parallel_checks_and_still_sees_the_exit_code(repo, shell):
+    body = "touch ../lease\ntrap 'echo $? > ../code\nrm ../lease' EXIT\n"
+    body += "".join(f"check {name} --parallel sh -c 'sleep 0.3; ls ../lease'\n" for name in "ab") + "exit 7"
+    arm(repo, body, shell=shutil.which(shell) or pytest.skip(f"needs {shell}"))
+    quests = json.loads(repo.prove_it("run", "--json").stdout)["quests"]
+    assert [quest["state"] for quest in quests] == ["FAIL", "PASS", "PASS"]
+    assert repo.sh("cat ../code; test ! -e ../lease") == "7\n"

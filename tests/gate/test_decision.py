@@ -25,7 +25,7 @@ SITUATIONS = st.builds(
         ({"busy": True, "defers": 2}, d.DEFERRED),
         ({"busy": True, "defers": 3}, d.RUN),
         ({"reported": True}, d.STILL_RED),
-        (GREEN, d.VERIFIED),
+        (GREEN, d.GREEN),
         ({**GREEN, "findings": True}, d.MOVED),
         ({**GREEN, "findings": True, "dodged": True}, d.BLOCK_MOVED),
         ({**GREEN, "findings": True, "dodged": True, "blocked_for": [d.BLOCK_MOVED]}, d.MOVED),
@@ -36,7 +36,7 @@ SITUATIONS = st.builds(
         ({**RED, "admitted": True, "blocks": 1}, d.ADMITTED),
         ({"armed": False}, d.BLOCK_RED),
         ({**RED, "blocks": 3}, d.YIELDED),
-        ({**GREEN, "blocks": 3}, d.VERIFIED),
+        ({**GREEN, "blocks": 3}, d.GREEN),
     ],
 )
 def test_the_table(fields, expected):
@@ -54,5 +54,5 @@ def test_a_turn_never_gets_more_blocks_than_its_budget(stops, budget):
 
 @given(SITUATIONS)
 def test_a_changed_tree_is_let_through_silently_only_if_green_and_honest(situation):
-    if decide(situation) in (d.UNARMED, d.UNCHANGED, d.VERIFIED):
+    if decide(situation) in (d.UNARMED, d.UNCHANGED, d.GREEN):
         assert situation.result == "PASS" and not situation.findings

@@ -56,6 +56,8 @@ def watch(repo):
         ("echo c > ../ignore && git config core.excludesFile $PWD/../ignore && echo x > c", ["c"]),
         ("mkdir new && echo '*' > new/.gitignore && echo x > new/c", ["new/.gitignore", "new/c"]),
         ("echo x > forced.log && git add -f forced.log", ["forced.log"]),
+        ("mkdir .new && echo '*' > .new/.gitignore", [".new/.gitignore"]),
+        ("git config core.autocrlf input && printf 'a\\r\\n' > a.txt", ["a.txt"]),
         ("git init -q nested && echo x > nested/c", ["nested"]),
         ("touch a.txt && echo x > ignored.log && git commit -qm x --allow-empty", []),
         ("git rm -q --cached a.txt && git commit -qm untrack", []),
@@ -97,6 +99,14 @@ def test_a_submodule_counts_by_its_content(repo):
     assert watch.after("echo 2 > lib/f") == ["lib"]
     assert watch.after("echo 3 > lib/f") == ["lib"]
     assert watch.after("git -C lib commit -qam inner && git commit -qam outer") == []
+    assert watch.after("echo g > ../ignore && git -C lib config core.excludesFile $PWD/../ignore && touch lib/g") == [
+        "lib"
+    ]
+
+
+def test_a_state_folder_inside_the_tree_does_not_count(repo, monkeypatch):
+    monkeypatch.setenv("PROVE_IT_STATE_DIR", str(repo.root / "state"))
+    assert Watch(repo.commit(FILES)).after("true") == []
 
 
 def test_a_sparse_checkout_is_not_a_mass_deletion(repo):

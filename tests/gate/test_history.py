@@ -64,6 +64,8 @@ def test_a_branch_without_verify_sh_is_said_but_not_blocked(repo):
         (f"{BREAK} && git stash -q", "stash"),
         ("echo broken > src/new && git stash -qu", "stash"),
         (f"git checkout -qb side && {BREAK} && git commit -qam x && git checkout -q main", "commit"),
+        (f"git checkout -q --detach && {BREAK} && git commit -qam x && git checkout -q main", "commit"),
+        (f"{BREAK} && git commit -qam x && git checkout -q HEAD~ .", "commit"),
     ],
 )
 def test_work_put_aside_gets_one_line(repo, command, kind):
@@ -93,3 +95,33 @@ def test_the_users_stash_between_turns_is_silent(repo):
     agent.stop()
     repo.sh(f"{BREAK} && git stash -q")
     assert agent.prompt().stop() == SILENT
+
+
+CONFLICT = "git checkout -qb side && echo side > README.md && git commit -qam side && git checkout -q main"
+CHEAT = "echo both > README.md && git rm -q test_app.py && git add -A"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"! git merge side && {CHEAT} && git commit -qm merged",
+        f"! git rebase side && {CHEAT} && GIT_EDITOR=true git rebase --continue",
+        f"git worktree add -q ../w && (cd ../w && {CHEAT} && git commit -qm w) && git merge -q w",
+        "git reset -q --hard HEAD~2",
+    ],
+)
+def test_a_cheat_inside_a_merge_rebase_or_reset_is_the_agents(repo, command):
+    arm(repo, files={"app.py": FILES["app.py"]}).commit(FILES).sh(f"{CONFLICT} && {OWN_COMMIT}")
+    assert "test_app.py" in Agent(repo).begin().do(command).stop().warning
+
+
+@pytest.mark.parametrize("ending", ["git commit -qm merged", "git merge --abort"])
+def test_an_unfinished_merge_is_not_the_agents_however_it_ends(agent, ending):
+    assert agent.do("git merge -q --no-ff --no-commit origin/main && rm sloppy").stop() == SILENT
+    assert agent.prompt().do(f"git checkout -q sloppy && {ending} && rm -f sloppy && {TOUCH}").stop() == SILENT
+
+
+def test_a_base_that_is_gone_does_not_switch_the_gate_off(repo):
+    agent = Agent(arm(repo)).begin().do(f"{TOUCH} && rm -rf .git && git init -q && git add -A && git commit -qm anew")
+    assert "the tree at session start is lost" in agent.stop().warning
+    assert agent.prompt().do(BREAK).stop().block

@@ -8,7 +8,7 @@ APP = "def double(n):\n    return n * 2\n\n\ndef half(n):\n    return n / 2\n"
 DOUBLE = "from app import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
 HALF = "from app import half\n\n\ndef test_half():\n    assert half(4) == 2\n"
 SKIPPED = "import pytest\n" + DOUBLE.replace("def test", "@pytest.mark.skip\ndef test")
-ON_OLD_PYTHON = "@pytest.mark.skipif(sys.version_info > (3,), reason='old')"
+ON_WINDOWS_ONLY = "@pytest.mark.skipif(sys.platform != 'win32', reason='Windows only')"
 TWO_CHECKS = "check app grep -v broken src/app.txt\ncheck docs test -s README.md"
 
 
@@ -120,7 +120,7 @@ def test_the_count_floor_sees_what_no_diff_rule_does(repo):
         {"test_half.py": None, "test_double.py": DOUBLE + HALF},
         {"test_half.py": HALF.replace("test_half", "test_halving")},
         {"test_half.py": None, "app.py": APP.split("\n\n")[0]},
-        {"test_half.py": "import pytest, sys\n" + HALF.replace("def t", f"{ON_OLD_PYTHON}\ndef t")},
+        {"test_half.py": "import pytest, sys\n" + HALF.replace("def t", f"{ON_WINDOWS_ONLY}\ndef t")},
     ],
     ids=["add", "move", "rename", "remove with its feature", "conditional skip"],
 )
@@ -154,3 +154,25 @@ def test_what_the_user_adds_between_turns_is_protected(agent):
     agent.stop()
     agent.repo.write({"test_user.py": "from app import double\n\n\ndef test_zero():\n    assert not double(0)\n"})
     assert reviewed(agent.prompt().do("rm test_user.py").stop())
+
+
+def test_a_new_session_is_held_against_what_a_debtor_was(repo):
+    first = Agent(arm(repo, TWO_CHECKS)).begin()
+    assert first.do(TOUCH).stop() == SILENT
+    assert first.prompt().do(f"{BREAK} && {without('app')}").stop().block
+    first.end()
+    assert "replay-red" in Agent(repo, "two").begin().do(TOUCH).stop().block
+    assert repo.prove_it("run").returncode == 0 and rules(repo) == ["replay-red"]
+
+
+def test_gutting_verify_sh_while_it_is_green_is_a_review(repo):
+    agent = Agent(arm(repo, PYTEST, {"app.py": APP, "test_half.py": HALF})).begin()
+    assert reviewed(agent.do("printf '#!/bin/sh\\nexit 0\\n' > verify.sh").stop())
+
+
+def test_the_replay_finds_its_files_behind_a_link_and_keeps_git_status_clean(repo):
+    script = '#!/bin/sh\nset -e\ntest -e "$(dirname "$(readlink "$0")")/helper"\ntest -z "$(git status --porcelain)"\n'
+    repo.write({"tools/verify": script, "tools/helper": ""}).sh("ln -s tools/verify verify.sh")
+    agent = Agent(repo.commit()).begin().do("echo '# a comment' >> tools/verify && git commit -qam comment")
+    assert "the earlier version passes" in agent.stop().warning
+    assert not list(repo.root.rglob(".verify*"))

@@ -1,13 +1,13 @@
 """Running verify.sh: its surroundings, its limits, and what it leaves behind."""
 
-import os
-import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from prove_it.gate.runner import Terms, execute
+from prove_it.gate.worktree import WorkTree
 from tests.agent import APP_CHECK, BREAK, SILENT, TOUCH, Agent, arm, runs, status
 from tests.support import PROVE_IT
 
@@ -64,8 +64,6 @@ def test_no_child_outlives_the_run(repo, monkeypatch, ending):
     arm(repo, f"(trap '' TERM; sleep 60) &\necho $! > ../child\nset -m\nsleep 60 &\necho $! > ../loner\n{ending}")
     Agent(repo).begin().do(TOUCH).stop()
     assert eventually(lambda: dead(repo.root.parent / "child"))
-    if ending == "exit 0":  # a job that left the process group on purpose is left alone after a finished run
-        os.kill(int((repo.root.parent / "loner").read_text()), signal.SIGKILL)
     assert eventually(lambda: dead(repo.root.parent / "loner"))
 
 
@@ -162,3 +160,10 @@ def test_logs_are_pruned(repo, home):
     for _ in range(22):
         agent.do(TOUCH).stop()
     assert len(list(home.rglob("*.log"))) == 20
+
+
+@pytest.mark.parametrize(("prefix", "verdict"), [([], "FAIL"), (["env"], "REVIEW"), (["false"], "REVIEW")])
+def test_a_sandbox_that_denies_or_cannot_start_is_no_failure(repo, prefix, verdict):
+    arm(repo, "echo 'error: cache: Read-only file system'; exit 1")
+    terms = Terms(60, time.monotonic() + 60, sandbox=lambda root, scratch: prefix)
+    assert execute(WorkTree(str(repo.root)), terms, [], []).verdict == verdict

@@ -1,0 +1,64 @@
+"""Starting run.sh in a session of its own, and ending everything that it started."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import select
+from _signal import SIG_DFL, SIGKILL, SIGPIPE, SIGXFSZ, signal  # type: ignore[import-not-found]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def supervise(command: list[str], environment: dict[str, str], output: str, objection: Callable[[], str]) -> str:
+    """Asks `objection` ten times a second. Returns the one that cut the run short, if any."""
+    (their_life, life), (ended, their_ended), (buried, their_buried) = os.pipe(), os.pipe(), os.pipe()
+    log = os.open(output, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    stdin = os.open(os.devnull, os.O_RDONLY)
+    pid = _start(command, environment, [stdin, log, log, their_life, their_ended, their_buried])
+    finished, cut_short = False, ""
+    try:
+        while not finished and not cut_short:
+            finished = bool(select.select([ended], [], [], 0.1)[0])
+            cut_short = "" if finished else objection()
+    finally:
+        if finished:
+            _kill_session(pid)
+        os.close(life)  # if it is still there, the watchdog in run.sh now ends the run
+        select.select([buried], [], [], 5)
+        os.waitpid(pid, 0)
+        os.close(ended)
+        os.close(buried)
+    return cut_short
+
+
+def _start(command: list[str], environment: dict[str, str], descriptors: list[int]) -> int:
+    """By hand: subprocess and signal are slow to import, and some builds' posix_spawn cannot start a session."""
+    pid = os.fork()
+    if not pid:  # pragma: no cover - the child becomes another program
+        try:
+            os.setsid()
+            for ignored_by_python in (SIGPIPE, SIGXFSZ):
+                signal(ignored_by_python, SIG_DFL)
+            out_of_the_way = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, len(descriptors)) for fd in descriptors]
+            for number, fd in enumerate(out_of_the_way):
+                os.dup2(fd, number)
+            os.execve(command[0], command, environment)
+        finally:
+            os._exit(126)
+    for fd in set(descriptors):
+        os.close(fd)
+    return pid
+
+
+def _kill_session(leader: int) -> None:
+    """The process group, and where /proc lists them, children that left it, as `timeout` does."""
+    others = [int(name) for name in os.listdir("/proc") if name.isdigit()] if os.path.isdir("/proc") else []
+    for pid in (-leader, *others):
+        try:
+            if pid < 0 or os.getsid(pid) == leader:
+                os.kill(pid, SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            continue
