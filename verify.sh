@@ -24,6 +24,7 @@ tests() {
 }
 
 check lint --parallel lint
-check types --parallel --inputs=prove_it --inputs=pyproject.toml --inputs=requirements-dev.txt mypy
-check shell --parallel --inputs='*.sh' --inputs=hooks --inputs=.ci shellcheck verify.sh .ci/run hooks/prove-it prove_it/*/*.sh
+check types --parallel --inputs=prove_it --inputs=hooks --inputs=pyproject.toml --inputs=requirements-dev.txt mypy prove_it hooks/install.py
+check shell --parallel --inputs='*.sh' --inputs=hooks --inputs=bin --inputs=.ci \
+  shellcheck verify.sh .ci/run hooks/prove-it bin/prove-it prove_it/*/*.sh
 check tests tests

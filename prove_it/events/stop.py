@@ -57,12 +57,13 @@ def _continue_or_begin(call: Call, session: Session, lost: bool) -> None:
 def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> Answer:
     claim = _new_words(call, session)
     stop = _describe(call, session, claim, limits, deadline)
-    warnings = whereabouts.loose_ends(call, session)
+    loose_ends = whereabouts.loose_ends(call, session)
     rulings = [settle(examine(tree, session, stop), session, stop) for tree in whereabouts.trees(call, session)]
     block = _block(rulings, session, stop)
-    warnings += _warnings(rulings, session, stop)
+    warnings = [*loose_ends, *_warnings(rulings, session, stop)]
     held = None if block else _hold(call, session, stop, warnings)
     _remember(call, session, rulings, held or hold.Held(), block, warnings)
+    session.last_word = session.last_word or "\n".join(loose_ends)
     store.save(call.session_path, session)  # if the count cannot be stored, this raises and nothing is blocked
     if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in decision.QUIET for ruling in rulings):
         from prove_it.events.catches import record
