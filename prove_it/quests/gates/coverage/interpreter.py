@@ -31,7 +31,7 @@ def load(name, path):
 if not util.find_spec("coverage"):
     load("coverage", sys.argv[2])
 sys.dont_write_bytecode = True
-load("_prove_it_probe", sys.argv[1]).main()
+load("prove_it._probe", sys.argv[1]).main()
 """
 PROBE = Path(__file__).with_name("probe") / "__init__.py"
 # The submitter's shell could use these to pick tests, load code or exclude lines.

@@ -72,13 +72,13 @@ def _location(url: httpx.URL, address: ValidatedEmail) -> Verdict | None:
 def _source(url: httpx.URL, address: ValidatedEmail, web: Web) -> Verdict | None:
     try:
         page = web.get(url)
+        return _location(page.url, address) or _status(page) or _content(page, address)
     except Forbidden as error:
         return broken(rules.PUBLIC, "source", "http(s) on a public address", str(error))
     except NoSuchName as error:
         return broken(rules.EXISTS, "source", "a host that exists", f"no address in DNS for {error}")
     except Unconfirmed as error:
-        return broken(rules.READABLE, "source", "a page that can be fetched", str(error))
-    return _location(page.url, address) or _status(page) or _content(page, address)
+        return broken(rules.READABLE, "source", "HTML or text that can be fetched", str(error))
 
 
 def _status(page: Page) -> Verdict | None:
@@ -89,8 +89,7 @@ def _status(page: Page) -> Verdict | None:
 
 
 def _content(page: Page, address: ValidatedEmail) -> Verdict | None:
-    if (reading := read(page.content_type, page.body)) is None:
-        return broken(rules.READABLE, "source", "HTML or text", page.content_type)
+    reading = read(page.content_type, page.body)
     if holds(reading.shown, address):
         return None
     wanted = f"a page that shows {address.normalized}"

@@ -12,6 +12,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from prove_it.base.record import Record
+from prove_it.quests.gates.email.names import Unconfirmed
 
 # Where an inline tag was. Only the style sheet knows if <b>Mail</b>info@… shows a gap, so it may count as either.
 SEAM = "\x00"
@@ -22,26 +23,33 @@ INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u
 LATIN = "[0-9a-z\u00c0-\u024f]"
 SPELLED_OUT = {"@": r"\s?[\[({]\s?(?:at|@)\s?[\])}]\s?|\s(?:at|@)\s", ".": r"\s?[\[({]\s?dot\s?[\])}]\s?|\sdot\s"}
 
+MAX_DEPTH = 2000  # the parser searches all open elements for each stray end tag
+CHUNK = 100_000
+
 
 class Reading(Record):
     shown: str  # text, the targets of mailto links, and JSON-LD, in which a site describes itself
     scripts: str = ""
 
 
-def read(content_type: str, body: bytes) -> Reading | None:
-    """None for what is neither HTML nor text."""
+def read(content_type: str, body: bytes) -> Reading:
+    """Raises Unconfirmed for what is neither HTML nor text, or is nested past all reason."""
     kind = content_type.partition(";")[0].strip().lower()
     if kind in ("", "text/html", "application/xhtml+xml"):
         return read_html(html_to_unicode(content_type, body)[1])
     if kind.startswith("text/") or kind.endswith(("json", "xml")):
         return Reading(html_to_unicode(content_type, body)[1])
-    return None
+    raise Unconfirmed(f"a document of type {kind}")
 
 
 def read_html(html: str) -> Reading:
     collector = _Collector()
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(html.encode(errors="replace") + b" ")  # it refuses an empty document
+    parser.feed(b" ")  # it refuses an empty document
+    for start in range(0, len(html), CHUNK):
+        if collector.depth > MAX_DEPTH:
+            raise Unconfirmed(f"HTML nested over {MAX_DEPTH} deep")
+        parser.feed(html[start : start + CHUNK].encode(errors="replace"))
     parser.close()
     return collector.close()
 
@@ -72,15 +80,17 @@ def _whole(address: str) -> str:
 
 
 class _Collector:
-    """Takes the parser's events, so that no tree is built and deep nesting costs nothing."""
+    """Takes the parser's events, so that no tree is built."""
 
     def __init__(self) -> None:
+        self.depth = 0
         self.text: list[str] = []
         self.links: list[str] = []
         self.scripts: list[str] = []
         self.unseen: list[list[str]] = []  # for each open element that shows nothing, where its text goes
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.depth += 1
         self._break_at(tag)
         if tag in UNSEEN:
             self.unseen.append(self.links if attributes.get("type") == "application/ld+json" else self.scripts)
@@ -88,6 +98,7 @@ class _Collector:
         (self.scripts if self.unseen else self.links).extend(f"\n{target}\n" for target in _targets(attributes))
 
     def end(self, tag: str) -> None:
+        self.depth -= 1
         self._break_at(tag)
         if tag in UNSEEN:
             self.unseen.pop()

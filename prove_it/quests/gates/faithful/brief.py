@@ -38,6 +38,9 @@ def read_brief(path: Path) -> dict[str, Any]:
     except ValidationError as error:
         first = error.errors()[0]
         raise Refusal(f"the brief {path} is malformed: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        kind = "JSON" if isinstance(error, json.JSONDecodeError) else "TOML"
+        raise Refusal(f"the brief {path} is not valid {kind}: {error}") from error
     except UnicodeError as error:
         raise Refusal(f"the brief {path} is not UTF-8 text. Save it as that") from error
     except re.error as error:

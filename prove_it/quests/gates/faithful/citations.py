@@ -6,6 +6,7 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates.faithful.text import Stray, by_line, readable, unstyled
@@ -36,7 +37,7 @@ class Citations:
             for span, fine in matches:
                 if not fine and approved.isdisjoint(span):
                     strays.setdefault(span.start, Stray(span.start, text[span.start : span.stop]))
-        return by_line(text, list(strays.values()))
+        return by_line(text, [strays[start] for start in sorted(strays)])
 
     def _view(self, text: str) -> str:
         return unstyled(readable(text, self.keep), self.keep)
@@ -53,6 +54,7 @@ class Citations:
         return _key(match[0]) in self.approved or any(_key(group) in self.bare for group in match.groups() if group)
 
 
+@lru_cache(4096)
 def _key(citation: str) -> str:
     return " ".join(unstyled(readable(citation)).split())
 

@@ -66,11 +66,11 @@ def stray_prices(draft: str, approved: list[str]) -> Iterator[tuple[int, str]]:
         by_amount.setdefault(price.amount, []).append(price)
     text = CODE_BLOCK.sub(lambda code: ARGUMENT.sub("", code[0]), readable(draft))
     text = unstyled(MATH.sub(" ", without_urls(text)))
-    strays = [
+    strays = (
         Stray(match.start(), match[0])
         for match in PRICE.finditer(text)
         if not all(any(known.fits(price) for known in by_amount.get(price.amount, ())) for price in _prices(match))
-    ]
+    )
     return by_line(text, strays)
 
 

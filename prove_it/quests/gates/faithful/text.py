@@ -5,9 +5,10 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from prove_it.base.record import Record
+from prove_it.base.text import plain
 
 # Narrower than NFKC, which would turn a footnote's ² into one more digit of the number before it.
 LOOK_ALIKES = {
@@ -34,7 +35,7 @@ def readable(text: str, keep: str = "") -> str:
     """Entities, Markdown escapes, quote marks and runs of spaces are undone. Characters in `keep` are left alone."""
     table = {ord(odd): usual for odd, usual in LOOK_ALIKES.items() if odd not in keep}
     text = ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
-    text = ESCAPE.sub(r"\1", unicodedata.normalize("NFC", text).translate(table))
+    text = ESCAPE.sub(r"\1", unicodedata.normalize("NFC", plain(text)).translate(table))
     return "\n".join(" ".join(line.split()).lstrip("> ") for line in text.split("\n"))
 
 
@@ -42,8 +43,9 @@ def unstyled(text: str, keep: str = "") -> str:
     return EMPHASIS.sub(lambda mark: mark[0] if mark[0] in keep else "", text)
 
 
-def by_line(text: str, strays: list[Stray]) -> Iterator[tuple[int, str]]:
+def by_line(text: str, strays: Iterable[Stray]) -> Iterator[tuple[int, str]]:
+    """The strays must come in the text's order."""
     line, position = 1, 0
-    for stray in sorted(strays, key=lambda stray: stray.start):
+    for stray in strays:
         line, position = line + text.count("\n", position, stray.start), stray.start
         yield line, " ".join(stray.text.split())

@@ -29,11 +29,11 @@ def without_urls(text: str) -> str:
 def stray_urls(draft: str, approved: list[str]) -> Iterator[tuple[int, str]]:
     text = readable(draft)
     pages = {page for url in approved for page in _pages(readable(url))}
-    strays = [
+    strays = (
         Stray(match.start(), match[0].rstrip(SENTENCE_MARKS))
         for match in URL.finditer(text)
         if not any(pages.intersection(_pages(reading)) for reading in _readings(match[0]))
-    ]
+    )
     return by_line(text, strays)
 
 

@@ -155,3 +155,15 @@ def test_tests_that_never_end_are_for_review(shop):
     shop.write({"tests/test_it.py": "import time\ntime.sleep(600)"})
     shop.context.timeout = 0.5
     assert shop.submit("fee") == "REVIEW tests-finish"
+
+
+def test_scanning_again_launders_neither_a_pragma_nor_a_change(shop):
+    def scan_and_submit():
+        assert shop.repo.prove_it("quest", "scan", "shop", "--gate", "coverage").returncode == 0
+        return shop.repo.prove_it("quest", "submit", 1, "tests=tests/test_it.py").stdout
+
+    assert scan_and_submit().startswith("FAIL [covered]")
+    shop.write({"shop/__init__.py": FEE.replace("100:", "100:  # pragma: no cover")})
+    assert scan_and_submit().startswith("FAIL [covered]")
+    shop.write({"shop/__init__.py": "def fee(total):\n    return 5\n"})
+    assert scan_and_submit().startswith("REVIEW [function-unchanged]")

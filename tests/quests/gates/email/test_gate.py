@@ -118,8 +118,9 @@ def test_an_address_that_only_a_script_holds_is_for_review(check, site):
     assert check() == "REVIEW address-in-sight"
 
 
-def test_a_document_that_cannot_be_read_is_for_review(check, site):
-    site.show(b"%PDF-1.7", "application/pdf")
+@pytest.mark.parametrize(("piece", "kind"), [("%PDF", "application/pdf"), ("<div></span>", "text/html")])
+def test_a_document_that_cannot_be_read_is_for_review(check, site, piece, kind):
+    site.show(piece * 100_000, kind)
     assert check() == "REVIEW source-readable"
 
 
@@ -196,3 +197,13 @@ def test_a_blocked_page_does_not_hide_a_dead_domain(check, site, zone):
 def test_bad_options_are_refused_with_the_fix(tmp_path, settings):
     with pytest.raises(Refusal, match=r"dns.*allow"):
         GATE.configure(settings, tmp_path)
+
+
+@pytest.mark.parametrize(("settings", "exit_code"), [([], 1), (["--set", "allow=127.0.0.1"], 0)])
+def test_only_the_scan_can_allow_a_private_address(repo, site, zone, settings, exit_code):
+    site.show(EMAIL)
+    repo.write({"companies.txt": "Acme\n"})
+    repo.prove_it("quest", "scan", "companies.txt", "--gate", "email", "--set", f"dns=127.0.0.1:{zone.port}", *settings)
+    fields = [f"site={HOST}", f"email={EMAIL}", f"source={site.url(HOST)}", "allow=127.0.0.1"]
+    assert repo.prove_it("quest", "submit", 1, *fields).returncode == exit_code
+    assert bool(site.visits) == bool(settings)

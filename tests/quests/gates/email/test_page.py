@@ -34,7 +34,7 @@ def sighting(body, content_type="text/html; charset=utf-8", email=EMAIL):
         f'<span data-cfemail="{CLOAKED}">[email protected]</span>',
         f'<a href="/cdn-cgi/l/email-protection#{CLOAKED}">Mail</a>',
         "<html><body></body></html><footer>info@acme.co.kr</footer>",
-        pytest.param("<div>" * 20_000 + EMAIL, id="deep"),
+        pytest.param("<div>" * 1000 + "<p>x<br>" * 30_000 + EMAIL, id="deep and long"),
     ],
 )
 def test_an_address_that_a_visitor_can_use(html):

@@ -29,7 +29,7 @@ def test_a_long_brief_is_named_rather_than_repeated_with_each_quest(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("{", "line 1"),
+        ("{", "not valid JSON: .*line 1"),
         ("[]", "one object"),
         ("{}", "nothing to check"),
         ('{"url": ["https://a.io"], "rulings": []}', "Rename it to 'urls'"),
@@ -55,3 +55,13 @@ def test_the_brief_must_be_given_and_exist(tmp_path):
         GATE.configure({}, tmp_path)
     with pytest.raises(Refusal, match="No such file"):
         GATE.configure({"brief": str(tmp_path / "nope.json")}, tmp_path)
+
+
+def test_editing_the_brief_and_scanning_again_approves_nothing(repo):
+    scan = ["quest", "scan", "steps.txt", "--gate", "faithful", "--set", "brief=brief.toml"]
+    repo.write({"steps.txt": "Announce the plan\n", "brief.toml": "prices = [49]", "draft.md": "Hello.\nOnly $59."})
+    assert repo.prove_it(*scan).returncode == 0
+    assert repo.write({"brief.toml": "prices = [49, 59]"}).prove_it(*scan).returncode == 0
+    done = repo.prove_it("quest", "submit", 1, "--file", "draft.md")
+    assert done.returncode == 1
+    assert "line 2: expected a price from the brief, such as 49; got $59" in done.stdout

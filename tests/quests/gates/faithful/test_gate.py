@@ -62,6 +62,7 @@ def test_an_empty_draft_fails(tmp_path, draft):
         "*John* 3:16 and __1 John 4:7\u20138__",
         "John\u00a03:16²",
         "> as in 1\n> John 4:7-8",
+        "\x1b[1mJohn\x1b[0m 3:16, https://acme.io/pricing\x1b[0m",
         "## Part 2\nJohn 3:16",
     ],
 )

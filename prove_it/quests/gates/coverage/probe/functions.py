@@ -61,9 +61,9 @@ class Function:
 
     def own_lines(self) -> set[int]:
         """The body, without the bodies of the functions in it: each of those is a quest of its own."""
-        lines = set(_body_lines(self.node))
+        lines = set(_body_lines(self.node)) - {self.node.lineno}  # a one-liner's line also runs when it is defined
         for _, inner in _definitions(self.node, ""):
-            lines -= set(_body_lines(inner)) - {inner.lineno}
+            lines -= set(_body_lines(inner))
         return lines
 
     def pragmas(self) -> dict[int, str]:

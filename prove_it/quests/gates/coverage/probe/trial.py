@@ -18,7 +18,7 @@ from .measure import measure
 from .session import is_green
 
 # An emptied function can make a loop endless, so later runs get a limit drawn from the real run's time.
-SLOWER, SPARE_SECONDS = 3, 3
+SLOWER, SPARE_SECONDS = 3, 5
 
 
 class Trial:
