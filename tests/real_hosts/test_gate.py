@@ -161,8 +161,8 @@ def test_a_missing_program_is_loud_and_ends_the_turn(lab, host, repo, arm):
     turn = lab.agent(host, repo.root, [BREAK, CLAIM])
 
     assert (turn.returncode, len(turn.requests)) == (0, 2)
-    if host != "codex":
-        assert "UNVERIFIED" in turn.stderr
+    if host != "codex":  # `claude -p` shows only the failure of the hook at the session's end
+        assert {"claude": "not found", "gemini": "UNVERIFIED"}[host] in turn.stderr
 
 
 def test_the_hook_reuses_the_agents_own_green_run(lab, host, repo, arm):
