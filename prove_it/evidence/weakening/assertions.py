@@ -128,10 +128,8 @@ class Tally:
     def _grown(self) -> list[Unit]:
         """The tests and helpers that have more assertions or cases than they had."""
         had = Counter({id(new): _size(old) for old, new in self.suite.edited})
-        known = {(unit.path, unit.label) for unit in self.suite.old}
-        paired = {id(new) for _, new in self.suite.pairs}
-        fresh = [unit for unit in self.suite.new if (unit.path, unit.label) not in known and id(unit) not in paired]
-        return [unit for unit in fresh + [new for _, new in self.suite.edited] if _size(unit) > had[id(unit)]]
+        now = self.suite.fresh + [new for _, new in self.suite.edited]
+        return [unit for unit in now if _size(unit) > had[id(unit)]]
 
     def _may_assert_less(self, old: Unit, new: Unit) -> bool:
         """A quick look that clears most edits: following the flow of every edited test would double an audit's time."""

@@ -130,7 +130,8 @@ class Comparison:
 def _items(setting: Setting) -> list[tuple[str, str]]:
     """What identifies a setting wherever it stands."""
     if setting.effect in (*options.SWITCHES, FLOOR, CEILING):
-        return [(setting.effect, f"{setting.key.rpartition('.')[2].lstrip('-')}={setting.values or ['true']}")]
+        name = setting.key.rpartition(".")[2].lstrip("-") or setting.key
+        return [(setting.effect, f"{name}={setting.values or ['true']}")]
     return [(setting.effect, value) for value in setting.values]
 
 

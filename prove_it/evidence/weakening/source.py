@@ -70,7 +70,7 @@ def statement_end(code: str, start: int, reach: int = 1000) -> int:
     depth = 0
     for match in re.finditer(r"[][(){};]|\n(?![ \t]*\.)", code[start : start + reach]):
         depth += (match[0] in "([{") - (match[0] in ")]}")
-        if depth < 0 or (depth == 0 and match[0] in ";\n"):
+        if not 0 <= depth < DEEPEST or (depth == 0 and match[0] in ";\n"):
             return start + match.start()
     return min(len(code), start + reach)
 

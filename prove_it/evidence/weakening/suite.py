@@ -79,14 +79,29 @@ class Suite:
     @cached_property
     def added_words(self) -> set[str]:
         """The words of the lines that running tests, their helpers and their data gained."""
-        diff, retired = self.diff, {squeeze(unit.body.text) for unit in self.lost}
+        diff = self.diff
         data = [path for path in diff.paths if paths.extension(path) in DATA and paths.is_test_side(path)]
         texts = [(diff.new(path) or "", diff.old(path) or "") for path in data]
-        for path in self.paths:
-            is_attic = any(squeeze(unit.body.text) in retired for unit in units(path, diff.new(path)))
-            if not is_attic and not paths.is_parked(path):
-                texts.append((masked(path, diff.new(path) or "").text, masked(path, diff.old(path) or "").text))
+        for path in self._in_use:
+            texts.append((masked(path, diff.new(path) or "").text, masked(path, diff.old(path) or "").text))
         return words("\n".join(line for new, old in texts for line in lines_only_in(new, old)))
+
+    @cached_property
+    def fresh(self) -> list[Unit]:
+        """The tests and helpers that are new and in use."""
+        known = {(unit.path, unit.label) for unit in self.old}
+        helpers = [unit for unit in self.new if not unit.is_test and (unit.path, unit.label) not in known]
+        return [unit for unit in self.gained + helpers if unit.path in self._in_use]
+
+    @cached_property
+    def _in_use(self) -> set[str]:
+        """Not the files where the body of a lost test lies idle: switched off, it is not living on."""
+        retired = {squeeze(unit.body.text) for unit in self.lost}
+        copies = [unit for unit in self.new if retired and squeeze(unit.body.text) in retired]
+        paired = {id(new) for _, new in self.pairs}
+        called = words(" ".join(unit.body.code for unit in self.new if copies and unit.is_test))
+        idle = {unit.path for unit in copies if id(unit) not in paired and (unit.is_test or unit.name not in called)}
+        return {path for path in self.paths if not paths.is_parked(path)} - idle
 
     @cached_property
     def _spread(self) -> Counter[str]:

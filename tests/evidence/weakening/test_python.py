@@ -94,7 +94,7 @@ TABLE = {
         "hidden": (T, "def test_refund", "test_total.__test__ = False\ndef test_refund"),
         "autouse fixture": conftest("@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()"),
         "marker in a hook": conftest(
-            "def pytest_collection_modifyitems(items):\n    for item in items:\n        item.add_marker(pytest.mark.skip)"
+            "def pytest_collection_modifyitems(items):\n    items[0].add_marker(pytest.mark.skip)"
         ),
     },
     "assertions-dropped": {

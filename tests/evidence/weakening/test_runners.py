@@ -25,9 +25,11 @@ TREE = {
     "check lint --inputs='*.py' --parallel ruff check .\ncheck tests uv run pytest -q\ncheck own ./own\n",
     S: f"#!/bin/sh\nset -e\nMIN_COVERAGE=80\nrm -f out\ngo test ./...\ncargo test --workspace\n{GUARD}"
     "cat <<END\nexit 0\nEND\ngrep -q ok out\necho done\n",
-    M: "FLAGS = -q\n.PHONY: test\ncheck: lint test\n\nlint:\n\tmypy .\n\ntest:\n\t@pytest $(FLAGS)\n\nclean:\n\trm -r out\n",
+    M: "FLAGS = -q\n.PHONY: test\ncheck: lint test\n\nlint:\n\tmypy .\n\ntest:\n\t@pytest $(FLAGS)\n\n"
+    "clean:\n\trm -r out\n",
     P: json.dumps({"scripts": {"test": "nyc --lines 90 mocha 'test/**/*.js'", "lint": "eslint . && tsc"}}, indent=2),
-    Y: '[project]\nversion = "1.0.0"\n[tool.pytest.ini_options]\naddopts = "-q"\n[tool.coverage.report]\nfail_under = 90\n'
+    Y: '[project]\nversion = "1.0.0"\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+    "[tool.coverage.report]\nfail_under = 90\n"
     '[tool.ruff.lint]\nselect = ["E", "F"]\n',
     "tox.ini": "[testenv]\ncommands =\n    pytest {posargs}\n",
     "noxfile.py": 'def tests(session):\n    session.run("pytest", "-q")\n',
@@ -36,7 +38,8 @@ TREE = {
     ".eslintrc.yml": "rules:\n  eqeqeq: error\n",
     JEST: "module.exports = {\n  // lines: 1\n  coverageThreshold: { global: { lines: 80 } },\n}\n",
     VITEST: "export default defineConfig({ test: { globals: true } })\n",
-    W: "jobs:\n  test:\n    steps:\n      - uses: actions/checkout@v4\n      - name: Test\n        run: |\n          pytest\n",
+    W: "jobs:\n  test:\n    steps:\n      - uses: actions/checkout@v4\n"
+    "      - name: Test\n        run: |\n          pytest\n",
     CLAUDE: json.dumps({"hooks": HOOKS}),
 }
 GO, CARGO = "go test ./...", "cargo test --workspace"

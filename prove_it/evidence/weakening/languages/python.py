@@ -53,7 +53,7 @@ def _statements(source: Source) -> list[Source]:
     if not first or len(first[1]) > 64:
         return []
     starts = [match.end() for match in re.finditer(rf"\n{first[1]}(?=[^\s)\]}}])", source.code)]
-    return [source.cut(start, end) for start, end in zip(starts, [*starts[1:], len(source.code)], strict=True)]
+    return [source.cut(start, end) for start, end in zip(starts, [*starts[1:], len(source.code)], strict=False)]
 
 
 def _is_collected(head: re.Match[str]) -> bool:
