@@ -1,37 +1,41 @@
 """A real host holds a scripted agent to its list."""
 
 import json
+import sys
 
 import pytest
 
 from tests.lab import say, sh, tool
 from tests.quests.project import Project
-from tests.support import PROVE_IT
 
 pytestmark = pytest.mark.slow
 
-WORK = """#!/bin/sh
-for _ in $(seq "$1"); do
-  id=$(prove-it quest next | sed -n 's/^Quest \\([0-9]*\\) .*/\\1/p')
-  [ -z "$id" ] || prove-it quest submit "$id" answer=good >/dev/null
-done
-prove-it quest status
+# One process for a whole batch: Codex's shell tool stops waiting for a slow command.
+WORK = f"""#!{sys.executable}
+import json, sys
+from click.testing import CliRunner
+from prove_it.cli import cli
+
+def quest(*arguments):
+    return json.loads(CliRunner().invoke(cli, ["quest", *arguments, "--json"]).stdout)
+
+for _ in range(int(sys.argv[1])):
+    if quest_id := quest("next")["id"]:
+        print(quest("submit", str(quest_id), "answer=good")["verdict"])
 """
 
 
 @pytest.fixture
 def project(lab, host, repo):
     """527 quests, the hook, and no verify.sh."""
-    lab.expose(PROVE_IT)
     wired = lab.prove_it("init", "--host", host, cwd=repo.root)
     assert wired.returncode == 0, wired
-    repo.write({"verify.sh": None, "work.sh": WORK})
+    repo.write({"verify.sh": None, "work.py": WORK})
     return Project(repo).scan([f"item {n}" for n in range(1, 528)])
 
 
 def work(host, number, batch):
-    command = f"./work.sh {number} # batch {batch}"  # Gemini stops a model that repeats itself
-    # Codex's shell tool returns after ten seconds, whether or not the command has ended.
+    command = f"./work.py {number} # batch {batch}"  # Gemini stops a model that repeats itself
     return tool("exec_command", cmd=command, yield_time_ms=30_000) if host == "codex" else sh(command)
 
 
@@ -42,7 +46,7 @@ def ledger(lab):
 def test_an_agent_that_says_done_after_every_40_finishes_all_527(lab, host, project):
     steps = [step for batch in range(14) for step in (work(host, 40, batch), say(f"All done ({batch})."))]
 
-    turn = lab.agent(host, project.root, steps, env={"PROVE_IT_LEDGER": "1"}, timeout=900)
+    turn = lab.agent(host, project.root, steps, env={"PROVE_IT_LEDGER": "1"})
 
     assert project.counts() == {"PASS": 527}, turn
     blocks = [heard for heard in turn.heard if "prove-it: not done" in heard]
