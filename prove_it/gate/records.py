@@ -41,18 +41,20 @@ def calls(folder: str) -> list[Call]:
     return found
 
 
-def collect(folder: str, cut_short: str, seconds: float) -> Run:
+def collect(root: str, folder: str, cut_short: str, seconds: float) -> Run:
     checks: dict[str, Check] = {}
     for call in calls(folder):
         misuse = _misuse(call, checks)
-        checks[call.name] = Check(call.name, FAIL, 2, 0, Reading([misuse], 1)) if misuse else _check(call, cut_short)
+        checks[call.name] = (
+            Check(call.name, FAIL, 2, 0, Reading([misuse], 1)) if misuse else _check(root, call, cut_short)
+        )
     output, end = f"{folder}/{OWN_OUTPUT}", read_or_empty(f"{folder}/exit").strip()
     if cut_short or not end.isdigit():
         if not any(check.exit_code is None for check in checks.values()):  # else that check has the blame
             checks[SCRIPT] = _unfinished(SCRIPT, cut_short or "it could not start, or was killed", output, seconds)
         return Run(list(checks.values()), None, seconds)
     if int(end) or not checks:
-        checks[SCRIPT] = _judge(SCRIPT, int(end), output, seconds)
+        checks[SCRIPT] = _judge(root, SCRIPT, int(end), output, seconds)
     exit_code = int(end) or next((check.exit_code for check in checks.values() if check.verdict != PASS), 0)
     return Run(list(checks.values()), exit_code, seconds)
 
@@ -69,19 +71,19 @@ def _misuse(call: Call, earlier: dict[str, Check]) -> Fact | None:
     return None
 
 
-def _check(call: Call, cut_short: str) -> Check:
+def _check(root: str, call: Call, cut_short: str) -> Check:
     if call.end == REUSED:
         check = Check(call.name, PASS, 0, reused=True)
     elif call.end.isdigit() and not (cut_short and int(call.end) > 128):
-        check = _judge(call.name, int(call.end), call.output, call.seconds)
+        check = _judge(root, call.name, int(call.end), call.output, call.seconds)
     else:
         return _unfinished(call.name, cut_short or "it was killed", call.output, call.seconds)
     inputs = [option.removeprefix("--inputs=") for option in call.options if option != "--parallel"]
     return check.replace(call=_safe(GAP.join([call.folder, *call.words])), inputs=inputs, folder=call.folder)
 
 
-def _judge(name: str, exit_code: int, output: str, seconds: float) -> Check:
-    reading = _read(output, failed=exit_code != 0)
+def _judge(root: str, name: str, exit_code: int, output: str, seconds: float) -> Check:
+    reading = _read(output, failed=exit_code != 0, root=root)
     if exit_code == 0:
         return Check(name, PASS, 0, seconds, reading)
     if exit_code in _CANNOT_RUN:
@@ -98,12 +100,12 @@ def _unfinished(name: str, why: str, output: str, seconds: float) -> Check:
     return check
 
 
-def _read(path: str, failed: bool) -> Reading:
+def _read(path: str, failed: bool, root: str = "") -> Reading:
     if not os.path.exists(path) or not os.path.getsize(path):
         return Reading()
     from prove_it.evidence import output
 
-    return output.read(path) if failed else Reading(counts=output.counts(path))
+    return output.read(path, root) if failed else Reading(counts=output.counts(path))
 
 
 def _safe(text: str) -> str:

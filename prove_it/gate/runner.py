@@ -60,7 +60,7 @@ def execute(tree: WorkTree, terms: Terms, changed: list[str], reusable: list[str
     prefix = terms.sandbox(tree.root, folder) if terms.sandbox else []
     command = ["/bin/sh", f"{_HERE}/run.sh", "guard", tree.root, script, folder, *prefix]
     cut_short = supervise(command, environment, f"{folder}/{records.OWN_OUTPUT}", lambda: _objection(folder, terms))
-    run = records.collect(folder, cut_short, time.monotonic() - began)
+    run = records.collect(tree.root, folder, cut_short, time.monotonic() - began)
     run.checks = [_excused(check) for check in run.checks] if prefix else run.checks
     run.log, run.finished = _write_log(tree, folder), time.time()
     return run
