@@ -29,14 +29,17 @@ def load(name, path):
     spec.loader.exec_module(sys.modules[name])
     return sys.modules[name]
 if not util.find_spec("coverage"):
-    load("coverage", sys.argv[2])
+    try:
+        load("coverage", sys.argv[2])
+    except Exception:
+        sys.exit("it cannot borrow prove-it's coverage.py, so run `pip install coverage` in it")
 sys.dont_write_bytecode = True
 load("prove_it._probe", sys.argv[1]).main()
 """
 PROBE = Path(__file__).with_name("probe") / "__init__.py"
 # The submitter's shell could use these to pick tests, load code or exclude lines.
 IGNORED_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "COVERAGE_FORCE_CONFIG")
-FIX = "Scan with --set python=PATH to name the interpreter that runs the project's tests"
+FIX = "If another interpreter runs the project's tests, scan with --set python=PATH"
 
 
 def find_python(given: str | None, root: Path) -> str:
@@ -67,5 +70,5 @@ def ask(request: Json, context: Context) -> Json:
             raise Refusal(f"the coverage gate could not run in {python}: {one_line(''.join(last_lines[-1:]))}. {FIX}")
         reply: Json = json.loads(file.read_text())
     if reply["outcome"] == "no-pytest":
-        raise Refusal(f"{python} has no pytest. Run `{python} -m pip install pytest`, or: {FIX}")
+        raise Refusal(f"{python} has no pytest. Run `{python} -m pip install pytest`. {FIX}")
     return reply | {"output": " ".join(last_lines)}
