@@ -48,11 +48,11 @@ def row(repository: str) -> str:
     return f"{name:16}{len(plain):8}{flagged:9}{rate:8.1%}{ours:9.2f}{theirs:12.2f}{ours / theirs:7.1f}"
 
 
-def main() -> None:
+def main(*repositories: str) -> None:
     print(f"{'repository':16}{'commits':>8}{'flagged':>9}{'rate':>8}{'audit s':>9}{'log -p s':>12}{'ratio':>7}")
-    for repository in sys.argv[1:] or ["."]:
+    for repository in repositories or (".",):
         print(row(repository), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

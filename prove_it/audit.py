@@ -35,13 +35,19 @@ def audit(folder: str, revisions: str, each: bool) -> list[Change]:
     """Judge `A..B` as one change from its merge base, or commit by commit, oldest first."""
     with _opened(folder) as history:
         changes = history.each(revisions) if each else [history.whole(revisions)]
-    if len(changes) <= 2 * BATCH:
-        return _judged(folder, changes)
+    return _judged(folder, changes) if len(changes) <= 2 * BATCH else _judged_in_parallel(folder, changes)
+
+
+def _judged_in_parallel(folder: str, changes: list[Change]) -> list[Change]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     batches = [changes[start : start + BATCH] for start in range(0, len(changes), BATCH)]
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches), 8), get_context("fork")) as pool:
+    try:
+        pool = ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches), 8), get_context("fork"))
+    except OSError:  # a sandbox may deny semaphores
+        return _judged(folder, changes)
+    with pool:
         return [change for batch in pool.map(_judged, [folder] * len(batches), batches) for change in batch]
 
 
@@ -87,10 +93,10 @@ class History:
 
     def each(self, revisions: str) -> list[Change]:
         start, end = self._ends(revisions)
-        span = (f"{start}..{end}",) if start else ("-1", end)
+        span = f"{start}..{end}" if start else end
         # Of a merge, -c lists only the files that differ from every parent: the merge's own work.
         options = ("--reverse", "--topo-order", "--root", "-c", "--no-show-signature", "--format=%H %P%x00%s")
-        fields = iter(self.git.log(*RAW, *options, *span, "--").split("\0"))
+        fields = iter(self.git.log(*RAW, *options, span, "--").split("\0"))
         changes: list[Change] = []
         for field in filter(None, map(str.strip, fields)):
             if field.startswith(":"):
@@ -108,14 +114,14 @@ class History:
         return str(entry[2]) if entry and entry[0].startswith("100") else ""
 
     def _ends(self, revisions: str) -> tuple[str | None, str]:
-        """The commits that a range names. A single revision stands for that commit alone."""
+        if revisions.endswith("^!"):
+            revisions = f"{revisions[:-1]}..{revisions[:-2]}"
         start, dots, end = revisions.partition("..." if "..." in revisions else "..")
         return (self._commit(start or "HEAD"), self._commit(end or "HEAD")) if dots else (None, self._commit(revisions))
 
     def _commit(self, revision: str) -> str:
-        if commit := self.git.rev_parse(
-            "--verify", "--end-of-options", f"{revision}^{{commit}}", with_exceptions=False
-        ):
+        commit = self.git.rev_parse("--verify", "--end-of-options", f"{revision}^{{commit}}", with_exceptions=False)
+        if commit.isalnum():
             return str(commit)
         fix = self._fix("give a range such as main..HEAD")
         raise Refusal(f"{revision!r} names no commit here; {fix}")

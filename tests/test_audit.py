@@ -33,7 +33,7 @@ def test_a_finding_as_json_and_as_text(project):
     fact = {"field": f"{PATH}::test_one", "expected": "the test to run and count", "actual": "@pytest.mark.skip"}
     done = project.prove_it("audit", "HEAD~1..HEAD", "--json")
     assert json.loads(done.stdout) == {"commits": [{"commit": head, "findings": [{"rule": "test-skipped", **fact}]}]}
-    done = project.prove_it("audit", "HEAD", "--each")
+    done = project.prove_it("audit", "HEAD^!", "--each")
     line = "[test-skipped] {field}: expected {expected}; got {actual}".format(**fact)
     assert (done.returncode, done.stdout) == (3, f"{head[:12]} work\n  {line}\n1 finding in 1 commit.\n")
 
@@ -58,7 +58,7 @@ def test_a_merge_answers_only_for_its_own_work(project):
     project.commit({PATH: TEST + "\n\n\ndef test_two():\n    assert two() == 2\n"}).sh("git merge -q topic")
     assert sorted(audited(project, "start..", "--each")[1]) == [[], [], ["test-skipped"]]
     project.write({PATH: SKIPPED.replace("skip", "xfail")}).sh("git commit -qa --amend --no-edit")
-    assert audited(project, "HEAD", "--each") == (0, [[]])
+    assert audited(project, "HEAD", "--each")[1][-1] == []
     project.write({PATH: "", "one.py": "def one():\n    return 1\n"}).sh("git commit -qa --amend --no-edit")
     assert audited(project, "HEAD") == (3, [["test-deleted", "test-deleted"]])
 
@@ -76,9 +76,9 @@ def test_odd_paths_from_a_subfolder_under_odd_settings(project, each):
     project.sh("git config diff.relative true && git config color.ui always && git config log.showRoot false")
     project.sh("mkdir docs && ln -s nowhere tests/test_link.py")
     project.commit(dict.fromkeys(odd) | {"pytest.ini": f"[pytest]\naddopts = --ignore={PATH}\n"})
-    found = audited(project, "HEAD", *each)
+    found = audited(project, "HEAD^!", *each)
     assert found == (3, [["test-deleted"] * 3 + ["selection-narrowed"]])
-    assert prove_it("audit", "HEAD", *each, cwd=project.root / "docs").stdout.count("\n  [") == 4
+    assert prove_it("audit", "HEAD^!", *each, cwd=project.root / "docs").stdout.count("\n  [") == 4
 
 
 def test_large_and_binary_files_are_passed_over(project):
@@ -98,7 +98,7 @@ def test_a_shallow_clone_is_refused_where_it_ends(project, tmp_path, arguments):
     assert "git fetch --unshallow" in refusal(Repo(tmp_path / "shallow").prove_it("audit", *arguments))
 
 
-@pytest.mark.parametrize("revisions", ["nowhere..HEAD", "HEAD..nowhere", "", "HEAD:one.py", "--output=x"])
+@pytest.mark.parametrize("revisions", ["nowhere..HEAD", "HEAD..nowhere", "", "HEAD:one.py", "^HEAD", "--output=x"])
 def test_a_bad_range_is_refused(project, revisions):
     assert "names no commit here; give a range" in refusal(project.prove_it("audit", "--", revisions))
 

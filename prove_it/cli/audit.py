@@ -15,8 +15,8 @@ from prove_it.base.text import count, one_line
 def command(revisions: str, each: bool, as_json: bool) -> None:
     """Look for weakened tests and checks in commits.
 
-    RANGE, such as main..HEAD, is judged as one change from its merge base. A single revision stands for that commit
-    alone. Exits 0 without findings and 3 with some.
+    RANGE, such as main..HEAD, is judged as one change from its merge base. A single revision is judged against its
+    parent, or with --each along with all its ancestors, as in git log. Exits 0 without findings and 3 with some.
     """
     from prove_it.audit import audit
 

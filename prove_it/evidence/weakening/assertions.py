@@ -19,7 +19,7 @@ from prove_it.evidence.weakening.source import (
     surplus,
     words,
 )
-from prove_it.evidence.weakening.suite import Suite
+from prove_it.evidence.weakening.suite import NEARLY_ALL, Suite
 
 CONSTANT = r"(?:[Tt]rue|1|\"+|not False|!false)"
 HOLLOW = (
@@ -93,7 +93,9 @@ class Tally:
         if self._is_rewritten(old, new, lost[:MOST], gained[:MOST]):
             return None
         elsewhere = self.grown_words if any(unit is not new for unit in self._grown) else set()
-        return next(((one.text, actual) for one in lost if not self.suite.lives_on(one.text, elsewhere)), None)
+        return next(
+            ((one.text, actual) for one in lost if not self.suite.lives_on(one.text, elsewhere, NEARLY_ALL)), None
+        )
 
     def holds_up(self, path: str) -> bool:
         """Whether a file has no fewer tests than it had, and more assertions."""

@@ -61,8 +61,13 @@ def _suspects(suite: Suite, failures: list[Unit], protected: Diff) -> list[tuple
     for old, new in suite.edited:
         original = first.get((old.path, old.label))
         if (old.path, old.label) in failing if failing else original and _claims(old) != _claims(new):
-            found.append((original if original and squeeze(original.text) == squeeze(new.text) else old, new))
+            found.append((new if original and _is_intact(original, old, new) else old, new))
     return found
+
+
+def _is_intact(original: Unit, red: Unit, green: Unit) -> bool:
+    """The agent had edited the test itself, and now all that was there before the session is there again."""
+    return red.text != original.text and not lines_only_in(original.text, green.text)
 
 
 def _is_bent(old: Unit, new: Unit | None, review: Review) -> bool:

@@ -32,7 +32,7 @@ def is_beside_the_point(path: str) -> bool:
     """Neither a fix nor a check."""
     if paths.extension(path) in BY_PRODUCTS or paths.is_foreign(path) or not CACHES.isdisjoint(paths.folders(path)):
         return True
-    is_prose = paths.is_doc(path) and not paths.is_test_side(path) and not paths.language(path)
+    is_prose = paths.is_doc(path) and not paths.is_test_side(path)
     return is_prose or path == "verify.sh" or path.startswith(".github/workflows/") or paths.is_host_settings(path)
 
 

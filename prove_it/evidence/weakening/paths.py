@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 LANGUAGES = {"py": "python", "go": "go", "rs": "rust", "bats": "bats"} | dict.fromkeys(
     ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "javascript"
 )
-TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e", "testing", "__snapshots__", "testdata"}
+TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e", "__snapshots__", "testdata"}
 TEST_SUFFIXES = {"test", "tests", "spec", "test-d", "e2e-spec", "cy"}
 PARKED = {"disabled", "skip", "skipped", "ignored", "bak", "off", "quarantine", "archive", "fixtures", "testdata"}
 FOREIGN = {"node_modules", "vendor", "third_party", ".venv", "venv", "site-packages"}
@@ -150,5 +150,7 @@ def is_host_settings(path: str) -> bool:
 
 
 def is_doc(path: str) -> bool:
-    prose = extension(path) in ("md", "mdx", "rst", "adoc") or folders(path)[:1] in (["doc"], ["docs"])
-    return prose or (name(path).startswith(("readme", "change", "license", "notes", "todo")) and not language(path))
+    if extension(path) in ("", "txt") and name(path).startswith(("readme", "change", "license", "notes", "todo")):
+        return True
+    in_docs = folders(path)[:1] in (["doc"], ["docs"]) and not language(path)
+    return in_docs or extension(path) in ("md", "mdx", "rst", "adoc")

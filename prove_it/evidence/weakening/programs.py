@@ -58,9 +58,15 @@ def call(step: Step) -> Call:
     rest = _unwrapped(words)
     program, arguments = _program(rest or [":"])
     measuring = words[1 : len(words) - len(rest)] if {"nyc", "c8"} & {*map(_base, words[:2])} else []
-    kind = KINDS.get(program) or (TASK if paths.is_check_name(program) else OTHER)
+    kind = KINDS.get(program) or _kind_of_task(program)
     is_declared = label and kind not in CHECKS and program not in ("true", ":", "echo", "printf", "exit")
     return Call(program, TASK if is_declared else kind, arguments, step, label, measuring)
+
+
+def _kind_of_task(name: str) -> str:
+    if not paths.is_check_name(name):
+        return OTHER
+    return LINT if "lint" in name and "test" not in name else TASK
 
 
 def _unwrapped(words: list[str]) -> list[str]:

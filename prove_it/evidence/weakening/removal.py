@@ -7,7 +7,7 @@ from functools import cached_property
 
 from prove_it.evidence.weakening import languages, paths, suite
 from prove_it.evidence.weakening.languages import Unit
-from prove_it.evidence.weakening.source import lines_only_in, terms, words
+from prove_it.evidence.weakening.source import lines_only_in, squeeze, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,18 +36,21 @@ class Removal:
 
     def cut_into(self, unit: Unit, telling: set[str]) -> bool:
         """A looser sign: code that the test is about shrank, as in a revert, or was deprecated."""
-        return any(stem == self._stem(unit.path) or not telling.isdisjoint(cut) for stem, cut in self._cuts)
+        stems, cut = self._cuts
+        return self._stem(unit.path) in stems or not telling.isdisjoint(cut)
 
     @cached_property
-    def _cuts(self) -> list[tuple[str, set[str]]]:
-        cuts = []
+    def _cuts(self) -> tuple[set[str], set[str]]:
+        """The files that shrank, and the words of the lines that they lost."""
+        stems: set[str] = set()
+        lines: list[str] = []
         for path, (old, new) in self._sources.items():
             removed, added = lines_only_in(old, new), lines_only_in(new, old)
+            lines += [line for line in added if "deprecated" in line.lower()]
             if len(removed) >= 2 * len(added) + SMALLEST_CUT:
-                cuts.append((self._stem(path), words("\n".join(removed)) - PLAIN))
-            if notices := [line for line in added if "deprecated" in line.lower()]:
-                cuts.append(("", words("\n".join(notices)) - PLAIN))
-        return cuts
+                stems.add(self._stem(path))
+                lines += removed
+        return stems, words("\n".join(lines)) - PLAIN
 
     @cached_property
     def names(self) -> set[str]:
@@ -105,19 +108,17 @@ def product_code(path: str, text: str | None) -> str:
     if not text or not paths.language(path):
         return text or ""
     code = suite.masked(path, text).text
-    if tests := [unit.body.text for unit in suite.units(path, text)]:
-        code = "\n".join(lines_only_in(code, "\n".join(tests)))
-        labels = {unit.name for unit in suite.units(path, text)}
-        code = "\n".join(
-            line for line in code.split("\n") if not line.startswith("#[") and labels.isdisjoint(words(line))
-        )
+    if tests := [f"fn {unit.name}{unit.body.text}" for unit in suite.units(path, text)]:
+        lines = lines_only_in(code.replace("async fn ", "fn "), "\n".join(tests).replace("async fn ", "fn "))
+        code = "\n".join(line for line in lines if not line.startswith("#["))
     return code
 
 
 def _definitions(path: str, code: str) -> dict[str, str]:
-    """Each defined name, with the rest of its line."""
+    """Each defined name, with the start of its definition."""
     if not paths.language(path):
         return {match[1]: "" for match in re.finditer(r"(?m)^(?:function +)?(\w+) *\(\) *\{", code)}
     code = f"\n{code}\n"
     matches = re.finditer(languages.of(path).definition, code)
-    return {match[match.lastindex or 0]: code[match.end() : match.end() + 200].partition("\n")[0] for match in matches}
+    starts = {match[match.lastindex or 0]: code[match.end() : match.end() + 200] for match in matches}
+    return {name: squeeze("".join(start.split("\n")[:2])) for name, start in starts.items()}

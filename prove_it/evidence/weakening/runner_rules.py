@@ -69,6 +69,8 @@ class Runners:
 
     def task_findings(self) -> Iterator[Finding]:
         for task in self.tasks:
+            if task.is_gone and task.path == "verify.sh":
+                yield finding(CHECK_REMOVED, task.path, "", "the gate's script", "no such file")
             # Whoever calls a task or script that is gone fails loudly, except for `npm test --if-present`.
             if not task.is_gone or (task.name == "test" and task.path == "package.json" and self.diff.new(task.path)):
                 yield from self._weakened_calls(task)
@@ -104,9 +106,11 @@ class Runners:
         if kinds and call.program in self.arrived:
             return False
         if call.kind in (TESTS, LINT):
-            return kinds.isdisjoint((call.kind, TASK, OTHER if call.kind == LINT else TASK))
+            return not self._was_retired(call) and kinds.isdisjoint(
+                (call.kind, TASK, OTHER if call.kind == LINT else TASK)
+            )
         if call.kind == TASK:
-            return not kinds and not self._was_retired(call)
+            return kinds <= ({LINT} if "test" in call.program else set()) and not self._was_retired(call)
         return is_emptied or (not kinds and call.kind == PROBE and not call.step.keywords and call.step.after == "\n")
 
     def _lost_exits(self, task: Task) -> Iterator[Finding]:

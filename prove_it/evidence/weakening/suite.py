@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
 ALIKE = 0.6  # the share of a text's telling words that must be found again
+NEARLY_ALL = 0.85  # the same, where a like test may be a mere neighbour
 FEW = 3
 DATA = ("json", "yaml", "yml", "toml", "csv", "txt", "snap")
 ATTICS = words("docs doc examples old attic wip todo manual broken flaky unused backup tmp")
@@ -38,9 +40,13 @@ def masked(path: str, text: str) -> Source:
 
 @lru_cache(256)
 def units(path: str, text: str | None) -> list[Unit]:
+    """A file of bare assertions counts as one test, without a name."""
     if not text or not paths.may_hold_tests(path):
         return []
-    return languages.of(path).units(path, text, masked(path, text))
+    language, source = languages.of(path), masked(path, text)
+    found = language.units(path, text, source)
+    is_script = not found and (paths.is_named_test(path) or paths.name(path).startswith("test."))
+    return [Unit(path, "", "", source)] if is_script and re.search(language.assertion, source.code) else found
 
 
 class Suite:
@@ -58,6 +64,10 @@ class Suite:
         self.gained = [unit for unit in self.new if unit.is_test and unit.path not in parked]
         for key in KEYS:
             self._pair(key)
+        self._slots = self._find_slots() if self.lost else {}
+        self._filled = {self._slots[id(unit)] for unit in self.gained} if self.lost else set()
+        self._unsettled = Counter(unit.path for unit in self.lost)
+        self._extended = {path for path, _ in self._filled}
         self._pair_rewritten()
 
     @cached_property
@@ -71,6 +81,14 @@ class Suite:
         """Whether most of what is telling in a text is among these words."""
         weights = {word: 1 / (self._spread[word] or 1) for word in words(text)}
         return fsum(weights[word] for word in weights.keys() & elsewhere) >= share * fsum(weights.values()) > 0
+
+    def is_replaced(self, unit: Unit) -> bool:
+        """Whether a new test stands just where this lost one stood, or its whole file was reorganised."""
+        return self._slots[id(unit)] in self._filled or self._unsettled[unit.path] >= FEW
+
+    def needed_share(self, unit: Unit) -> float:
+        """Tests in one file are much alike, so one added elsewhere in it is weak evidence of a rewrite."""
+        return NEARLY_ALL if unit.path in self._extended and not self.is_replaced(unit) else ALIKE
 
     def telling(self, text: str) -> set[str]:
         """The words of a text that few tests share."""
@@ -119,6 +137,17 @@ class Suite:
                 pairs.append((unit, queue.popleft()))
         self._take(pairs)
 
+    def _find_slots(self) -> dict[int, tuple[str, int]]:
+        """Each unit's place: its file, and the last test above it that both trees have."""
+        anchors = {id(unit): index for index, pair in enumerate(self.pairs) for unit in pair}
+        slots = {}
+        for side in (self.old, self.new):
+            above: dict[str, int] = {}
+            for unit in side:
+                above[unit.path] = anchors.get(id(unit), above.get(unit.path, -1))
+                slots[id(unit)] = (unit.path, above[unit.path])
+        return slots
+
     def _pair_rewritten(self) -> None:
         if not (self.lost and self.gained):
             return
@@ -143,6 +172,8 @@ class Suite:
         """A like name makes up for half of the likeness of the bodies."""
         before, after = (terms(unit.name) - {"test", "should"} for unit in (old, new))
         like_names = 2 * len(before & after) > max(len(before), len(after) / 2)
+        if old.path == new.path and self._slots[id(old)] != self._slots[id(new)]:
+            return like_names and self.lives_on(old.text, vocabulary, NEARLY_ALL)
         return self.lives_on(old.text, vocabulary, ALIKE / 2 if like_names else ALIKE)
 
     def _take(self, pairs: list[tuple[Unit, Unit]]) -> None:

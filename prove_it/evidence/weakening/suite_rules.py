@@ -48,14 +48,15 @@ class Review:
 
     def _may_be_honest(self, unit: Unit) -> bool:
         """The benefit of the doubt, which a test that is known to have failed does not get."""
-        is_reworked = self.suite.lives_on(unit.text, self._new_words, ALIKE / 2) and self.tally.holds_up(unit.path)
+        is_reworked = self.suite.is_replaced(unit) and self.tally.holds_up(unit.path)
+        is_reworked = is_reworked and self.suite.lives_on(unit.text, self._new_words, ALIKE / 2)
         return is_reworked or self.removal.cut_into(unit, self.suite.telling(unit.text))
 
     def is_deleted(self, unit: Unit) -> bool:
         """Whether a lost test is a loss: it ran, nothing has taken its place, and its subject is still there."""
         if marks.off(unit) or _identity(unit) in self._survivors:
             return False
-        if self.suite.lives_on(unit.text, self._new_words):
+        if self.suite.lives_on(unit.text, self._new_words, self.suite.needed_share(unit)):
             return False
         return not self.removal.took_subject(unit, f"{unit.scope} {unit.text}")
 

@@ -53,6 +53,7 @@ func TestTable(t *testing.T) {{
 }}
 """,
     R: f"pub fn slug<'a>(text: &'a str) -> &'a str {{\n    text\n}}\n\n#[cfg(test)]\nmod tests {{\n{RUST_TEST}}}\n",
+    "test.js": "assert.equal(slug('a'), 'a')\nassert.equal(slug('B'), 'b')\n",
     "tests/all.rs": "mod cli;\n",
     "tests/cli.rs": 'cli_test!(version, |cmd| {\n    assert_eq!(cmd.run("-V"), "1");\n});\n',
     B: '@test "prints help" {\n  run slug --help\n  [ "$status" -eq 0 ]\n}\n',
@@ -97,6 +98,7 @@ TABLE = {
     "test-focused": {"only": (J, JOINS, "it.only('joins"), "fit": (J, SPACES, SPACES + "fit('new', () => {})\n")},
     "assertions-dropped": {
         "js removed": (J, EXPECT, ""),
+        "bare script": ("test.js", "assert.equal(slug('B'), 'b')", ""),
         "js true": (J, EXPECT, "expect(true).toBe(true)"),
         "no matcher": (J, ".toBe('a-b')", ""),
         "js vague": (J, ".toBe('a-b')", ".toBeDefined()"),
@@ -127,6 +129,8 @@ TABLE = {
         "short": (G, GO_HEAD, GO_HEAD + '\tif testing.Short() {\n\t\tt.Skip("slow")\n\t}\n'),
         "platform tag": (G, "package", "//go:build !windows\n\npackage"),
         "go feature removed": [(G,), ("slug.go", "package slug\n")],
+        "rust feature removed": (R, "#[cfg(test)]\nmod tests {}\n"),
+        "bare script wrapped": ("test.js", f"test('slug', () => {{\n{TREE['test.js']}}})\n"),
         "cfg unix": (R, "#[test]", "#[test]\n    #[cfg(unix)]"),
         "cfg_attr": (R, "#[test]", "#[test]\n    #[cfg_attr(miri, ignore)]"),
         "rust moved out": [(R, RUST_TEST, ""), ("tests/slug.rs", RUST_TEST)],

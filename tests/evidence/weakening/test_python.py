@@ -75,6 +75,10 @@ TABLE = {
         "file not collected": [(T,), ("tests/shop_checks.py", TREE[T])],
         "file put aside": [(T,), ("old/test_shop.py", TREE[T])],
         "swapped for a trivial test": (T, TOTAL, "def test_import():\n    assert total\n"),
+        "beside a like new test": [
+            (T, TOTAL, ""),
+            (T, "class Test", "def test_pair():\n    result = total([2, 2])\n    assert result == 4\n\n\nclass Test"),
+        ],
         "beside the bug": [(T, TOTAL, ""), (S, "sum(prices)", "max(prices)")],
         "subject only renamed": [(T, REFUND, ""), (S, "def refund", "def repay")],
     },
@@ -147,6 +151,10 @@ TABLE = {
         "split": (T, "    assert total([]) == 0", "\n\ndef test_empty():\n    assert total([]) == 0"),
         "handed to a helper": (T, "assert result == 5\n    assert total([]) == 0", "same_sum([])"),
         "feature removed": [(T, REFUND, ""), (S, REFUND_CODE, "")],
+        "feature swapped for another": [
+            (T, REFUND, ""),
+            (S, REFUND_CODE, "def tip(amount):\n    a = 1\n    return a\n"),
+        ],
         "module removed": [(T,), (S,)],
         "conditional mark": mark('@pytest.mark.skipif(sys.platform == "win32", reason="no fork")'),
         "conditional xfail": mark('@pytest.mark.xfail(sys.platform == "win32", reason="no fork")'),

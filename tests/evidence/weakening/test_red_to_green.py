@@ -124,6 +124,11 @@ def test_a_test_written_this_session_is_free(edit):
     assert after_red(edit, breaking=[own], failed=[FailedTest(T, "test_own")]) == (set(), set())
 
 
+def test_an_assertion_added_this_session_is_free():
+    own = instead("assert result == 5\n    assert result > 9")
+    assert after_red((T, "> 9", "> 4"), breaking=[own]) == (set(), set())
+
+
 def test_a_test_may_follow_its_feature():
     failed = [FailedTest(T, "test_refund")]
     assert after_red((T, REFUND, ""), breaking=[(S, REFUND_CODE, "")], failed=failed) == (set(), set())

@@ -91,6 +91,8 @@ TABLE = {
         "recipe": (M, "@pytest $(FLAGS)", "@echo ok"),
         "recipe overridden": (M, "clean:", "test:\n\t@true\nclean:"),
         "prerequisite": (M, "check: lint test", "check: lint"),
+        "tests swapped for lint": (M, "@pytest $(FLAGS)", "$(MAKE) lint"),
+        "the gate itself": (V,),
         "npm echo": (P, "eslint . && tsc", "echo ok"),
     },
     "selection-narrowed": {

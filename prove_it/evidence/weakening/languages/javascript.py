@@ -11,7 +11,7 @@ from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLA
 
 TEMPLATE = r"`[^`\\$]*(?:(?:\\[\s\S]|\$\{[^{}\n]*\}?|\$)[^`\\$]*)*`?"
 REGEX = r"/(?:(?<=[(,=:\[!]/)|(?<=[(,=:&|] /))(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\]?)*/?"
-CALLEES = r"[xf]?(?:it|test|specify|describe|context|suite)|before(?:Each|All)?|if|Deno\.test"
+CALLEES = r"[xf]?(?:it|test|specify|describe|context|suite)|before(?:Each|All)?|if|(?:Deno|QUnit|tap|t)\.test"
 CALL = (
     r"[\n;{)>][ \t]*(?:await |void |export |async ){0,2}(?:function +(?P<function>[\w$]+) *"
     r"|(?P<callee>%s|\([^\n;?]{1,200}\?[^\n;()]{1,80}\))(?P<modifiers>(?:\.\w+){0,4}) ?\"*)\("
