@@ -26,8 +26,8 @@ def _record(required: dict[str, Any], optional: dict[str, Any], extra: schema.Ex
 
 
 def _as_text(value: object) -> object:
-    """A gate may well expect the number 3, or find null."""
-    return json.dumps(value) if isinstance(value, int | float | None) else value
+    """A gate may well expect the number 3, or find null or a list."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 _TEXT = schema.no_info_before_validator_function(_as_text, schema.str_schema())
@@ -37,10 +37,11 @@ _FIELDS = schema.dict_schema(
     max_length=MAX_FIELDS,
 )
 _FACT = _record(dict.fromkeys(("field", "expected", "actual"), _TEXT), {}, "ignore")
+_FACTS = schema.nullable_schema(schema.list_schema(_FACT))
+_LABEL = schema.with_default_schema(schema.str_schema(), on_error="omit")  # a JSON log may use these keys otherwise
 
 FIELDS = SchemaValidator(_FIELDS)
-# Other keys are refused: a gate that prints {"verdict": "FAIL"} and exits 0 must not be read as a pass.
-GATE_REPLY = SchemaValidator(_record({}, {"facts": schema.list_schema(_FACT), "rule": schema.str_schema()}, "forbid"))
+GATE_REPLY = SchemaValidator(_record({}, {"facts": _FACTS, "rule": _LABEL, "verdict": _LABEL}, "ignore"))
 SAMPLE = SchemaValidator(_record({"item": _TEXT, "submission": _FIELDS}, {"columns": schema.dict_schema()}, "forbid"))
 
 

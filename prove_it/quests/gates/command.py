@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import one_line
+from prove_it.base.text import plain
 from prove_it.quests.gates.contract import Context, Guide, Item, Options, Rule, Submission, Verdict
-from prove_it.quests.process import MAX_OUTPUT, Finished, run_command
+from prove_it.quests.process import Finished, run_command
 from prove_it.quests.validation import GATE_REPLY, validated
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
 
 VERDICTS: dict[int | None, str] = {0: PASS, 1: FAIL, 3: REVIEW}
 BROKEN = "the gate is broken, so no try was spent"
+TAIL = 450  # characters of each stream; both fit in one Fact
 
 
 class CommandGate:
@@ -41,11 +43,13 @@ class CommandGate:
             "cwd": str(submission.cwd),
         }
         finished = run_command(self.command, request, self.directory, context.timeout)
-        verdict, reply = self._verdict(finished, context.timeout), self._reply(finished)
-        facts = [Fact(**fact) for fact in reply.get("facts", [])]
+        verdict, reply = self._verdict(finished, context.timeout), _reply(finished.stdout)
+        facts = [Fact(**fact) for fact in reply.get("facts") or []]
         if verdict == PASS:
+            if reply.get("verdict", "").upper() in (FAIL, REVIEW):
+                raise Refusal(f"{BROKEN}: it printed the verdict {reply['verdict']} but exited 0. Have it exit 1 or 3")
             return Verdict(PASS, facts)
-        facts = facts or [Fact("gate", "exit 0", _ending(finished))]
+        facts = facts or [Fact("gate", "exit 0", _ending(finished.replace(stdout="") if reply else finished))]
         return Verdict(verdict, facts, reply.get("rule") or f"exit-{finished.exit_code}")
 
     def _verdict(self, finished: Finished, timeout: float) -> str:
@@ -58,16 +62,32 @@ class CommandGate:
             raise Refusal(f"{BROKEN}: `{self.command}` must exit 0, 1 or 3, but gave {_ending(finished)}")
         return VERDICTS[finished.exit_code]
 
-    def _reply(self, finished: Finished) -> Options:
-        rule = 'It may print only {"facts": [{"field", "expected", "actual"}]}; send all else to stderr'
-        if finished.clipped:
-            raise Refusal(f"{BROKEN}: it printed more than {MAX_OUTPUT >> 20} MB. {rule}")
-        complaint = f"{BROKEN}: its output is unreadable ({{}}): {one_line(finished.stdout[:1000])!r}. {rule}"
-        reply: Options = validated(GATE_REPLY, finished.stdout.strip() or "{}", complaint)
-        return reply
+
+def _reply(stdout: str) -> Options:
+    """The JSON object that starts a line and holds the Facts, or else starts the output. All other text is a log."""
+    facts_at = max(stdout.rfind('"facts"'), 0)
+    text = stdout[stdout.rfind("\n{", 0, facts_at) + 1 :].lstrip()
+    if not text.startswith("{"):
+        return {}
+    shape = '{"facts": [{"field": ..., "expected": ..., "actual": ...}]}'
+    complaint = f"{BROKEN}: its Facts are unreadable ({{}}). Have it print {shape}"
+    try:
+        found, _ = json.JSONDecoder().raw_decode(text)
+    except (ValueError, RecursionError) as error:
+        if facts_at:
+            raise Refusal(complaint.replace("{}", str(error), 1)) from None
+        return {}
+    reply: Options = validated(GATE_REPLY, found, complaint)
+    return reply
 
 
 def _ending(finished: Finished) -> str:
+    """The exit code, and the last words of each stream."""
+    from prove_it.base.redact import redact
+
     code = finished.exit_code or 0
-    last_words = one_line(finished.stderr.rstrip()[-300:], 300)
-    return (f"signal {-code}" if code < 0 else f"exit {code}") + (f": {last_words}" if last_words else "")
+    ending = f"signal {-code}" if code < 0 else f"exit {code}"
+    # Redacted before the last cut: half a secret is no longer recognised.
+    tails = (redact(plain(stream[-20_000:])).rstrip()[-TAIL:] for stream in (finished.stdout, finished.stderr))
+    last_words = " ".join(word for tail in tails for word in tail.split())
+    return f"{ending}: {last_words}" if last_words else ending

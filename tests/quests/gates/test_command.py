@@ -16,12 +16,12 @@ def prints(reply, code=1):
         ("echo oops >&2; exit 2", "exit 2: oops"),
         ("no-such-program", "exit 127"),
         ("kill -9 $$", "signal 9"),
-        ("echo all fine", "unreadable"),
-        (prints([]), "unreadable"),
+        ("echo 'no tests ran'; exit 5", "exit 5: no tests ran"),
+        ("""echo '{"facts": [{"field"'; exit 1""", "unreadable"),
+        (prints({"facts": "none"}), "unreadable"),
         (prints({"verdict": "FAIL"}, 0), "verdict"),
         (prints({"facts": [{"field": "a", "expected": "b"}]}), "facts.0.actual"),
         (prints({"facts": ["wrong"]}), "facts.0"),
-        ("head -c 3000000 /dev/zero", "more than 1 MB"),
     ],
 )
 def test_a_broken_gate_spends_no_try(project, gate, cause):
@@ -32,6 +32,42 @@ def test_a_broken_gate_spends_no_try(project, gate, cause):
     assert "the gate is broken" in message
     assert cause in message
     assert project.database() == before
+
+
+@pytest.mark.parametrize(("code", "verdict"), [(0, "PASS"), (1, "FAIL"), (3, "REVIEW")])
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "echo 1 of 2 fine",
+        "cat",
+        "echo \"{'a': 1}\"",
+        """echo '{"verdict": "PASS", "rule": {}, "facts": null}'""",
+        "yes '{' | head -c 3000000",
+    ],
+)
+def test_whatever_a_gate_logs_its_exit_code_decides(project, noise, code, verdict):
+    assert project.scan(gate=f"{noise}; exit {code}").answer(1)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_facts_are_found_amid_a_log(project, indent):
+    reply = json.dumps({"ok": False, "facts": [{"field": "a", "expected": ["é"], "actual": {}}]}, indent=indent)
+    project.repo.write({"log": f'{{"level": "info"}}\nlooking\n{reply}\n{{"level": "info"}}\nbye\n'})
+
+    facts = project.scan(gate="cat log; exit 1").answer(1)["facts"]
+
+    assert facts == [{"field": "a", "expected": '["é"]', "actual": "{}"}]
+
+
+def test_a_logs_last_words_are_shown_without_secrets(project):
+    token = "ghp_" + "a1B2" * 9
+    project.scan(gate=f"seq 999; echo sent {token}; echo 1 failed; echo slow >&2; exit 1")
+
+    actual = project.answer(1)["facts"][0]["actual"]
+
+    assert actual.endswith("1 failed slow")
+    assert "999 sent" in actual
+    assert token not in actual
 
 
 @pytest.mark.parametrize("work", ["wait", "yes", "exec >&- 2>&-; wait"])
