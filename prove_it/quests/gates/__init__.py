@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+import shlex
+import sys
 
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates.contract import Gate
@@ -20,7 +22,18 @@ def built_in(name: str) -> Gate:
         if not BUILT_IN[name]:
             raise
         raise Refusal(
-            f"the {name} gate needs the module {error.name}. Install prove-it again with its [{BUILT_IN[name]}] extra: "
-            f"pip install 'prove-it[{BUILT_IN[name]}]'"
+            f"the {name} gate needs the module {error.name}, of the [{BUILT_IN[name]}] extra. "
+            f"Install that with: {_install_line(BUILT_IN[name])}"
         ) from error
     return gate
+
+
+def _install_line(extra: str) -> str:
+    """Names the extra's own packages and this very Python: prove-it is in no index, and often in a private venv."""
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    lines = (line.partition(";") for line in requires("prove-it") or [])
+    packages = [package.strip() for package, _, marker in lines if shlex.split(marker) == ["extra", "==", extra]]
+    pip, uv = [sys.executable, "-m", "pip", "install"], ["uv", "pip", "install", "--python", sys.executable]
+    return shlex.join([*(pip if find_spec("pip") else uv), *packages])  # a venv made by uv has no pip

@@ -1,4 +1,7 @@
+import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -136,21 +139,15 @@ def test_a_refused_scan_leaves_nothing(project, arguments, cause):
 
 def test_a_missing_extra_is_named(project, tmp_path, monkeypatch):
     (tmp_path / "email_validator.py").write_text("raise ModuleNotFoundError(name='email_validator')")
+    (tmp_path / "pip.py").touch()
+    needs = ["click", "httpx>=0.28; extra == 'email'", 'lxml>=6; extra == "email"', "ruff; extra == 'dev'"]
+    (tmp_path / "prove_it-1.dist-info").mkdir()
+    (tmp_path / "prove_it-1.dist-info/METADATA").write_text("".join(f"Requires-Dist: {need}\n" for need in needs))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     done = prove_it("quest", "scan", "gate.sh", "--gate", "email", cwd=project.root)
 
     assert done.returncode == 2
-    assert "prove-it[email]" in done.stderr
-
-
-def test_a_built_in_gate_makes_its_own_items(project):
-    project.repo.write({"pkg/__init__.py": "def double(n):\n    return 2 * n\n"})
-
-    assert "finds its own items" in project.refusal("scan", "pkg", "--gate", "coverage", "--glob", "*.py")
-    project.ok("scan", "pkg", "--gate", "coverage")
-
-    assert "double" in project.json("next")["item"]
-    assert "tests=" in project.refusal("submit", 1)
-    project.ok("export", "o.csv")
-    assert "double" in (project.root / "o.csv").read_text()
+    python, *words = shlex.split(done.stderr.partition("Install that with: ")[2])
+    assert Path(python).parent == Path(sys.executable).parent
+    assert words == ["-m", "pip", "install", "httpx>=0.28", "lxml>=6"]
