@@ -44,6 +44,13 @@ def test_only_a_session_that_took_a_quest_is_held(project):
     assert stop(project, "two").block
 
 
+def test_a_codex_shell_that_names_only_its_thread_holds_that_session(project):
+    project.scan().ok("next", env={"CODEX_THREAD_ID": "one"})
+
+    assert stop(project, "two", "codex") is None
+    assert stop(project, "one", "codex").block
+
+
 def test_three_blocks_hand_over_the_quest_and_then_yield_with_the_count(taken):
     *blocks, last = [stop(taken) for _ in range(4)]
 

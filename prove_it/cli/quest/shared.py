@@ -45,10 +45,14 @@ def pairs(arguments: Iterable[str]) -> dict[str, str]:
 
 
 def this_worker(root: str, name: str = "") -> Worker:
-    shell = agent_shell()
     # A plugin's copy of prove-it may not be on the agent's PATH.
     program = "prove-it" if shutil.which("prove-it") else f"{shlex.quote(sys.executable)} -m prove_it"
-    return Worker(owner_of(*shell, os.getcwd(), root) if shell else "", name, program)
+    if not (shell := agent_shell()):
+        return Worker("", name, program)
+    host, session = shell
+    if host == "codex":  # outside a subagent the thread is the session, which beats guessing by work tree
+        session = session or os.environ["CODEX_THREAD_ID"]
+    return Worker(owner_of(host, session, os.getcwd(), root), name, program)
 
 
 def require_person(action: str) -> None:
