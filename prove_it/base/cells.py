@@ -1,5 +1,7 @@
 """Other people's text as the content of a spreadsheet cell."""
 
+from typing import Any
+
 from prove_it.base.text import plain
 
 CELL_LIMIT = 32_767  # Excel counts UTF-16 code units, so an emoji is two
@@ -7,11 +9,26 @@ _FORMULA_PREFIXES = ("=", "+", "-", "@")
 
 
 def xlsx_text(text: str) -> str:
-    """Text that XML can hold and Excel can open. Set the cell's `data_type` to "s", or a leading = makes a formula."""
+    """Text that XML can hold and Excel can open."""
     text = plain(text).replace("\ufffe", "").replace("\uffff", "")
     if len(text) <= CELL_LIMIT // 2 or len(units := text.encode("utf-16-le")) <= 2 * CELL_LIMIT:
         return text
     return units[: 2 * (CELL_LIMIT - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+def set_text(cell: Any, text: str) -> Any:
+    cell.value = xlsx_text(text)
+    cell.data_type = "s"  # or openpyxl takes a leading = for a formula, and #N/A for an error
+    return cell
+
+
+def text_cell(sheet: Any, text: str) -> Any:
+    """What to append to a write-only sheet. A bare string, where it is safe, is much quicker than a cell."""
+    if not (text := xlsx_text(text)).startswith(("=", "#")):
+        return text or None
+    from openpyxl.cell import WriteOnlyCell
+
+    return set_text(WriteOnlyCell(sheet), text)
 
 
 def csv_text(text: str) -> str:

@@ -17,7 +17,7 @@ from prove_it.quests.place import find_root, portable
 from prove_it.quests.records import QuestList, Source, Terms
 from prove_it.quests.settling import signature
 from prove_it.quests.sources import read_table
-from prove_it.quests.sources.table import Track
+from prove_it.quests.sources.table import Items, Track
 from prove_it.quests.store import Store, open_store
 
 OPTIONS = {
@@ -59,17 +59,19 @@ def scan(request: Scan, track: Track) -> Scanned:
     items, notes, source = _read(quests, request.root, track)
     with open_store(root, create=True) as store, store.writing():
         _require_no_rival(store, before, quests)
-        known = store.item_texts(name)
-        new = [item for item in items if item.text not in known]
-        if before and not request.name and source != before.source and len(new) == len(items):
-            raise Refusal(f"read this way, the source shares no item with the list {name}. Give --list a new name")
         store.save_list(quests.replace(source=source))
-        store.add(name, track(new, "Storing"))
-        if request.by_person:  # a gate may trust the other columns, so an agent's edit of them must not count
-            store.refresh_columns(name, (item for item in items if item.text in known))
-        if gone := len(known) + len(new) - len(items):
+        known, added = store.item_texts(name), 0
+        for item in track(items, "Storing"):
+            if item.text not in known:
+                store.add(name, item)
+                added += 1
+            elif request.by_person:  # a gate may trust the other columns, so an agent's edit of them must not count
+                store.refresh_columns(name, item)
+        if before and not request.name and source != before.source and added == len(items):
+            raise Refusal(f"read this way, the source shares no item with the list {name}. Give --list a new name")
+        if gone := len(known) + added - len(items):
             notes.append(f"No longer in the source, but kept in the list: {gone}.")
-        return Scanned(quests, len(new), store.counts(name), notes)
+        return Scanned(quests, added, store.counts(name), notes)
 
 
 def _existing(root: str) -> dict[str, QuestList]:
@@ -157,10 +159,11 @@ def _usage(terms: Terms) -> str:
     )
 
 
-def _read(quests: QuestList, root: Path, track: Track) -> tuple[list[Item], list[str], Source]:
+def _read(quests: QuestList, root: Path, track: Track) -> tuple[list[Item] | Items, list[str], Source]:
     source, notes = quests.source, list[str]()
     context = Context(root, quests.options, quests.terms.timeout)
-    if (items := gate_of(quests, root).items(root / source.path, context)) is None:
+    items: list[Item] | Items | None = gate_of(quests, root).items(root / source.path, context)
+    if items is None:
         table = read_table(source, root, root / quests.directory, track)
         items, skipped = table.items()
         source, notes = source.replace(sheet=table.sheet), [*table.notes, *skipped]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -14,7 +15,7 @@ from prove_it.ratchet import STATES, Fact, Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from prove_it.quests.gates.contract import Item
@@ -81,13 +82,13 @@ class Store:
     def item_texts(self, name: str) -> set[str]:
         return {text for (text,) in self.db.execute("SELECT item FROM quests WHERE list = ?", (name,))}
 
-    def add(self, name: str, items: Iterable[Item]) -> None:
-        rows = ((name, item.text, json.dumps(item.columns), json.dumps(item.data)) for item in items)
-        self.db.executemany("INSERT INTO quests (list, item, columns, data) VALUES (?, ?, ?, ?)", rows)
+    def add(self, name: str, item: Item) -> None:
+        row = (name, item.text, json.dumps(item.columns), json.dumps(item.data))
+        self.db.execute("INSERT INTO quests (list, item, columns, data) VALUES (?, ?, ?, ?)", row)
 
-    def refresh_columns(self, name: str, items: Iterable[Item]) -> None:
-        rows = ((json.dumps(item.columns), name, item.text) for item in items)
-        self.db.executemany("UPDATE quests SET columns = ? WHERE list = ? AND item = ? AND state = 'TODO'", rows)
+    def refresh_columns(self, name: str, item: Item) -> None:
+        row = (json.dumps(item.columns), name, item.text)
+        self.db.execute("UPDATE quests SET columns = ? WHERE list = ? AND item = ? AND state = 'TODO'", row)
 
     def quest(self, quest_id: int) -> Quest:
         if not (row := self.db.execute(f"{_QUEST} WHERE id = ?", (quest_id,)).fetchone()):
@@ -109,10 +110,11 @@ class Store:
 
     def save(self, quest: Quest) -> Quest:
         state, tries, facts = quest.progress.state, quest.progress.tries, _json(quest.progress.facts)
+        cwd = os.fsencode(quest.cwd)  # a folder's name need not be UTF-8
         self.db.execute(
             "UPDATE quests SET (state, tries, facts, answer, cwd, objected, settled_by) = (?, ?, ?, ?, ?, ?, ?) "
             "WHERE id = ?",
-            (state, tries, facts, _json(quest.answer), quest.cwd, quest.objected, quest.settled_by, quest.id),
+            (state, tries, facts, _json(quest.answer), cwd, quest.objected, quest.settled_by, quest.id),
         )
         return quest
 
@@ -137,4 +139,4 @@ def _quest(*row: Any) -> Quest:
     quest_id, name, item, columns, data, state, tries, facts, answer, cwd, objected, settled_by = row
     progress = Progress(state, tries, [Fact(**fact) for fact in json.loads(facts)])
     columns, data, answer = map(json.loads, (columns, data, answer))
-    return Quest(quest_id, name, item, columns, data, progress, answer, cwd, bool(objected), settled_by)
+    return Quest(quest_id, name, item, columns, data, progress, answer, os.fsdecode(cwd), bool(objected), settled_by)

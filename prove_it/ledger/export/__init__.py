@@ -4,6 +4,7 @@ import importlib
 import os
 
 from prove_it.base.errors import Refusal
+from prove_it.base.exports import exporting
 from prove_it.ledger.drafts import replacing
 from prove_it.ledger.report import Report
 
@@ -24,13 +25,8 @@ def check_target(target: str, ledger: str) -> None:
 
 def export(report: Report, target: str) -> None:
     write = importlib.import_module(f"{__name__}.{FORMATS[_suffix(target)]}").write
-    try:
-        with replacing(target) as file:
-            write(report, file)
-    except OSError as error:
-        raise Refusal(
-            f"cannot write {target}: {error.strerror or error}; free some space, or export elsewhere"
-        ) from error
+    with exporting(target), replacing(target) as file:
+        write(report, file)
 
 
 def _suffix(target: str) -> str:

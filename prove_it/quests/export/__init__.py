@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
+from prove_it.base.exports import exporting
 from prove_it.base.files import write_atomic
 from prove_it.quests.export import formats
 from prove_it.quests.export.results import results_for
@@ -22,19 +23,22 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def export(store: Store, quests: QuestList, target: Path, track: Track) -> list[str]:
     """Returns notes for the user."""
-    suffix = target.suffix.lower()
     _check_target(store, target)
-    if suffix == ".jsonl":
-        lines = (json.dumps(as_json(quest), ensure_ascii=False) + "\n" for quest in store.quests(quests.name))
-        data, notes = "".join(track(lines, "Writing")).translate(_LINE_BREAKS).encode(), []
-    elif suffix in (".csv", ".tsv", *WORKBOOKS):
-        results = results_for(store, quests, track)
-        data = formats.as_workbook(results, suffix, track) if suffix in WORKBOOKS else formats.as_csv(results, suffix)
-        notes = results.notes
-    else:
-        raise Refusal(f"cannot tell a format from the name {target.name}. End it in .xlsx, .csv or .jsonl")
-    write_atomic(os.path.realpath(target), data, target.stat().st_mode & 0o777 if target.exists() else 0o666)
+    with exporting(target):
+        data, notes = _contents(store, quests, target, track)
+        write_atomic(os.path.realpath(target), data, target.stat().st_mode & 0o777 if target.exists() else 0o666)
     return notes
+
+
+def _contents(store: Store, quests: QuestList, target: Path, track: Track) -> tuple[bytes, list[str]]:
+    if (suffix := target.suffix.lower()) == ".jsonl":
+        lines = (json.dumps(as_json(quest), ensure_ascii=False) + "\n" for quest in store.quests(quests.name))
+        return "".join(track(lines, "Writing")).translate(_LINE_BREAKS).encode(), []
+    if suffix not in (".csv", ".tsv", *WORKBOOKS):
+        raise Refusal(f"cannot tell a format from the name {target.name}. End it in .xlsx, .csv or .jsonl")
+    results = results_for(store, quests, track)
+    data = formats.as_workbook(results, suffix, track) if suffix in WORKBOOKS else formats.as_csv(results, suffix)
+    return data, results.notes
 
 
 def as_json(quest: Quest) -> dict[str, object]:

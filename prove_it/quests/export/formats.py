@@ -11,7 +11,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-from prove_it.base.cells import csv_text, xlsx_text
+from prove_it.base.cells import csv_text, set_text, text_cell
 from prove_it.base.errors import Refusal
 from prove_it.quests.export.results import Results
 from prove_it.quests.sources.table import Row, Track
@@ -21,7 +21,7 @@ _LOST_PARTS = {"xl/media/": "pictures", "xl/slicers/": "slicers", "xl/threadedCo
 
 
 def _rows(results: Results) -> Iterator[Row]:
-    table, width = results.table, results.table.width
+    table, width = results.table, results.table.rows.width
     for number, row in enumerate(table.rows, 1):
         extra = results.header if number == table.header_row else results.cells.get(number, [""] * len(results.header))
         yield [*row, *[""] * (width - len(row)), *extra]
@@ -39,47 +39,54 @@ def as_csv(results: Results, suffix: str) -> bytes:
 def as_workbook(results: Results, suffix: str, track: Track) -> bytes:
     if suffix == ".xlsm" and not (results.workbook and results.workbook.suffix.lower() == suffix):
         raise Refusal("only a copy of an .xlsm workbook can be one. End the name in .xlsx")
-    output = io.BytesIO()
     if not results.workbook:
-        _new_workbook(results, output, track)
-    else:
-        for path in track(iter([results.workbook]), "Copying"):  # openpyxl reports no progress, so the bar only pulses
-            _copy_workbook(path, results, output, keep_macros=suffix == ".xlsm")
-    return output.getvalue()
+        return _new_workbook(results, track)
+    # openpyxl reports no progress, so the bar only pulses.
+    (copied,) = (_copy(path, results, suffix == ".xlsm") for path in track(iter([results.workbook]), "Copying"))
+    return copied
 
 
-def _new_workbook(results: Results, output: io.BytesIO, track: Track) -> None:
+def _new_workbook(results: Results, track: Track) -> bytes:
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("quests")
     for row in track(_rows(results), "Writing"):
-        sheet.append([_set_text(WriteOnlyCell(sheet), text) if text else None for text in row])
-    book.save(output)
+        sheet.append([text_cell(sheet, text) for text in row])
+    book.save(output := io.BytesIO())
+    return output.getvalue()
 
 
-def _copy_workbook(path: Path, results: Results, output: io.BytesIO, keep_macros: bool) -> None:
+def _copy(path: Path, results: Results, keep_macros: bool) -> bytes:
+    from prove_it.quests.export.formulas import with_saved_values
     from prove_it.quests.sources.workbook import opened
 
-    table = results.table
-    assert table.sheet
+    assert results.table.sheet
     with opened(path, rich_text=True, keep_vba=keep_macros) as book:
-        sheet = book[table.sheet]
-        first, last_row = _used_area(sheet)
-        for number, cells in results.cells.items():
-            row = number
-            if number > results.source_rows:
-                row += last_row - results.source_rows
-                _write(sheet, row, 1, table.rows[number - 1])
-            _write(sheet, row, first + 1, cells)
-        if table.header_row:
-            _write_header(sheet, results, first + 1)
-        book.save(output)
+        _add_results(book[results.table.sheet], results)
+    book.save(output := io.BytesIO())  # outside `opened`, which would blame the source for a full disk
     with zipfile.ZipFile(path) as source, zipfile.ZipFile(output) as written:
         for folder, kind in _LOST_PARTS.items():
             if folder in "".join(source.namelist()) and folder not in "".join(written.namelist()):
                 results.notes.append(f"The source's {kind} are not in the copy.")
+    sheets = {sheet.path: sheet.title for sheet in book.worksheets if _has_formulas(sheet)}
+    return with_saved_values(output.getvalue(), sheets, path) if sheets else output.getvalue()
+
+
+def _add_results(sheet: Any, results: Results) -> None:
+    last_column, last_row = _used_area(sheet)
+    for number, cells in results.cells.items():
+        row = number
+        if number > results.source_rows:
+            row += last_row - results.source_rows
+            _write(sheet, row, 1, results.table.rows[number - 1])
+        _write(sheet, row, last_column + 1, cells)
+    if results.table.header_row:
+        _write_header(sheet, results, last_column + 1)
+
+
+def _has_formulas(sheet: Any) -> bool:
+    return any(cell.data_type == "f" for cell in sheet._cells.values())
 
 
 def _used_area(sheet: Any) -> tuple[int, int]:
@@ -102,10 +109,4 @@ def _write_header(sheet: Any, results: Results, column: int) -> None:
 def _write(sheet: Any, row: int, column: int, texts: Row) -> None:
     for offset, text in enumerate(texts):
         if text:
-            _set_text(sheet.cell(row, column + offset), text)
-
-
-def _set_text(cell: Any, text: str) -> Any:
-    cell.value = xlsx_text(text)
-    cell.data_type = "s"
-    return cell
+            set_text(sheet.cell(row, column + offset), text)

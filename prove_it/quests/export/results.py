@@ -10,7 +10,7 @@ from prove_it.base.text import count
 from prove_it.quests.gates.contract import without_path
 from prove_it.quests.records import Quest, QuestList
 from prove_it.quests.sources import read_table
-from prove_it.quests.sources.table import Row, Table, Track
+from prove_it.quests.sources.table import Row, Rows, Table, Track
 from prove_it.quests.store import Store
 
 MAX_FIELD_COLUMNS = 20
@@ -28,14 +28,16 @@ class Results(Record):
 def results_for(store: Store, quests: QuestList, track: Track) -> Results:
     by_item = {quest.item: quest for quest in store.quests(quests.name)}
     table, notes = _source_table(quests, Path(store.root), track)
-    if not table or (not table.header_row and table.sheet is None and table.width == 1):
-        table = Table([["item", *dict.fromkeys(name for quest in by_item.values() for name in quest.columns)]], 1)
+    if not table or (not table.header_row and table.sheet is None and table.rows.width <= 1):
+        table = Table(Rows(), header_row=1)
+        table.rows.append(["item", *dict.fromkeys(name for quest in by_item.values() for name in quest.columns)])
         source_rows = 0
     else:
         source_rows = len(table.rows)
     present, names = {text for _, text in table.numbered()}, table.names()
     absent = [quest for quest in by_item.values() if quest.item not in present]
-    table.rows.extend(_row(quest, names, table.column) for quest in absent)
+    for quest in absent:
+        table.rows.append(_row(quest, names, table.column))
     if source_rows and absent:
         notes.append(f"Added {count(len(absent), 'quest')} that the source no longer has, from row {source_rows + 1}.")
     if unscanned := len(present - set(by_item) - {""}):

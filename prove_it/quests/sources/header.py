@@ -68,7 +68,7 @@ def _require_clear_title(filled: dict[int, int], guess: int, name: str) -> None:
 
 def _starts_with_an_item(table: Table) -> bool:
     """No header is an address, or differs from the cell below only in its digits."""
-    first, *below = (cell(row, table.column) for row in table.rows[table.header_row - 1 : table.header_row + 1])
+    first, *below = (cell(row, table.column) for row in islice(table.rows, table.header_row - 1, table.header_row + 1))
     numbered = bool(re.search(r"\d", first)) and [re.sub(r"\d+", "0", text) for text in below] == [
         re.sub(r"\d+", "0", first)
     ]
@@ -98,7 +98,7 @@ def _by_position(table: Table, wanted: str | None) -> Table | None:
     if wanted is None:
         first = table.rows[table.header_row - 1] if table.header_row else next(filter(None, table.rows))
         return table.replace(column=next((index for index, text in enumerate(first) if text.strip()), 0))
-    letters = [letter(index) for index in range(table.width)]
+    letters = [letter(index) for index in range(table.rows.width)]
     return table.replace(column=letters.index(wanted.upper())) if wanted.upper() in letters else None
 
 
@@ -116,7 +116,8 @@ def _without_total(table: Table) -> Table:
     if number - table.header_row < 3 or not any(re.fullmatch(TOTAL, _folded(text)) for text in last):
         return table
     for index, value in enumerate(map(_number, last)):
-        if value and math.isclose(value, sum(_number(cell(row, index)) for row in table.rows[table.header_row : -1])):
+        above = islice(table.rows, table.header_row, number - 1)
+        if value and math.isclose(value, sum(_number(cell(row, index)) for row in above)):
             return table.replace(total_row=number, notes=[*table.notes, f"Skipped the totals in row {number}."])
     return table.replace(
         notes=[*table.notes, f"Row {number} may be a row of totals, but no column adds up to it: kept."]

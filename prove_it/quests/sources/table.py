@@ -22,8 +22,29 @@ def untracked(steps: Iterable[Any], label: str) -> Iterable[Any]:
     return steps
 
 
+class Rows:
+    """Each row is kept as one string: a string for each cell would take five times the memory."""
+
+    def __init__(self) -> None:
+        self._packed: list[str] = []
+        self.width = 0
+
+    def append(self, row: Row) -> None:
+        self._packed.append("\0".join(row))  # no source can hold a NUL
+        self.width = max(self.width, len(row))
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, index: int) -> Row:
+        return packed.split("\0") if (packed := self._packed[index]) else []
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
+
+
 class Table(Record):
-    rows: list[Row]  # all of them, titles and empty ones too: row N is rows[N - 1]
+    rows: Rows  # all of them, titles and empty ones too: row N is rows[N - 1]
     header_row: int = 0  # 0 if there is none
     column: int = 0  # the index of the items
     total_row: int = 0  # a last row that only adds the others up
@@ -31,15 +52,11 @@ class Table(Record):
     delimiter: str = ","
     notes: list[str] = []  # how it was read, where there was a choice
 
-    @property
-    def width(self) -> int:
-        return max(map(len, self.rows), default=0)
-
     def names(self) -> list[str]:
         """A unique name for each column: its header, or else its letter."""
         header = self.rows[self.header_row - 1] if self.header_row else []
         names: dict[str, None] = {}
-        for index in range(self.width):
+        for index in range(self.rows.width):
             name = " ".join(cell(header, index).split()) or letter(index)
             names[f"{name} ({letter(index)})" if name in names else name] = None
         return list(names)
@@ -50,9 +67,9 @@ class Table(Record):
             if index + 1 != self.total_row:
                 yield index + 1, cell(self.rows[index], self.column)
 
-    def items(self) -> tuple[list[Item], list[str]]:
+    def items(self) -> tuple[Items, list[str]]:
         """The first row of each item, and notes on the rows that were left out."""
-        names, items, empty, repeated = self.names(), [], [], []
+        empty, repeated = [], []
         first_rows: dict[str, int] = {}
         for number, text in self.numbered():
             if len(text) > MAX_ITEM:
@@ -61,10 +78,23 @@ class Table(Record):
                 empty.append(str(number))
             elif first_rows.setdefault(text, number) != number:
                 repeated.append(f"{number} ({one_line(text, 40)}, as in row {first_rows[text]})")
-            else:
-                row = self.rows[number - 1]
-                items.append(Item(text, {name: cell(row, i) for i, name in enumerate(names) if i != self.column}))
-        return items, [*_skipped(repeated, "duplicate"), *_skipped(empty, "empty row")]
+        return Items(self, first_rows), [*_skipped(repeated, "duplicate"), *_skipped(empty, "empty row")]
+
+
+class Items(Record):
+    """A table's items, made one at a time so that they need not all be in memory."""
+
+    table: Table
+    first_rows: dict[str, int]
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+    def __iter__(self) -> Iterator[Item]:
+        others = [(index, name) for index, name in enumerate(self.table.names()) if index != self.table.column]
+        for text, number in self.first_rows.items():
+            row = self.table.rows[number - 1]
+            yield Item(text, {name: cell(row, index) for index, name in others})
 
 
 def _skipped(rows: list[str], kind: str) -> list[str]:
@@ -80,18 +110,18 @@ def letter(index: int) -> str:
     return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def collect(rows: Iterable[Row], name: str) -> list[Row]:
+def collect(rows: Iterable[Row], name: str) -> Rows:
     """Read rows up to the limits, without the empty cells and rows at the end."""
-    kept, widest = [], 0
-    for row in rows:
+    kept = Rows()
+    for number, row in enumerate(rows, 1):
         while row and not row[-1].strip():
             row.pop()
-        kept.append(row)
-        widest = max(widest, len(row))
-        if len(kept) > MAX_ROWS or (row and len(kept) * widest > MAX_CELLS):
+        if row:
+            while len(kept) < number - 1:
+                kept.append([])
+            kept.append(row)
+        if number > MAX_ROWS or len(kept) * kept.width > MAX_CELLS:
             raise Refusal(
                 f"{name} passes the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it into several lists"
             )
-    while kept and not kept[-1]:
-        kept.pop()
     return kept

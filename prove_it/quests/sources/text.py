@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -21,6 +22,7 @@ def read_lines(path: Path, track: Track) -> Table:
 
 
 def read_delimited(path: Path, source: Source, track: Track) -> Table:
+    csv.field_size_limit(sys.maxsize)  # the file's size is limited already
     lines = _lines(path)
     head = list(islice(lines, LOOK_AT))
     if head and len(hint := head[0].rstrip("\r\n")) == 5 and hint.lower().startswith("sep="):  # a line for Excel

@@ -51,7 +51,8 @@ def read(path: Path, source: Source, track: Track) -> Table:
         if source.sheet or len(book.worksheets) == 1:
             return table
         choice = f"{path.name} has the sheets {', '.join(book.sheetnames)}"
-        if table.width == 1 and source.column in (None, "A", "a") and any(other.width > 1 for other in tables):
+        narrow = table.rows.width == 1 and source.column in (None, "A", "a")
+        if narrow and any(other.rows.width > 1 for other in tables):
             raise Refusal(f"{choice}, and the first may be only a cover. Give --sheet, or give --col a header")
         return table.replace(notes=[f"{choice}; choose with --sheet.", *table.notes])
 

@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -147,3 +148,11 @@ def test_a_gates_own_rule_cannot_pose_as_the_reviewers(project):
     project.scan(["ant"], "--reviewer", AGREES, gate="""echo '{"rule": "reviewers"}'; exit 1""")
 
     assert project.answer(1)["tries"] == 1
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_submission_from_a_folder_whose_name_is_not_utf8(project):
+    (project.scan().root / "caf\udce9").mkdir()
+
+    assert project.answer(1, cwd="caf\udce9")["state"] == "PASS"
+    assert project.json("recheck")["still_pass"] == 1

@@ -1,6 +1,9 @@
 import csv
 import io
+import re
+import resource
 import zipfile
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -9,6 +12,8 @@ from openpyxl.drawing.image import Image
 from openpyxl.styles import Font
 from openpyxl.worksheet.datavalidation import DataValidation
 from PIL import Image as Picture
+
+from tests.support import prove_it
 
 RESULTS = ("state", "answer", "facts", "settled_by")
 
@@ -152,3 +157,56 @@ def test_no_source_is_overwritten(project, target):
 @pytest.mark.parametrize(("target", "cause"), [("o.pdf", ".jsonl"), ("no/o.csv", "no folder"), ("o.xlsm", ".xlsx")])
 def test_a_bad_target(project, target, cause):
     assert cause in project.scan().refusal("export", target)
+
+
+@pytest.mark.parametrize("lxml", ["True", "False"])
+def test_formulas_keep_their_saved_values(project, monkeypatch, lxml):
+    saved = [("str", "R&amp;D &lt;é"), ("n", "1.5"), ("b", "0"), ("e", "#N/A"), ("n", "46023")]
+    book = project.workbook(Notes=[["=1"]], Firms=[list("abcdef"), ["=1"] * 6])
+    book["Firms"]["E2"].number_format = "yyyy-mm-dd"
+    book["Firms"]["B2"] = openpyxl.worksheet.formula.ArrayFormula("B2", "=1")
+    book.save(plain := io.BytesIO())
+    with zipfile.ZipFile(plain) as before, zipfile.ZipFile(project.root / "book.xlsx", "w") as after:
+        for name in before.namelist():
+            text = before.read(name).decode()
+            for kind, value in saved:
+                text = re.sub(r"(><f[^<]*</f>)<v(></v| ?/)>", rf' t="{kind}"\1<v>{value}</v>', text, count=1)
+            after.writestr(name, text)
+    project.ok("scan", "book.xlsx", "--sheet", "Firms", "--gate-command", "true")
+    monkeypatch.setenv("OPENPYXL_LXML", lxml)
+
+    assert prove_it("quest", "export", "out.xlsx", cwd=project.root).returncode == 0
+
+    values = openpyxl.load_workbook(project.root / "out.xlsx", data_only=True)
+    assert list(values["Firms"].values)[1][:7] == ("R&D <é", 1.5, False, "#N/A", datetime(2026, 1, 1), None, "TODO")
+    assert values["Notes"]["A1"].value == "R&D <é"
+    assert {cell.data_type for cell in openpyxl.load_workbook(project.root / "out.xlsx")["Firms"][2][:6]} == {"f"}
+
+
+@pytest.mark.parametrize("lxml", ["True", "False"])
+@pytest.mark.parametrize("source", ["book.xlsx", "items.txt"])
+def test_lack_of_space_leaves_the_earlier_export(project, monkeypatch, source, lxml):
+    items = [f"item {number}" for number in range(300)]
+    project.repo.write({"items.txt": "\n".join(items), "out.xlsx": "earlier"})
+    project.workbook(Firms=[[item] for item in items])
+    project.ok("scan", source, "--gate-command", "true")
+    monkeypatch.setenv("OPENPYXL_LXML", lxml)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+    def little_space():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+    done = prove_it("quest", "export", "out.xlsx", cwd=project.root, preexec_fn=little_space)
+
+    assert done.returncode == 2
+    assert re.fullmatch("Error: cannot write out.xlsx: .*free some space.*\n", done.stderr)
+    assert (project.root / "out.xlsx").read_text() == "earlier"
+
+
+def test_results_outlive_an_emptied_text_list(project):
+    project.scan(["ant"]).answer(1)
+    project.repo.write({"items.txt": ""})
+
+    project.ok("export", "out.csv")
+
+    assert rows(project.root / "out.csv") == [["item", *RESULTS], ["ant", "PASS", "good", "", ""]]

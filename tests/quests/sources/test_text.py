@@ -101,3 +101,9 @@ def test_a_file_past_the_limit_and_a_pipe_are_not_read(project):
 
     assert "100 MB" in project.refusal("scan", "big.csv", "--gate-command", "true")
     assert "not a file" in project.refusal("scan", "pipe", "--gate-command", "true")
+
+
+def test_a_whole_document_can_travel_with_an_item(project):
+    project.scan(["name,text", "ant," + "x" * 200_000], source="t.csv")
+
+    assert project.json("next")["columns"] == {"text": "x" * 200_000}
