@@ -28,7 +28,21 @@ def adapter(name: str) -> Adapter:
 
 def agent_shell() -> tuple[str, str] | None:
     """Inside an agent's shell, its host and its session id (empty if the host gives none)."""
-    for name, (marker, session) in _SHELL_VARIABLES.items():
-        if os.environ.get(marker) or os.environ.get(session):
-            return name, os.environ.get(session, "")
-    return None
+    marked = [name for name, variables in _SHELL_VARIABLES.items() if any(map(os.environ.get, variables))]
+    if not marked:
+        return None
+    name = _innermost(marked) if marked[1:] else marked[0]
+    return name, os.environ.get(_SHELL_VARIABLES[name][1], "")
+
+
+def _innermost(marked: list[str]) -> str:
+    """A host inherits the variables of one that started it, so only the processes above us tell whose shell it is."""
+    from prove_it.hosts import ancestors
+
+    for words in ancestors.command_lines():
+        names = [os.path.basename(word) for word in words if not word.startswith("-")]
+        program = next((name for name in names if name not in ("node", "bun")), "")
+        for name in marked:
+            if program.startswith(name):
+                return name
+    return "codex" if "codex" in marked else marked[-1]  # Codex's sandbox can hide them

@@ -6,12 +6,13 @@ import json
 import os
 import shutil
 import subprocess
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
-from prove_it.hosts import transcript
+from prove_it.hosts import ancestors, transcript
 from prove_it.hosts.contract import Event
 
 _WAY_OUT = "To run verify.sh outside the sandbox, a person can start Codex with PROVE_IT_SANDBOX=0."
@@ -84,27 +85,11 @@ def _special(kind: str, access: str) -> dict[str, Any]:
 
 def _running_codex() -> str:
     """The program of the Codex that called us. An editor's or an app's copy is on no PATH."""
-    pid = os.getppid()
-    for _ in range(_ANCESTORS):
-        try:
-            parent, program = _process(pid)
-        except (OSError, ValueError):
-            break
+    for pid, program in islice(ancestors.programs(), _ANCESTORS):
         if os.path.basename(program).startswith("codex"):
             # After an upgrade the file is gone, but Linux still holds the running copy.
             return f"/proc/{pid}/exe" if program.endswith(" (deleted)") else program
-        pid = parent
     return ""
-
-
-def _process(pid: int) -> tuple[int, str]:
-    """A process's parent and program."""
-    if os.path.isdir("/proc/self"):
-        with open(f"/proc/{pid}/stat", "rb") as stat:
-            return int(stat.read().rpartition(b")")[2].split()[1]), os.readlink(f"/proc/{pid}/exe")
-    listing = subprocess.run(["/bin/ps", "-o", "ppid=,comm=", "-p", str(pid)], capture_output=True, text=True).stdout
-    parent, program = listing.strip().split(maxsplit=1)
-    return int(parent), program
 
 
 def _installed_codex(root: str) -> str:

@@ -1,0 +1,54 @@
+"""The processes above this one: Linux lists them in /proc, and macOS through ps."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+def programs() -> Iterator[tuple[int, str]]:
+    """Each ancestor's id and the file that it runs, nearest first."""
+    for pid in _ids():
+        try:
+            yield pid, os.readlink(f"/proc/{pid}/exe") if _has_proc() else _ps("comm", pid)
+        except OSError:
+            return
+
+
+def command_lines() -> Iterator[list[str]]:
+    """Each ancestor's words, nearest first."""
+    for pid in _ids():
+        try:
+            yield _proc("cmdline", pid).split("\0") if _has_proc() else _ps("args", pid).split()
+        except OSError:
+            return
+
+
+def _ids() -> Iterator[int]:
+    """Ends early at a process that has gone, or that a sandbox hides."""
+    pid = os.getppid()
+    while pid:
+        yield pid
+        try:
+            pid = int(_proc("stat", pid).rpartition(")")[2].split()[1] if _has_proc() else _ps("ppid", pid))
+        except (OSError, ValueError):
+            return
+
+
+def _has_proc() -> bool:
+    return os.path.isdir("/proc/self")
+
+
+def _proc(name: str, pid: int) -> str:
+    with open(f"/proc/{pid}/{name}", "rb") as file:
+        return os.fsdecode(file.read())
+
+
+def _ps(field: str, pid: int) -> str:
+    import subprocess
+
+    listing = subprocess.run(["/bin/ps", "-ww", "-o", f"{field}=", "-p", str(pid)], capture_output=True).stdout
+    return os.fsdecode(listing).strip()
