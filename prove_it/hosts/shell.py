@@ -21,7 +21,8 @@ _WRITING_OPTIONS = {
 }
 _DISCARDED_OUTPUT = r"[12&]?>(?: ?/dev/null|&[12])(?![^\s;|&])"
 # No expansion, redirection, subshell or comment fits in a word.
-_WORD = r"""(?:'[^']*'|"(?:[^"$`\\]|\\.)*+"|\\.|[^\s'"$`\\;&|<>(){}#])++"""
+# Atomic groups, because Python 3.11.2 (Debian 12) mismatches a possessive repeat of a group.
+_WORD = r"""(?>(?:'[^']*'|"(?>(?:[^"$`\\]|\\.)*)"|\\.|[^\s'"$`\\;&|<>(){}#])+)"""
 _TOKEN = rf"(?P<skip>[ \t]+|{_DISCARDED_OUTPUT})|(?P<word>{_WORD})|(?P<end>&&|[;|\n])|(?P<other>[\s\S])"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 Keys = Sequence[str | int]
 
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)')
+_STRING_OR_COMMENT = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)')
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
