@@ -40,7 +40,7 @@ def installed(venv: Path) -> str:
 
 def install(venv: Path, stamp: str) -> None:
     """An upgrade keeps the venv, which wired hooks are using; one that is half made or for another Python goes."""
-    print(f"prove-it: installing into {venv}", file=sys.stderr)
+    print(f"prove-it: installing into {venv}; this can take a minute", file=sys.stderr)
     if installed(venv).split()[:1] != stamp.split()[:1]:
         fix = "On Debian or Ubuntu, install the package python3-venv."
         run([sys.executable, "-I", "-m", "venv", "--clear", str(venv)], fix)

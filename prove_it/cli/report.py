@@ -38,8 +38,10 @@ def _row(quest: Quest, width: int) -> str:
     tries = f"{quest.tries} {'try  ' if quest.tries == 1 else 'tries'}"
     time = "reused" if quest.reused else f"{quest.seconds:.2f} s"
     regression = quest.locked and quest.state in ("FAIL", "TODO", "DONE")
-    lock = "locked, REGRESSION" if regression else "locked" if quest.locked else ""
-    return f"{_styled(quest.state.ljust(6))}  {quest.name:{width}}  {tries}  {time:>8}  {lock}".rstrip()
+    # DONE reads like success to anyone who has not met the ratchet.
+    remarks = {"locked": quest.locked, "REGRESSION": regression, "still red": quest.state == "DONE"}
+    said = ", ".join(remark for remark, applies in remarks.items() if applies)
+    return f"{_styled(quest.state.ljust(6))}  {quest.name:{width}}  {tries}  {time:>8}  {said}".rstrip()
 
 
 def _details(quest: Quest, report: Report) -> list[str]:

@@ -60,5 +60,6 @@ def _commands(host: Setup, sources: list[Source], root: Path, rewire: str) -> It
 def _last_fired(name: str, root: Path) -> Note:
     when = health.last_fired(str(root)).get(name)
     if not when:
-        return Note("warning", "the hook has never fired here", "Give the agent a prompt, then run doctor again.")
+        fix = f"Give the agent a prompt, then run doctor again. If you do not use it: prove-it uninstall --host {name}"
+        return Note("warning", "the hook has never fired here", fix)
     return Note("ok", f"the hook last fired at {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(when))}")

@@ -22,6 +22,10 @@ _RULES = (
     "configuration is no fix, and is reported to the user. If you cannot fix it, or must wait for a person, "
     "begin a line of your reply with `UNVERIFIED: why`."
 )
+_UNDO = (
+    "A test or a check was weakened. Undo that and fix the cause. "
+    "If the change is right, say why: a person will be asked to review it."
+)
 _LAST = " This is the last attempt: if it is still red, say so plainly."
 
 Section = tuple[list[str], list[str]]  # lines that must be shown, and details in order of worth
@@ -46,9 +50,8 @@ def _content(case: Case, session: Session) -> tuple[str, list[Section], str]:
     if case.decision == d.BLOCK_MOVED:
         assert case.review
         findings = [one_line(str(filed.finding), 500) for filed in sorted(case.news, key=lambda f: not f.blocks)]
-        advice = "Undo this and fix the cause. If the change is right, say why: a person will be asked to review it."
         log = case.review.replay.log if case.review.replay else ""
-        return "verify.sh passes only because the gate moved", [([advice], findings)], log
+        return "verify.sh passes only because the gate moved", [([_UNDO], findings)], log
     locked = proofs.locked(case.tree)
     bad = [check for check in run.checks if check.verdict != PASS]
     bad.sort(key=lambda check: (check.verdict != FAIL, check.name not in locked))

@@ -12,6 +12,7 @@ from prove_it.ratchet import FAIL
 
 FINDINGS_SHOWN = 5
 _ENDED = "this turn ended UNVERIFIED"
+_MOVED = "the gate moved: a test or a check may have been weakened"
 
 
 def warning(ruling: Ruling, session: Session, stop: Stop) -> str:
@@ -61,7 +62,7 @@ def _headline(ruling: Ruling, session: Session, stop: Stop) -> str:
             shown = [f"\n  {one_line(str(filed.finding), 400)}" for filed in case.news[:FINDINGS_SHOWN]]
             total = count(len(case.news), "finding")
             close = f"\n`prove-it status` lists {total}; if the change is right, run `prove-it accept`."
-            return f"REVIEW: verify.sh passes in {root}, but the gate moved.{''.join(shown)}{close}"
+            return f"REVIEW: verify.sh passes in {root}, but {_MOVED}.{''.join(shown)}{close}"
     return ""
 
 
@@ -73,7 +74,7 @@ def _cause(ruling: Ruling) -> str:
         return f"{DISARMED}. {_way_out(DISARMED)}"
     run = case.result.run
     bad = run.having(run.verdict)
-    what = "is failing" if run.verdict == FAIL else "could not be checked"
+    what = "failed" if run.verdict == FAIL else "could not be checked"
     fact, lines = bad[0].reading.facts[0], bad[0].reading.lines
     detail = str(fact)
     if fact.field == bad[0].name:  # no parser knew the output, so the Fact says little

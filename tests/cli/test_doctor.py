@@ -59,6 +59,7 @@ def test_a_probe_is_no_firing_but_a_hosts_call_is(repo, doctor):
     doctor(0)
     report = doctor(0)
     assert "the installed command blocks a failing verify.sh" in report and "never fired" in report
+    assert "If you do not use it: prove-it uninstall --host claude" in report
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.root)})
     subprocess.run(command, shell=True, input=payload, text=True, check=True, capture_output=True)
     assert "last fired at" in doctor(0)

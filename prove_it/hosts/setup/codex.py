@@ -43,7 +43,7 @@ def handler(event: str) -> dict[str, str]:
 
 
 def next_steps(user: bool) -> list[str]:
-    return [_TRUST_HOOKS] if user else [_TRUST_PROJECT, _TRUST_HOOKS]
+    return [_TRUST_HOOKS if user else f"{_TRUST_PROJECT} {_TRUST_HOOKS}"]
 
 
 def plugin_root(root: Path) -> Path | None:

@@ -37,10 +37,8 @@ def handler(event: str) -> dict[str, str]:
 
 
 def next_steps(user: bool) -> list[str]:
-    steps = ["Start Gemini CLI here and trust the folder: it runs no hooks in an untrusted one."]
-    if not user:
-        steps.append("Gemini CLI reads settings in its launch folder only. To cover subfolders, run init with --user.")
-    return steps
+    trust = "Start Gemini CLI here and trust the folder: it runs no hooks in an untrusted one."
+    return [trust if user else f"{trust} To gate a launch in a subfolder too, run init with --user."]
 
 
 def plugin_root(root: Path) -> Path | None:
