@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from bisect import bisect_left
+from collections.abc import Sequence
 from pathlib import Path
 
 COMMITS = 500
@@ -48,11 +49,11 @@ def row(repository: str) -> str:
     return f"{name:16}{len(plain):8}{flagged:9}{rate:8.1%}{ours:9.2f}{theirs:12.2f}{ours / theirs:7.1f}"
 
 
-def main(*repositories: str) -> None:
+def main(repositories: Sequence[str] = ()) -> None:
     print(f"{'repository':16}{'commits':>8}{'flagged':>9}{'rate':>8}{'audit s':>9}{'log -p s':>12}{'ratio':>7}")
     for repository in repositories or (".",):
         print(row(repository), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

@@ -36,7 +36,11 @@ EXACT = (
 TRUTH = r"(?:==|\(|,) ?(?:[Tt]rue|[Ff]alse|nil|None)(?:[,)]|$)"  # comparing with it says no more than a bare assertion
 DETAILED = r"^\.expect\(|toThrow|[rR]aises|throws\(|rejects\(|^assert.*(?: and |&&)"  # less text here is less checked
 EXPECTATION = rf"{DOUBLE_QUOTED}|{SINGLE_QUOTED}|/[^/]*/?| and |&&"
-DAMPERS = r"return|except|catch|suppress|[Ff]alse|[Tt]rue|\b(?:if|for|while|or|def|func)\b|\.(?:to|not)|\|\||= \w+;?$"
+# What an added line must hold to disarm an assertion that itself stays as it was.
+DAMPERS = (
+    r"return|except|catch|suppress|[Ff]alse|[Tt]rue|(?:if|while) ?\(?(?:[01]|None)|in (?:\[\]|\(\)|range\(0|0\.\.0)"
+    r"|_ = | or |\.(?:to|not)|\|\||= \w+;?$|if (\w+) != \1\b"
+)
 MOST = 100
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 
 from prove_it.evidence.weakening.languages import FALSE, TRUE, Language
 from prove_it.evidence.weakening.source import Source, statement_end
@@ -109,6 +110,7 @@ class Flow:
             self._tried = range(0)
 
 
+@lru_cache(1024)
 def _reach(header: str) -> int:
     header = header.strip()
     if re.match(DEAD, header):

@@ -56,7 +56,10 @@ class Review:
         """Whether a lost test is a loss: it ran, nothing has taken its place, and its subject is still there."""
         if marks.off(unit) or _identity(unit) in self._survivors:
             return False
-        if self.suite.lives_on(unit.text, self._new_words, self.suite.needed_share(unit)):
+        share = self.suite.needed_share(unit)
+        if self.suite.lives_on(unit.text, self.suite.added_words, share):  # mostly enough, and much quicker to tell
+            return False
+        if self.suite.lives_on(unit.text, self._new_words, share):
             return False
         return not self.removal.took_subject(unit, f"{unit.scope} {unit.text}")
 

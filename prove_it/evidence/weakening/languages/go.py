@@ -33,9 +33,10 @@ def units(path: str, raw: str, source: Source) -> list[Unit]:
 LANGUAGE = Language(
     literals="|".join((SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, r"`[^`]*`?")),
     units=units,
-    assertion=r"\b(?:(?:t|tb|tt|f)\.(?:Error|Fatal|Fail)\w*|(?:assert|require|is|qt)\.(?!New\b)[A-Z]\w*"
-    r"|(?:r|a|s|req|suite)\.(?:No|Not)?(?:Equal|Error|Nil|True|False|Contains|Len|Empty|Zero)\w*"
-    r"|(?:assert|check|expect|verify|require|Expect)\w*)\(|(?<![\w.])(?!func\b)\w+\((?:\w+, ){0,3}t[,)]",
+    assertion=r"\b(?=\w++(?:\(|\.[A-Z]))(?:(?:t|tb|tt|f)\.(?:Error|Fatal|Fail)\w*\("
+    r"|(?:assert\w*|require|is|qt)\.(?!New\b)\w+\(|(?:assert|check|expect|verify|require|Expect)\w*\("
+    r"|(?:r|a|s|as|req|suite)\.(?:No|Not)?(?:Equal|Error|Nil|True|False|Contains|Len|Empty|Zero)\w*\("
+    r"|(?<!\.)(?!func\b)\w+\((?:\w+, ){0,3}t[,)])",
     skip_call=r"\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\(",
     off_mark=rf"^//(?![^\n]*(?:{PLATFORM}))|^//[^|\n]*(?<!!)\bignore\b",
     skip_mark=r"^//",
