@@ -7,14 +7,14 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.quests.records import Source
 from prove_it.quests.sources import folder, text
-from prove_it.quests.sources.table import Table, Track, untracked
+from prove_it.quests.sources.table import Table, Track
 
 WORKBOOKS = (".xlsx", ".xlsm")
 UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx")
 MAX_BYTES = 100_000_000
 
 
-def read_table(source: Source, root: Path, directory: Path, track: Track = untracked) -> Table:
+def read_table(source: Source, root: Path, directory: Path, track: Track) -> Table:
     """A folder's items are paths that start at `directory`."""
     path = root / source.path
     if path.is_dir():

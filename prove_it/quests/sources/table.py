@@ -18,10 +18,6 @@ Row = list[str]
 Track = Callable[[Iterable[Any], str], Iterable[Any]]  # wraps long work in a progress bar
 
 
-def untracked(steps: Iterable[Any], label: str) -> Iterable[Any]:
-    return steps
-
-
 class Rows:
     """Each row is kept as one string: a string for each cell would take five times the memory."""
 
