@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ from prove_it.starter import repository, script
 
 # -P: a module in the user's project must not stand in for one of ours.
 PROVE_IT = (sys.executable, "-P", "-m", "prove_it")
-COMMIT = "Commit verify.sh, with any host settings that your team should share."
+COMMIT = "Commit verify.sh. To share the gate, commit the new host settings too, but not settings.local.json."
 
 
 @click.command("init")
@@ -40,7 +41,7 @@ def command(directory: Path, hosts: tuple[str, ...], user: bool, convert: bool) 
     steps += _show_wiring(wired, root)
     repairs, blocks = _show_run(root), _show_block(wired, root)
     _say("\nNext:")
-    for number, step in enumerate([*repairs, *steps], 1):
+    for number, step in enumerate([*_way_there(root), *repairs, *steps], 1):
         _say(f"  {number}. {step}")
     sys.exit(0 if blocks else 1)
 
@@ -49,12 +50,24 @@ def _say(text: str) -> None:
     click.echo(plain(text))
 
 
+def _way_there(root: Path) -> list[str]:
+    """The other steps call prove-it by name, in the project. Init may have been run from a clone with its own gate."""
+    steps = [] if Path.cwd().is_relative_to(root.resolve()) else [f"Go to the project: cd {shlex.quote(str(root))}"]
+    if not shutil.which("prove-it"):
+        folders = (Path.home() / ".local/bin", Path(sys.executable).parent)
+        found = [folder for folder in folders if (folder / "prove-it").exists()][:1]
+        steps += [f'Put prove-it on your PATH: export PATH={shlex.quote(str(folder))}:"$PATH"' for folder in found]
+    return steps
+
+
 def _create(new: script.New) -> list[str]:
     """Each of these returns what is left for the user to do."""
     new.write()
     _say(f"Wrote {new.path}, with only the whitespace check on.")
     for stack in new.stacks:
         _say(f"  Found {stack.name} ({stack.tool}): {', '.join(stack.checks) or 'no checks'}")
+        if program := stack.missing_program():
+            _say(f"    {program} is not on PATH. Install it, or change these commands in verify.sh.")
     if new.untidy:
         _say(
             f"  Exempt from it, as untidy already: {count(len(new.untidy), 'path')} ({one_line(' '.join(new.untidy))})"

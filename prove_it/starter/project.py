@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,12 @@ class Stack:
     tool: str
     checks: dict[str, str]
     without_home: str = ""  # a variable that the tool needs where it cannot write to its cache
+
+    def missing_program(self) -> str:
+        """The stack's tool, if its checks call it and this machine lacks it."""
+        program = self.tool.partition(",")[0]
+        called = any(mentions(command, program) for command in self.checks.values())
+        return program if called and not shutil.which(program) else ""
 
 
 @dataclass

@@ -15,7 +15,7 @@ MAX_PATHS = 20
 def untidy_paths(root: Path, files: list[str]) -> list[str]:
     """Files, or their folders where the list would be long."""
     env = {name: value for name, value in clean_environment().items() if not name.startswith("PROVE_IT_")}
-    trial = ["bash", "-c", render(), root / "verify.sh"]
+    trial = ["bash", "-c", render(), str(root / "verify.sh")]
     output = subprocess.run(trial, env=env, stdin=subprocess.DEVNULL, capture_output=True).stdout
     paths = set(COMPLAINT.findall(os.fsdecode(output))).intersection(files)
     for depth in (3, 2, 1):

@@ -32,6 +32,29 @@ def test_it_arms_a_repository_from_a_subfolder_and_shows_a_pass_and_a_block(repo
     assert "no hook has fired" in repo.prove_it("status").stdout
 
 
+def test_its_steps_can_be_typed_where_the_user_stands(repo):
+    bare = os.environ | {"PATH": "/usr/bin:/bin"}
+
+    outside = prove_it("init", repo.root, cwd=repo.root.parent, env=bare).stdout
+    inside = init(repo, env=bare | {"PATH": f"{os.path.dirname(PROVE_IT)}:/usr/bin:/bin"}).stdout
+
+    assert f"1. Go to the project: cd {repo.root}\n" in outside
+    assert f'2. Put prove-it on your PATH: export PATH={os.path.dirname(PROVE_IT)}:"$PATH"' in outside
+    assert "Go to the project" not in inside and "on your PATH" not in inside
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_a_tool_that_the_offered_checks_need_is_named_if_missing(repo, tmp_path, installed):
+    repo.write({"pdm.lock": "", "pyproject.toml": "", "test_app.py": ""})
+    if installed:
+        (tmp_path / "pdm").symlink_to("/usr/bin/true")
+
+    done = init(repo, env=os.environ | {"PATH": f"{tmp_path}:/usr/bin:/bin"})
+
+    assert "Found Python (pdm)" in done.stdout
+    assert ("pdm is not on PATH" in done.stdout) != installed
+
+
 def test_a_second_run_changes_nothing(repo):
     init(repo)
     before = contents(repo.root)
