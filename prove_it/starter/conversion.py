@@ -14,7 +14,7 @@ from prove_it.starter.template import PREAMBLE
 SHELL = re.compile(r"#!.*[/ ](?:ba|da|z)?sh( -\w+)?[ \t]*\n")
 ERREXIT = re.compile(r"[ \t]*set(?: +[-\w]+)*? +(?:-[a-z]*e[a-z]*|-[a-z]*o +errexit)(?: +[-\w]+)*\s*")
 ASSIGNMENT = re.compile(r"\w+\+?=")
-COMMAND_START = r"(?:^|[;&|\n])[ \t]*+(?:(?:!|time|builtin|command)[ \t]++|\w++=\S*+[ \t]++)*+"
+COMMAND_START = r"(?:^|[;&|\n])[ \t]*+(?>(?:(?:!|time|builtin|command)[ \t]++|\w++=\S*+[ \t]++)*)"
 
 # pattern in a statement's bare text: why such a script is left alone
 OTHER_SHAPES = {

@@ -27,7 +27,7 @@ class Statement:
 def statements(script: str) -> Iterator[Statement]:
     bare, start = "".join(_bare(script)), 0
     # A line that ends in a pipe, && or || goes on.
-    for match in re.finditer(r"(?:(?:\||&&)\s*+|[^\n])*+\n?", bare):
+    for match in re.finditer(r"(?>(?:(?:\||&&)\s*+|[^\n])*)\n?", bare):
         if match.end() > start:
             yield Statement(script[start : match.end()], match[0])
             start = match.end()

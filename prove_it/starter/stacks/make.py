@@ -6,7 +6,7 @@ from prove_it.starter.project import Project, Stack
 
 MAKEFILES = ("GNUmakefile", "[Mm]akefile")
 TARGETS = ("lint", "vet", "format-check", "fmt-check", "check-format", "typecheck", "check", "test", "tests")
-RULE = re.compile(r"(?m)^([\w -]++)::?+(?!=)(.*+(?:\n\t.*+)*+)")
+RULE = re.compile(r"(?m)^([\w -]++)::?+(?!=)(.*+(?>(?:\n\t.*+)*))")
 
 
 def detect(project: Project) -> Stack | None:
