@@ -6,9 +6,9 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        from prove_it import hook
+        from prove_it.hook import main as hook
 
-        hook.main(arguments[1:])
+        hook(arguments[1:])
     else:
         from prove_it.cli import cli
 

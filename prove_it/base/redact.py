@@ -50,7 +50,7 @@ _PLACEHOLDERS = (HIDDEN, "redacted", "password", "postgres", "disabled", "undefi
 _SIGN = r"""(?P<sign>(?:\\?["']\]?)?[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}+(?:b(?=["']))?)"""
 # Source code, such as a call, is no value, though there may be one inside it.
 _NOT_CODE = rf"(?:(?<=(?-i:[A-Z])=)|(?![a-z_][a-z_.:]{{0,60}}+[(\[<]))(?![\w-]{{0,40}}{_NAMES}[:=])"
-_VALUE = _NOT_CODE + r"""(?P<value>\\"[^"\\\n]*+|"(?:[^"\\\n]|\\.)*+|'[^'\n]*+|[^\s"'&,;]++)"""
+_VALUE = _NOT_CODE + r"""(?P<value>\\"[^"\\\n]*+|"(?>(?:[^"\\\n]|\\.)*)|'[^'\n]*+|[^\s"'&,;]++)"""
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 
 # (hints, pattern): all of a match but its group `keep` is hidden.
@@ -62,7 +62,7 @@ _SHAPES = (
     (("sig=", "signature=", "key="), r"(?i)(?P<keep>[?&](?:sig|key|(?:x-amz-|x-goog-)?signature)=)[\w%+/=.-]{16,}+"),
     (
         ("authorization",),
-        r"""(?i)(?P<keep>authorization\\?["']?[ \t]?[:=][ \t]?\\?["']?(?:(?:basic|bearer|token|digest) )?+)"""
+        r"""(?i)(?P<keep>authorization\\?["']?[ \t]?[:=][ \t]?\\?["']?(?>(?:(?:basic|bearer|token|digest) )?))"""
         r"(?:(?<=[a-z] )[\w.~+/=-]++|(?=[a-z]*+[\d=_-])[\w.~+/=-]{8,}+)",
     ),
     (("bearer ",), r"(?i)(?P<keep>\bbearer )(?:(?=[a-z_.-]{0,20}+\d)[\w.~+/=-]{8,}+|[\w.~+/=-]{20,}+)"),

@@ -26,7 +26,8 @@ def answer(call: Call) -> Answer:
         stored = sessions.load(call.session_path)
         session = stored or sessions.blank()
         if _asked_already(call, session):
-            return Answer(block=session.block, warning=session.warning)
+            other_has_spoken = session.askers[-1] != session.askers[0]
+            return Answer() if other_has_spoken else Answer(block=session.block, warning=session.warning)
         _continue_or_begin(call, session, lost=not stored)
         return _judge(call, session, limits, deadline)
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 OUTPUT_LIMIT = 2_000_000_000  # bytes
 LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
-_DENIALS = ("Read-only file system", "read-only file system", "Operation not permitted")
+_DENIALS = ("read-only file system", "operation not permitted")
 _HERE = os.path.dirname(os.path.abspath(__file__))
 
 
@@ -78,7 +78,7 @@ def _new_folder(parent: str) -> str:
 def _excused(check: Check) -> Check:
     """What the agent's sandbox forbids is no failure of the work."""
     said = "\n".join([*map(str, check.reading.facts), *check.reading.lines])
-    if check.verdict != FAIL or not any(words in said for words in _DENIALS):
+    if check.verdict != FAIL or not any(words in said.lower() for words in _DENIALS):
         return check
     cause = Fact(check.name, "it to run in the agent's sandbox", "the sandbox denied it access; allow that in the host")
     return check.replace(verdict=REVIEW, reading=check.reading.replace(facts=[cause, *check.reading.facts]))

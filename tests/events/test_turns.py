@@ -275,9 +275,9 @@ def test_a_hook_registered_twice_counts_once(repo):
 
 def test_a_late_plugin_twin_counts_once(repo, monkeypatch):
     agent = Agent(arm(repo)).begin().do(BREAK)
-    first = agent.stop(stop_hook_active=True)
+    assert agent.stop(stop_hook_active=True).block
     monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", "plugin")
-    assert agent.stop(stop_hook_active=True) == first
+    assert agent.stop(stop_hook_active=True) == SILENT
     assert "attempt 2 of 3" in agent.stop(stop_hook_active=True).block
 
 

@@ -13,9 +13,9 @@ _PATH = (
     r"(?=[^\s:]{1,400}+:\d)(?P<path>[^\s:\"'(\[{]*"
     r"(?:\.(?!(?:com|org|net|io|local):)[A-Za-z]\w{0,11}|/[A-Za-z][\w-]*+|file))"
 )
-_LOCATED = rf"\n{_PATH}:(?P<line>\d++)(?::\d++)?+(?::| -(?= )|(?= [A-Za-z])) ?+"
+_LOCATED = rf"\n{_PATH}:(?P<line>\d++)(?>(?::\d++)?)(?::| -(?= )|(?= [A-Za-z])) ?+"
 _WARNS = r"(?:warning\b|[A-Z]\w*Warning: )"
-_WRAPPED = r"(?:(?:\n(?!\S+:\d)\S.*+){1,6}+(?=\n    .*+\n ++\^))?"  # mypy --pretty
+_WRAPPED = r"(?:(?>(?:\n(?!\S+:\d)\S.*+){1,6})(?=\n    .*+\n ++\^))?"  # mypy --pretty
 _EXCERPT_END = r"\n(?![ \d]*+[|=+-]|help: |note: | *+(?:-->|:::|\.\.\.))"
 _ARROW = r"\n *+--> (?P<path>.+?):(?P<line>\d++):\d++(?=\n)"
 

@@ -7,7 +7,7 @@ import re
 from prove_it.evidence.contract import FailedTest
 from prove_it.evidence.output.parser import Failure, Parser, above, contrast, filled_lines, first, path_of
 
-_MESSAGE = r"\n ++(\S+\.go:\d++): ?(.*+(?:\n ++(?!\S+\.go:\d).*+)*+)"
+_MESSAGE = r"\n ++(\S+\.go:\d++): ?(.*+(?>(?:\n ++(?!\S+\.go:\d).*+)*))"
 
 
 def _logged(heading: re.Match[str]) -> str:
@@ -38,7 +38,7 @@ PARSERS = (
         "go",
         ("--- FAIL: ",),
         # A test with a failed subtest is no failure of its own.
-        r"\n( *+)--- FAIL: (?P<title>\S++) \(.*+(?!(?:\n\1    (?!--- FAIL).*+){0,5000}+\n\1    --- FAIL)",
+        r"\n( *+)--- FAIL: (?P<title>\S++) \(.*+(?!(?>(?:\n\1    (?!--- FAIL).*+){0,5000})\n\1    --- FAIL)",
         _test,
         r"\n(?:\S| *+--- )",
     ),

@@ -69,7 +69,7 @@ def _jest(heading: re.Match[str], block: str) -> Failure:
 def _vitest(heading: re.Match[str], block: str) -> Failure:
     if not block.strip():  # tests that failed in the same way are listed above one error
         below = heading.string[heading.end() : heading.end() + 20_000]
-        block = redact(re.sub(r"\A(?:\n FAIL .*+)*+", "", below).partition("\n\u23af")[0])
+        block = redact(re.sub(r"\A(?>(?:\n FAIL .*+)*)", "", below).partition("\n\u23af")[0])
     return _failure(heading["path"], (heading["titles"] or "").split(" > ")[1:], block)
 
 

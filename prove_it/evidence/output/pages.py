@@ -80,7 +80,7 @@ def _unwrap_go_events(text: str) -> str:
     import json
 
     def printed(event: re.Match[str]) -> str:
-        output = re.search(r'"Output":("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*+")', event[0])
+        output = re.search(r'"Output":("(?>(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*)")', event[0])
         return "\n" + str(json.loads(output[1])).removesuffix("\n") if output else ""
 
     return re.sub(r'(?:\n|\A)\{"(?:Time|ImportPath)":"[^"\n]*+","Action":.*', printed, text)

@@ -36,9 +36,9 @@ class Parser(Record):
 
 _QUOTED = r"""(?:"[^"]*+"|'.*?'|`[^`]*+`)"""
 _CONTRASTS = (
-    r"^(?:AssertionError: )?assert (?!not )(?P<actual>(?:(?! == ).)++) == (?P<expected>(?:(?! == ).)++)$",
+    r"^(?:AssertionError: )?assert (?!not )(?P<actual>(?>(?:(?! == ).)+)) == (?P<expected>(?>(?:(?! == ).)+))$",
     r"^(?:AssertionError: )?assert (?P<actual>\S++) is (?P<expected>True|False|None)$",
-    r"^AssertionError: (?:\w+ differ: )?(?!assert )(?P<actual>(?:(?! != ).)++) != (?P<expected>.+?)(?: : |$)",
+    r"^AssertionError: (?:\w+ differ: )?(?!assert )(?P<actual>(?>(?:(?! != ).)+)) != (?P<expected>.+?)(?: : |$)",
     r"^(?:Assertion)?Error: expected (?P<actual>.+?) to (?:be|(?:deeply |strictly )?equal) "
     r"(?P<expected>[^a-z].*?|true|false|null|undefined)(?: //.*)?$",
     r"(?:= |\b[Gg]ot:? )(?P<actual>.+?)[,;]? (?:want(?:ed)?|expected):? (?P<expected>.+?)(?:\)  |$)",

@@ -8,7 +8,7 @@ from prove_it.evidence.contract import FailedTest
 from prove_it.evidence.output.parser import Failure, Parser, above, contrast, filled_lines, first
 
 _TRACEBACK_FRAME = r'\n  File "(.+)", line (\d+)(?:, in (.+))?'
-_PYTEST_FRAME = r"\n([^\s>](?:[^\s:]| (?! )){0,300}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)"
+_PYTEST_FRAME = r"\n([^\s>](?>(?:[^\s:]| (?! )){0,300})):(\d+):(?: in (\S+)| \w*)?(?=\n|$)"
 _SYNTAX_FRAME = r'\nE ++File "(.+)", line (\d+)()(?=\n)'
 _NODE_ID = r"(?P<path>[^\s:\[][^\n:\[]{0,300}?\.\w+)(?:::(?P<title>[^\s\[]++(?:\[.{0,1000}?\])?))?"
 
@@ -53,7 +53,7 @@ def _pytest_section(heading: re.Match[str], block: str) -> Failure:
         _own_frames(_SYNTAX_FRAME, block) or _own_frames(_PYTEST_FRAME, block) or _own_frames(_TRACEBACK_FRAME, block)
     )
     failure = _raised(frames, "" if heading["collecting"] else _function(title), message)
-    if example := re.search(r"\nExpected:\n((?: .*+\n)++)Got:\n((?: .*+\n)++)", block):  # a doctest
+    if example := re.search(r"\nExpected:\n((?>(?: .*+\n)+))Got:\n((?>(?: .*+\n)+))", block):  # a doctest
         failure.expected, failure.actual = example[1], example[2]
     elif "..." in failure.expected and (difference := _difference(said)):
         failure.actual += f" ({difference})"
@@ -150,6 +150,6 @@ PARSERS = (
 TRACEBACK = Parser(
     "traceback",
     ("\nTraceback (most",),
-    r"\nTraceback \(most recent call last\):(?:\n  .*+)++\n(?P<message>\w.*+)(?!\n\n(?:During handling|The above))",
+    r"\nTraceback \(most recent call last\):(?>(?:\n  .*+)+)\n(?P<message>\w.*+)(?!\n\n(?:During handling|The above))",
     _traceback,
 )

@@ -37,6 +37,7 @@ _ONLY_REPEATS = (  # what tools print around the failures that became Facts
     r"|^ *+(?:Tests?(?: Files| Suites)?:? ++\d|Found \d+ error|test result:|[\u2715\u00d7\u276f\u2192])"
     r"|^error: (?:\w*test failed|could not compile|\d+ targets? failed)|^!!!|^For more info|^panic\(|^Summary of all"
     r"| (?:\.\.\.|---) (?:FAIL|FAILED|ERROR)$"
+    r"|^ {2,}[a-z][a-z ]*+$"  # the title of a suite, such as "on failure"
 )
 
 
