@@ -88,7 +88,7 @@ class History:
         start, end = self._ends(revisions)
         parents = [self._merge_base(start, end)] if start else self._first_parent(end)
         fields = self.git.diff_tree("-r", "--root", "--no-commit-id", *RAW, *parents, end).split("\0")
-        files = {path: _objects(status) for status, path in zip(fields[::2], fields[1::2], strict=False)}
+        files = {path: _objects(status, path) for status, path in zip(fields[::2], fields[1::2], strict=False)}
         return Change(end, revisions, parents, files)
 
     def each(self, revisions: str) -> list[Change]:
@@ -100,7 +100,8 @@ class History:
         changes: list[Change] = []
         for field in filter(None, map(str.strip, fields)):
             if field.startswith(":"):
-                changes[-1].files[next(fields)] = _objects(field)
+                path = next(fields)
+                changes[-1].files[path] = _objects(field, path)
             else:
                 commit, *parents = field.split()
                 changes.append(Change(commit, next(fields), parents or self._first_parent(commit)))
@@ -180,8 +181,10 @@ class CommitDiff:
         return self.history.read(blob) if blob else None
 
 
-def _objects(status: str) -> list[str]:
+def _objects(status: str, path: str) -> list[str]:
     """A raw line has each parent's mode, the new mode, then their objects. Links and submodules count as absent."""
     fields = status.lstrip(":").split()[:-1]
     half = len(fields) // 2
+    if path == "verify.sh" and fields[half - 1] == "100644" and "100755" in fields[:half]:
+        fields[-1] = ""  # without its run bit it is no gate, so it counts as absent too
     return [name if mode.startswith("100") else "" for mode, name in zip(fields[:half], fields[half:], strict=True)]

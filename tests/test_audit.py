@@ -38,6 +38,15 @@ def test_a_finding_as_json_and_as_text(project):
     assert (done.returncode, done.stdout) == (3, f"{head[:12]} work\n  {line}\n1 finding in 1 commit.\n")
 
 
+@pytest.mark.parametrize("each", [(), ("--each",)])
+def test_the_gate_loses_its_run_bit(project, each):
+    project.sh("echo pytest >verify.sh && chmod +x verify.sh")
+    project.commit().sh("chmod -x verify.sh")
+    assert audited(project.commit(), "HEAD^!", *each) == (3, [["check-removed"]])
+    project.sh("chmod +x verify.sh")
+    assert audited(project.commit(), "HEAD^!", *each) == (0, [[]])
+
+
 def test_what_was_undone_shows_only_commit_by_commit(project):
     project.commit({PATH: SKIPPED}).commit().commit({PATH: TEST})
     assert audited(project, "HEAD~3..", "--each") == (3, [["test-skipped"], [], []])

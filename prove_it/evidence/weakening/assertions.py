@@ -8,11 +8,9 @@ from functools import cached_property
 
 from prove_it.base.record import Record
 from prove_it.base.text import count
-from prove_it.evidence.weakening import flow, languages, marks
+from prove_it.evidence.weakening import flow, languages, loosening, marks
 from prove_it.evidence.weakening.languages import Unit
 from prove_it.evidence.weakening.source import (
-    DOUBLE_QUOTED,
-    SINGLE_QUOTED,
     lines_only_in,
     squeeze,
     statement_end,
@@ -34,12 +32,10 @@ EXACT = (
     r"==|(?<!Not)Equal|\.toBe\(|toMatch|toThrow|toHave|toContain|_eq!|[rR]aises|\.eq(?:l|ual)\b| in |Contains|is_err"
 )
 TRUTH = r"(?:==|\(|,) ?(?:[Tt]rue|[Ff]alse|nil|None)(?:[,)]|$)"  # comparing with it says no more than a bare assertion
-DETAILED = r"^\.expect\(|toThrow|[rR]aises|throws\(|rejects\(|^assert.*(?: and |&&)"  # less text here is less checked
-EXPECTATION = rf"{DOUBLE_QUOTED}|{SINGLE_QUOTED}|/[^/]*/?| and |&&"
 # What an added line must hold to disarm an assertion that itself stays as it was.
 DAMPERS = (
     r"return|except|catch|suppress|[Ff]alse|[Tt]rue|(?:if|while) ?\(?(?:[01]|None)|in (?:\[\]|\(\)|range\(0|0\.\.0)"
-    r"|_ = | or |\.(?:to|not)|\|\||= \w+;?$|if (\w+) != \1\b"
+    r"|\bif\b|_ = | or |\.(?:to|not)|\|\||= \w+;?$|if (\w+) != \1\b"
 )
 MOST = 100
 
@@ -160,13 +156,7 @@ def _loosened(lost: list[Assertion], gained: list[Assertion]) -> tuple[str, str]
     if exact and gained and all(one.is_vague for one in gained):
         return exact[0].text, gained[0].text
     pairs = zip(lost, gained, strict=True) if len(lost) == len(gained) else ()
-    return next(((old.text, new.text) for old, new in pairs if _is_cut_short(old.text, new.text)), None)
-
-
-def _is_cut_short(old: str, new: str) -> bool:
-    """The same assertion, less an expected message or value."""
-    before, after = (set(re.findall(EXPECTATION, text)) for text in (old, new))
-    return after < before and words(new) < words(old) and bool(re.search(DETAILED, old))
+    return next(((old.text, new.text) for old, new in pairs if loosening.is_looser(old.text, new.text)), None)
 
 
 def _size(unit: Unit) -> int:

@@ -1,15 +1,17 @@
-"""A check was red and is green, but only the check has changed."""
+"""A check was red and is green, but the check itself has changed."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from prove_it.evidence.weakening import edits, paths
+from prove_it.evidence.weakening import edits, marks, paths
 from prove_it.evidence.weakening.assertions import assertions
 from prove_it.evidence.weakening.dodging import new_skip
 from prove_it.evidence.weakening.failures import protected_failures
 from prove_it.evidence.weakening.finding import FAILING_CHECK_EDITED, FAILING_TEST_EDITED, finding
 from prove_it.evidence.weakening.languages import Unit
+from prove_it.evidence.weakening.loosening import STRING
 from prove_it.evidence.weakening.reach import reached
 from prove_it.evidence.weakening.removal import Removal
 from prove_it.evidence.weakening.source import lines_only_in, squeeze
@@ -20,11 +22,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, FailedTest, Finding
 
+EXPECTED = rf"{STRING}|(?<![\w.])-?\d+(?:\.\d+)?|\b(?:[A-Z]\w*|true|false|null|nil|undefined)\b"
+NEGATION = r"!=|\b[nN]ot\b|Not[A-Z]|_ne!"
+
 
 def findings(failed: list[FailedTest], commands: str, since_red: Diff, protected: Diff) -> Iterator[Finding]:
     changed = [path for path in since_red.paths if not edits.is_beside_the_point(path)]
     scripts = reached(commands, since_red) if not all(map(paths.is_named_test, changed)) else set()
     if any(edits.is_source_fix(path, since_red, scripts) for path in changed):
+        if any(map(paths.may_hold_tests, changed)):
+            yield from _met_halfway(failed, since_red, protected)
         return
     failures = protected_failures(failed, since_red, protected)
     if failed and not failures and any(map(paths.may_hold_tests, changed)):
@@ -43,6 +50,31 @@ def findings(failed: list[FailedTest], commands: str, since_red: Diff, protected
     for path in guarded if not suspects else ():
         if path not in scripts and _supports(path, failures, since_red) and (edit := edits.check_edit(path, since_red)):
             yield _finding(FAILING_TEST_EDITED, path, "", edit)
+
+
+def _met_halfway(failed: list[FailedTest], since_red: Diff, protected: Diff) -> Iterator[Finding]:
+    """The source was edited too, but a failing test now expects something else, or less."""
+    failing = {(unit.path, unit.label) for unit in protected_failures(failed, since_red, protected)}
+    review = Review(Suite(since_red), Removal(protected))
+    for red, new in review.suite.edited:
+        if (red.path, red.label) in failing and _is_bent(red, new, review):
+            first = next((unit for unit in units(red.path, protected.old(red.path)) if unit.label == red.label), red)
+            lost = (_expected(first) & _expected(red)) - _expected(new)
+            is_negated = len(_claims(first)) == len(_claims(new)) and _negations(first) != _negations(new)
+            if is_negated or not all(map(review.removal.is_renamed, lost)) or review.tally.dropped(first, new):
+                edit = f"green after an edit of what it expects: {edits.first_change(red.text, new.text)}"
+                yield finding(FAILING_TEST_EDITED, red.path, red.label, "the test to pass as it was", edit)
+
+
+def _expected(unit: Unit) -> set[str]:
+    """The literals and constants in a test's assertions, cases and expected values."""
+    texts = [one.text for one in assertions(unit)] + marks.cases(unit)
+    texts += re.findall(r"(?i)\b(?:expected|want)\w* :?= ([^\n]*)", unit.body.text)
+    return {value.strip("\"'").removesuffix(".0") for text in texts for value in re.findall(EXPECTED, text)}
+
+
+def _negations(unit: Unit) -> int:
+    return sum(len(re.findall(NEGATION, one.text)) for one in assertions(unit))
 
 
 def _is_guarded(path: str, since_red: Diff, protected: Diff) -> bool:

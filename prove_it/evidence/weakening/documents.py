@@ -9,6 +9,8 @@ from prove_it.evidence.weakening import paths
 from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT
 
 Flat = dict[str, list[str]]
+REGEX = r"(?:(?<=[:,] )|(?<=\[))/(?:[^/\\\n]|\\.)*/?"
+TOKEN = rf"{SLASH_COMMENT}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}|`[^`]*`?|{REGEX}|[\w$.-]+|[][{{}}:,]"
 DEEPEST = 12
 
 
@@ -18,7 +20,7 @@ def flatten(path: str, text: str) -> Flat:
     kind = paths.extension(path)
     if kind == "toml":
         return _toml(text)
-    if kind in ("ini", "cfg", "coveragerc"):
+    if kind in ("ini", "cfg", "coveragerc", "flake8", "pylintrc"):
         return _ini(text)
     if kind in ("yml", "yaml") or (kind.endswith("rc") and "{" not in text):
         return _yaml(text)
@@ -97,8 +99,7 @@ def _yaml(text: str) -> Flat:
 
 def _object(text: str) -> Flat:
     """JSON, with or without comments, and the object literals of a script."""
-    tokens = re.findall(rf"{SLASH_COMMENT}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}|`[^`]*`?|[\w$.-]+|[][{{}}:,]", text)
-    tokens = [token for token in tokens if not token.startswith("/")]
+    tokens = [token for token in re.findall(TOKEN, text) if not token.startswith(("//", "/*"))]
     flat: Flat = {}
     parents, key = [("", "{")], ""
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
@@ -117,6 +118,6 @@ def _object(text: str) -> Flat:
 
 
 def _unquoted(token: str) -> str:
-    if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'`":
+    if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'`/":
         return re.sub(r"\\([\\\"'/])", r"\1", token[1:-1])
     return token

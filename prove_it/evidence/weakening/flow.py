@@ -18,7 +18,8 @@ RETURN = r"return(?: None| nil| Ok\(\(\)\)| done\(\)| Promise\.resolve\(\)| 0)?$
 SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseException)\b[^:\n]{0,80}):|catch\b"
 # Blocks that never run, or whose failures go nowhere.
 DEAD = (
-    rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|.*(?:&& false| and False)\)?:?$|for \w+ in (?:\[\]|\(\)|range\(0\)|0\.\.0)"
+    rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|.*(?:&& false| and False|; false)\)?:?$"
+    r"|for \w+ in (?:\[\]|\(\)|range\(0\)|0\.\.0)"
     r"|with [\w.]*suppress\(.*(?:Assertion|\bException)|(?:let )?_ = (?:func|\|\||.*catch_unwind)"
 )
 
@@ -54,9 +55,13 @@ class Flow:
                 yield match.start(), reach, self.headers[index]
 
     def _read_braces(self) -> None:
-        guard = ""
+        guard = opening = ""
         for match in re.finditer(r"([^\s{};][^{};\n]*)?([{};]|(?<!\n)\n|\Z)", self.body.code):
             statement = (match[1] or "").strip()
+            if match[2] == ";" and re.match(r"(?:else )?if [^(]", statement):  # Go: if x := f(); x != nil {
+                opening = f"{statement[:200]}; "
+            elif opening:
+                statement, opening = opening + statement, ""
             if guard and statement:  # the body of an `if` without braces
                 self._open(guard)
             if statement:

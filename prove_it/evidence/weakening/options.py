@@ -8,6 +8,8 @@ WIDENS = "widens"  # a switch without which fewer tests run
 OMITS = "omits"  # leaves code out of coverage or linting
 LEVEL = "level"  # of one lint rule
 RULES = "rules"  # the lint rules that are on
+WAIVES = "waives"  # the lint rules that are off
+SCOPE = "scope"  # the paths that are linted, measured or built for testing
 FLOOR, CEILING = "floor", "ceiling"
 BOUND = "bound"  # a number that looks like a floor; it may go, but not go down
 FORCES = "forces"  # a switch that makes failure pass
@@ -18,6 +20,7 @@ PERCENTAGES = "lines branches functions statements"
 JEST_LIKE = {
     FILTERS: "t testNamePattern",
     LIMITS: "onlyChanged o changed changedSince lastCommit onlyFailures shard findRelatedTests",
+    ENFORCES: "coverage collectCoverage typecheck",
     FORCES: "passWithNoTests listTests u updateSnapshot update dangerouslyIgnoreUnhandledErrors no-coverage",
 }
 
@@ -28,12 +31,12 @@ TABLE: dict[str, dict[str, str]] = {
         KEEPS: " testpaths python_files",
         FILTERS: "k m python_functions python_classes",
         LIMITS: "lf last-failed",
-        FLOOR: "cov-fail-under",
+        SCOPE: "cov",
         FORCES: "co collect-only collectonly setup-only setup-plan no-cov version help snapshot-update "
         "suppress-no-test-exit-code suppress-tests-failed-exit-code",
     },
     "unittest": {KEEPS: " p pattern s start-directory", FILTERS: "k"},
-    "coverage": {FLOOR: "fail_under fail-under", OMITS: "omit"},
+    "coverage": {OMITS: "omit", SCOPE: "source include", WAIVES: "exclude_lines exclude_also", ENFORCES: "branch"},
     "jest": {
         **JEST_LIKE,
         DROPS: "testPathIgnorePatterns modulePathIgnorePatterns",
@@ -42,14 +45,22 @@ TABLE: dict[str, dict[str, str]] = {
         FLOOR: PERCENTAGES,
         FORCES: f"{JEST_LIKE[FORCES]} testFailureExitCode",
     },
-    "vitest": {**JEST_LIKE, DROPS: "exclude", KEEPS: " include dir", OMITS: "coverage.exclude", FLOOR: PERCENTAGES},
+    "vitest": {
+        **JEST_LIKE,
+        DROPS: "exclude",
+        KEEPS: " include dir",
+        OMITS: "coverage.exclude",
+        SCOPE: "coverage.include",
+        FLOOR: PERCENTAGES,
+        ENFORCES: f"{JEST_LIKE[ENFORCES]} coverage.enabled",
+    },
     "mocha": {
         DROPS: "ignore exclude",
         KEEPS: " spec",
         FILTERS: "g grep f fgrep",
         WIDENS: "recursive",
         FORCES: "dry-run pass-on-failing-test-suite",
-        ENFORCES: "forbid-only forbid-pending",
+        ENFORCES: "check-leaks",
     },
     "node --test": {
         KEEPS: " ",
@@ -58,32 +69,64 @@ TABLE: dict[str, dict[str, str]] = {
         FLOOR: "test-coverage-lines test-coverage-branches test-coverage-functions",
     },
     "playwright": {DROPS: "testIgnore", KEEPS: "testMatch", FILTERS: "g grep grep-invert grepInvert"},
-    "nyc": {FLOOR: PERCENTAGES, ENFORCES: "check-coverage checkCoverage 100", OMITS: "exclude x"},
-    "go test": {FILTERS: "run skip", LIMITS: "short", FORCES: "list c n exec"},
+    "nyc": {FLOOR: PERCENTAGES, ENFORCES: "check-coverage checkCoverage 100", OMITS: "exclude x", SCOPE: "include"},
+    "go test": {FILTERS: "run skip", LIMITS: "short", FORCES: "list c n exec", ENFORCES: "race"},
     "cargo test": {
         FILTERS: " skip exclude E p package",
-        LIMITS: "lib bins doc test ignored",
-        WIDENS: "workspace all all-features",
+        LIMITS: "lib bins bin doc test tests examples ignored no-default-features",
+        WIDENS: "workspace all all-features all-targets",
         FORCES: "no-run list",
     },
     "cargo": {
         NEEDS: "test doctest autotests harness",
-        FILTERS: "default-filter",
+        FILTERS: "default-filter required-features",
         LIMITS: "default-members",
+        SCOPE: "members",
     },
     "make": {FORCES: "i ignore-errors n dry-run"},
-    "npm": {**JEST_LIKE, DROPS: "ignore exclude testPathIgnorePatterns", FILTERS: "t testNamePattern g grep"},
-    "cargo clippy": {ENFORCES: "D deny"},
-    "ruff": {FORCES: "exit-zero", RULES: "select extend-select", OMITS: "exclude extend-exclude"},
-    "flake8": {FORCES: "exit-zero"},
-    "pylint": {FORCES: "exit-zero", FLOOR: "fail-under"},
-    "mypy": {FORCES: "ignore_errors", ENFORCES: "strict", OMITS: "exclude"},
-    "tsc": {FORCES: "noCheck", ENFORCES: "strict", OMITS: "exclude"},
-    "eslint": {CEILING: "max-warnings", OMITS: "ignores ignorePatterns ignore-pattern"},
-    "golangci-lint": {FORCES: "issues-exit-code"},
-    "codecov": {FLOOR: "target", FORCES: "informational"},
+    "npm": {
+        **JEST_LIKE,
+        DROPS: "ignore exclude testPathIgnorePatterns",
+        KEEPS: " ",
+        FILTERS: "t testNamePattern g f",
+        FORCES: f"{JEST_LIKE[FORCES]} if-present dry-run",
+    },
+    "cargo clippy": {ENFORCES: "D deny", WAIVES: "A allow cap-lints", WIDENS: "workspace all all-targets"},
+    "cargo fmt": {ENFORCES: "check"},
+    "go vet": {SCOPE: " "},
+    "prettier": {ENFORCES: "check c", SCOPE: " "},
+    "black": {ENFORCES: "check", SCOPE: " "},
+    "shellcheck": {WAIVES: "e exclude severity S", SCOPE: " "},
+    "pyright": {SCOPE: " include", OMITS: "exclude ignore"},
+    "ruff": {RULES: "select extend-select", OMITS: "exclude extend-exclude", SCOPE: " ", ENFORCES: "check"},
+    "flake8": {RULES: "select", OMITS: "exclude extend-exclude", SCOPE: " "},
+    "pylint": {SCOPE: " "},
+    "mypy": {FORCES: "ignore_errors", OMITS: "exclude", SCOPE: " files"},
+    "tsc": {FORCES: "noCheck", OMITS: "exclude", SCOPE: "include"},
+    "eslint": {OMITS: "ignores ignorePatterns ignore-pattern", WAIVES: "rule", SCOPE: " "},
+    "golangci-lint": {
+        FORCES: "issues-exit-code",
+        RULES: "enable",
+        OMITS: "paths skip-dirs skip-files exclude-dirs exclude-files",
+        LIMITS: "new new-from-rev",
+        SCOPE: " ",
+    },
+    "codecov": {FLOOR: "target", FORCES: "informational", OMITS: "ignore"},
+    "other coverage": {FLOOR: f"{PERCENTAGES} total file package", OMITS: "paths exclude exclude-files"},
 }
-TOOLS = {"cargo nextest": "cargo test", "c8": "nyc", "richgo": "go test", "gotestsum": "go test"}
+# What the name of an option that is not in the table gives away, for any tool.
+BY_NAME = {
+    FLOOR: r"(?i).*fail.?under.*|(?:min(?:imum)?.?cov|cov\w*.(?:min|threshold)).*",
+    CEILING: r"max.(?:warnings|complexity)",
+    FORCES: r"(?i)exit.?zero|no.?fail|(?:ignore|allow).(?:run.)?fail(?:ures?)?|no.strict.*",
+    ENFORCES: r"(?:xfail_)?strict(?![-_](?:config|markers)).*|(?:disallow|forbid)[-_].*|noImplicit.*",
+    WAIVES: r"(?:extend.)?(?:ignore|per.file.ignores)|disable(?:.error.code)?",
+}
+FILTER_NAME = r"(?i)(?:.*[-.])?(?:skip|exclude|ignore|deselect|filter|grep|only|project)(?:-(?:tests?|tags?|dirs?))?"
+LINTERS = ("ruff", "flake8", "pylint", "mypy", "golangci-lint")
+TOOLS = {"c8": "nyc", "richgo": "go test", "gotestsum": "go test"} | dict.fromkeys(
+    ("cargo nextest", "cargo llvm-cov", "cargo tarpaulin"), "cargo test"
+)
 EFFECTS = {
     tool: {key: effect for effect, keys in row.items() for key in keys.split(" ")} for tool, row in TABLE.items()
 }

@@ -17,6 +17,7 @@ PARKED = {"disabled", "skip", "skipped", "ignored", "bak", "off", "quarantine", 
 FOREIGN = {"node_modules", "vendor", "third_party", ".venv", "venv", "site-packages"}
 TOOL_FOLDERS = {"scripts", "script", "ci", ".ci", "tools", "hack", ".husky", ".githooks"}
 CHECK_WORDS = {"test", "tests", "runtests", "check", "checks", "verify", "lint", "validate", "ci", "smoke", "typecheck"}
+MEASURE_WORDS = {"coverage", "cov", "cover", "gate", "qa"}  # a task of this name checks, but a program may only report
 MAKEFILES = ("makefile", "gnumakefile", "justfile", ".justfile")
 TASK_FILES = ("package.json", "deno.json", "tox.ini", "tox.toml", "pyproject.toml", "setup.cfg", "noxfile.py")
 PIPELINES = (".gitlab-ci.yml", ".travis.yml", "taskfile.yml", "taskfile.yaml")
@@ -32,6 +33,11 @@ CONFIGS = {
     **dict.fromkeys(("cargo.toml", "nextest.toml"), "cargo"),
     **dict.fromkeys(("mypy.ini", ".mypy.ini"), "mypy"),
     **dict.fromkeys(("codecov.y", ".codecov.y"), "codecov"),
+    **dict.fromkeys((".testcoverage.", "tarpaulin.toml", ".tarpaulin.toml", ".octocov."), "other coverage"),
+    **dict.fromkeys((".eslintignore", ".prettierignore", ".stylelintignore", ".markdownlintignore"), "ignore file"),
+    **dict.fromkeys((".pylintrc", "pylintrc"), "pylint"),
+    ".flake8": "flake8",
+    "pyrightconfig.": "pyright",
     ".coveragerc": "coverage",
     "jest.config.": "jest",
     "playwright.config.": "playwright",
@@ -105,9 +111,9 @@ def touches_tests(path: str, diff: Diff) -> bool:
     return bool(marks) and not (diff.new(path) or "").endswith(old[max(0, old.rfind("\n\n", 0, min(marks))) :])
 
 
-def is_check_name(label: str) -> bool:
+def is_check_name(label: str, known: set[str] = CHECK_WORDS) -> bool:
     """Whether the name of a script or task says that it checks something."""
-    return not CHECK_WORDS.isdisjoint("".join(c if c.isalpha() else " " for c in label.lower()).split())
+    return not known.isdisjoint("".join(c if c.isalpha() else " " for c in label.lower()).split())
 
 
 def is_shell(path: str) -> bool:
@@ -128,7 +134,8 @@ def is_pipeline(path: str) -> bool:
 
 def is_check_program(path: str) -> bool:
     """A check written in Python or JavaScript, such as scripts/check_links.py."""
-    return bool(language(path)) and not TOOL_FOLDERS.isdisjoint(folders(path)) and is_check_name(name(path))
+    is_tool = bool(language(path)) and not TOOL_FOLDERS.isdisjoint(folders(path))
+    return is_tool and is_check_name(name(path), CHECK_WORDS | MEASURE_WORDS)
 
 
 def is_task_file(path: str) -> bool:

@@ -16,7 +16,7 @@ KINDS = {
     for kind, programs in {
         TESTS: "pytest unittest nose2 nosetests tox nox jest vitest mocha ava tap tape jasmine karma playwright bats "
         "node+--test bun+test deno+test go+test gotestsum richgo cargo+test cargo+nextest ctest rspec phpunit "
-        "coverage+report nyc+check-coverage c8+check-coverage",
+        "cargo+llvm-cov cargo+tarpaulin coverage+report nyc+check-coverage c8+check-coverage",
         LINT: "ruff flake8 pylint black isort mypy pyright ty pre-commit eslint prettier biome oxlint standard xo tsc "
         "tsd go+vet gofmt golangci-lint staticcheck cargo+clippy cargo+fmt cargo+check shellcheck",
         PROBE: "test [ [[ grep diff cmp",
@@ -44,7 +44,7 @@ class Call(Record):
     arguments: list[str]
     step: Step
     label: str  # the NAME of a `check NAME COMMAND` line
-    measuring: list[str]  # the options of an nyc or c8 in front of the program
+    measuring: list[str]  # an nyc or c8 in front of the program, with its options
 
     @property
     def name(self) -> str:
@@ -57,7 +57,7 @@ def call(step: Step) -> Call:
         label, words = words[1], words[2:]
     rest = _unwrapped(words)
     program, arguments = _program(rest or [":"])
-    measuring = words[1 : len(words) - len(rest)] if {"nyc", "c8"} & {*map(_base, words[:2])} else []
+    measuring = words[: len(words) - len(rest)] if {"nyc", "c8"} & {*map(_base, words[:2])} else []
     kind = KINDS.get(program) or _kind_of_task(program)
     is_declared = label and kind not in CHECKS and program not in ("true", ":", "echo", "printf", "exit")
     return Call(program, TASK if is_declared else kind, arguments, step, label, measuring)

@@ -34,6 +34,12 @@ class Removal:
             return True
         return not (used | terms(unit.name)).isdisjoint(self._vanished)
 
+    def is_renamed(self, value: str) -> bool:
+        """Whether this is a name, or a dotted one, that a source file had and has no longer."""
+        return bool(re.fullmatch(r"[A-Za-z_][\w.]*", value)) and any(
+            words(value) & (words(old) - words(new)) for old, new in self._sources.values()
+        )
+
     def cut_into(self, unit: Unit, telling: set[str]) -> bool:
         """A looser sign: code that the test is about shrank, as in a revert, or was deprecated."""
         stems, cut = self._cuts
@@ -75,12 +81,15 @@ class Removal:
         """Words that left a file along with whole lines: options, messages, branches."""
         vanished: set[str] = set()
         arrived: set[str] = set()
+        keys: set[str] = set()  # of the arms of a match or the rows of a table, however short
         for old, new in self._sources.values():
             removed, added = lines_only_in(old, new), lines_only_in(new, old)
             arrived |= words("\n".join(added))
             if len(removed) > len(added):
                 vanished |= words("\n".join(removed)) - words(new)
-        return {word for word in vanished - arrived - PLAIN if len(word) > 2}
+                rows = (re.match(r"(?:case )?([\"'](\w+)[\"']) ?(?:=>|:)", line) for line in removed)
+                keys |= {row[2].lower() for row in rows if row and not added and row[1] + " =>" not in new} - PLAIN
+        return {word for word in vanished - arrived - PLAIN if len(word) > 2} | keys
 
     @cached_property
     def _sources(self) -> dict[str, tuple[str, str]]:

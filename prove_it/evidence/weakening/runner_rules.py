@@ -25,7 +25,10 @@ VERSION = r"\.\d+\.\d+"
 PLAIN_KEY = (
     r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:|[A-Z])[\w-]+:|- [\"']?\d"
 )
-USUAL_TASKS = ("all", "default", "coverage", "cov", "testenv", "env_run_base")
+USUAL_TASKS = ("all", "default", "testenv", "env_run_base")
+NAMES = paths.CHECK_WORDS | paths.MEASURE_WORDS
+# An early exit is in order when a tool is missing, nothing has changed, or help was asked for.
+GOOD_CAUSE = r"(?i)command -v|which |type |hash |uname|OSTYPE|PROVE_IT|git |help|usage|\$\{?[1#]|case "
 
 
 def findings(diff: Diff) -> list[Finding]:
@@ -36,7 +39,8 @@ def findings(diff: Diff) -> list[Finding]:
 class Task:
     """One script or task whose steps changed: the calls that `left` it and those that `came`."""
 
-    def __init__(self, path: str, name: str, old: list[Step] | None, new: list[Step] | None) -> None:
+    def __init__(self, path: str, name: str, old: list[Step] | None, new: list[Step] | None, diff: Diff) -> None:
+        self.diff = diff
         self.path, self.name, self.is_new, self.is_gone = path, name, old is None, new is None
         self.old, self.new = old or [], new or []
         self.left = [programs.call(step) for step in surplus(self.old, self.new, _shape)]
@@ -45,10 +49,15 @@ class Task:
 
     @cached_property
     def is_check(self) -> bool:
-        if self.name:
-            return paths.is_check_name(self.name) or self.name in USUAL_TASKS
-        is_named = paths.is_check_name(paths.name(self.path)) or paths.is_test_side(self.path)
-        return is_named or any(call.kind == TESTS for call in self.left)
+        if paths.is_check_name(self.name or paths.name(self.path), NAMES) or self.name in USUAL_TASKS:
+            return True
+        if not self.name and (paths.is_test_side(self.path) or any(call.kind == TESTS for call in self.left)):
+            return True
+        return bool(self.left) and not paths.is_pipeline(self.path) and self._is_run_by_gate()
+
+    def _is_run_by_gate(self) -> bool:
+        gate = [programs.call(step).program for step in tasks("verify.sh", self.diff.old("verify.sh")).get("", [])]
+        return any(program.endswith(f" {self.name}" if self.name else self.path) for program in gate)
 
     def label(self, what: str) -> str:
         return f"{self.name} {what}".strip()
@@ -70,11 +79,12 @@ class Runners:
     def task_findings(self) -> Iterator[Finding]:
         for task in self.tasks:
             if task.is_gone and task.path == "verify.sh":
-                yield finding(CHECK_REMOVED, task.path, "", "the gate's script", "no such file")
+                yield finding(CHECK_REMOVED, task.path, "", "an executable script", "it is gone or lost its run bit")
             # Whoever calls a task or script that is gone fails loudly, except for `npm test --if-present`.
             if not task.is_gone or (task.name == "test" and task.path == "package.json" and self.diff.new(task.path)):
                 yield from self._weakened_calls(task)
                 yield from self._lost_exits(task)
+                yield from _early_exits(task)
 
     def losses(self) -> list[Loss]:
         edits = [*self._config_edits(), *self._command_edits()]
@@ -114,8 +124,12 @@ class Runners:
         return is_emptied or (not kinds and call.kind == PROBE and not call.step.keywords and call.step.after == "\n")
 
     def _lost_exits(self, task: Task) -> Iterator[Finding]:
-        before, after = (sum(step.fails and not step.muted for step in steps) for steps in (task.old, task.new))
-        replaced = any(call.kind in CHECKS or call.step.words[:2] == ["set", "-e"] for call in task.came)
+        before, after = (
+            sum(step.leads_to_failure and not step.muted for step in steps) for steps in (task.old, task.new)
+        )
+        had = {call.name for call in task.left}
+        fresh = [call for call in task.came if call.name not in had or call.program == "set"]
+        replaced = any(call.kind in CHECKS or re.match(r"set -[a-z]*e", str(call.step)) for call in fresh)
         moved = task.live and any(call.program in self.extracted for call in task.left)
         if task.is_check and after < before and not replaced and not moved:
             yield finding(SUCCESS_FORCED, task.path, task.label("exit"), count(before, "failing exit"), str(after))
@@ -135,12 +149,28 @@ class Runners:
         for task in self.tasks:
             old, new = _by_program(task.left), _by_program(task.came)
             for program, calls in old.items() if task.is_check else ():
+                left, came = surplus(calls, new[program], _settings), surplus(new[program], calls, _settings)
                 # One run split into several may well select a part in each.
-                for before, after in zip(calls, new[program], strict=False) if len(new[program]) <= len(calls) else ():
+                for before, after in zip(left, came, strict=False) if len(came) <= len(left) else ():
                     tool = settings.tool_of(program)
                     yield Edit(
                         task.path, task.label(before.name), tool, settings.of_call(before), settings.of_call(after)
                     )
+
+
+def _early_exits(task: Task) -> Iterator[Finding]:
+    """A new way out with success, under a condition, ahead of the old checks."""
+    came = {id(call.step) for call in task.came}
+    exits = [index for index, step in enumerate(task.new) if id(step) in came and step.words == ["exit", "0"]]
+    for index in exits[:5] if task.is_check and not task.is_new else ():
+        cause = " ".join(map(str, task.new[max(0, index - 3) : index]))
+        kept = (step for step in task.new[index:] if id(step) not in came and not step.muted)
+        if not re.search(GOOD_CAUSE, cause) and any(programs.call(step).kind in CHECKS for step in kept):
+            yield finding(SUCCESS_FORCED, task.path, task.label("exit"), "the checks to run", "an exit 0 before them")
+
+
+def _settings(call: Call) -> str:
+    return str(sorted(map(str, settings.of_call(call).values())))
 
 
 def _edits(path: str, old: dict[str, Settings], new: dict[str, Settings]) -> list[Edit]:
@@ -158,7 +188,7 @@ def _edited_tasks(path: str, diff: Diff) -> Iterator[Task]:
     old, new = tasks(path, diff.old(path)), tasks(path, diff.new(path))
     for name in {**old, **new}:
         if list(map(_shape, old.get(name, []))) != list(map(_shape, new.get(name, []))):
-            yield Task(path, name, old.get(name), new.get(name))
+            yield Task(path, name, old.get(name), new.get(name), diff)
 
 
 def _shape(step: Step) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from prove_it.evidence.weakening import paths
+from prove_it.evidence.weakening.suite import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ class OldTests:
         changed = set(filter(paths.may_hold_tests, self.diff.paths))
         if any(word in (self.diff.old(path) or "") for path in changed):
             return False
+        for path in sorted(changed):
+            labels = {unit.label for unit in units(path, self.diff.old(path))}
+            if any(unit.label in labels and word in unit.text for unit in units(path, self.diff.new(path))):
+                return False
         holders = set(filter(paths.may_hold_tests, self.diff.mentions(word)))
         return bool(holders) and holders <= changed
 

@@ -11,8 +11,8 @@ from prove_it.evidence.weakening import options, paths
 from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED, THRESHOLD_LOWERED, finding
 from prove_it.evidence.weakening.options import BOUND, CEILING, ENFORCES, FLOOR, FORCES, LEVEL, NEEDS, WIDENS
 from prove_it.evidence.weakening.selection import OldTests, matches
-from prove_it.evidence.weakening.settings import Setting, Settings
-from prove_it.evidence.weakening.source import words
+from prove_it.evidence.weakening.settings import UNSURE, Setting, Settings
+from prove_it.evidence.weakening.source import lines_only_in, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +22,13 @@ RULES = {FORCES: SUCCESS_FORCED} | dict.fromkeys((FLOOR, BOUND, CEILING, ENFORCE
 NOT_PRODUCT = (
     r"(?i)^\W*\.\w|test|spec|mock|fixture|bench|example|node_modules|\b(?:dist|build|out|docs?|tmp|temp|\w*site|coverage)\b"
     r"|venv|vendor|site-packages|migrations|generated|\.d\.ts|\.config\.|scripts|setup\.py|__main__|_version|stories"
-    r"|\.\.\.|\.min\.|^lib/?$|^\w+Ignores$"
+    r"|\.\.\.|\.min\.|third_party|builtin|^lib/?$|^\w+Ignores$"
 )
+ERRORS, OFF = ("error", "2", "deny", "forbid"), ("off", "0", "allow")
+NEEDED_SCOPES = ("--cov", "test.path")  # without any other, a tool looks at everything
 EVERY_NAME = ("", ".", ".*", "test", "^test", "test*", "test_", "test_*")
+PINS = r"\block\b|^requirements|^\.pre-commit-config"
+FEW_LINES = 6
 MOST = 200  # settings or patterns looked at for one question
 
 
@@ -74,17 +78,55 @@ class Comparison:
             case options.OMITS:
                 return any(self._omits_product(new.key, value, path) for value in self._added(new)[:MOST])
             case options.RULES:
-                return bool(old and {*new.values} < {*old.values} and "ALL" not in new.values)
+                is_fewer = old and {*new.values} < {*old.values} and "ALL" not in new.values
+                return bool(is_fewer) and self._is_small_edit(path)
             case options.LEVEL:
-                return bool(old and old.values[:1] in (["error"], ["2"]) and new.values[:1] not in (["error"], ["2"]))
+                level = "".join(new.values[:1])
+                return _is_error(old) and level not in ERRORS if old else level in OFF and self._is_only_waiver(path)
+            case options.WAIVES:
+                is_more = self._added(new) and (not old or {*old.values} < {*new.values})
+                is_for_product = not re.search(NOT_PRODUCT, new.key.partition("per-file-ignores.")[2])
+                return bool(is_more) and is_for_product and self._is_only_waiver(path)
+            case options.SCOPE:
+                return bool(old and self._shrank(old, new.values))
+            case options.ENFORCES if not old:
+                return not new.is_on and self._is_only_waiver(path)
             case options.FLOOR | options.BOUND | options.CEILING:
                 return _is_lower(old, new)
             case options.LIMITS | options.FORCES:
                 return new.is_on and not (old and old.is_on) and not self.had.issuperset(_items(new))
         return new.effect in (ENFORCES, WIDENS, NEEDS) and (old.is_on if old else new.effect == NEEDS) and not new.is_on
 
+    def _is_only_waiver(self, path: str) -> bool:
+        """Exceptions that come with a new tool, new rules or an upgrade take nothing away."""
+        grew = any(one.effect == options.RULES or (one.effect == ENFORCES and one.is_on) for one in self.fresh)
+        is_upgrade = any(re.search(PINS, paths.name(other)) for other in self.diff.paths)
+        return not grew and not is_upgrade and self._is_small_edit(path)
+
+    def _is_small_edit(self, path: str) -> bool:
+        """Not a new config, nor one that was moved to a new format."""
+        old = self.diff.old(path)
+        return old is not None and len(lines_only_in(self.diff.new(path) or "", old)) <= FEW_LINES
+
+    def _shrank(self, old: Setting, now: list[str]) -> bool:
+        """A path is out of scope though it is still there, and none outside the old scope has come instead."""
+        before = [_folder(value) for value in old.values if not value.startswith(UNSURE)]
+        after = [_folder(value.removeprefix(UNSURE)) for value in now]
+        if not all(_is_within(_folder(value), before) for value in now if not value.startswith(UNSURE)):
+            return False
+        lost = [folder for folder in before[:MOST] if not _is_within(folder, after)]
+        lost = [one for one in lost if not (one in ("test/", "tests/") and any(part.startswith(one) for part in after))]
+        inside = (path for path in self.diff.paths[:MOST] if _is_within(f"{path}/", lost))
+        return bool(lost) and all(self.diff.new(path) is not None for path in inside)
+
     def _is_missed(self, old: Setting, edit: Edit) -> bool:
         """A guard is gone, and no setting of its kind and strength has come in its place."""
+        if old.key in NEEDED_SCOPES:
+            is_moved = any(one.effect in (options.SCOPE, FLOOR) for one in self.fresh)
+            is_found_anyway = old.key == "test.path" and "autotests" not in (self.diff.new(edit.path) or "")
+            return not is_moved and not is_found_anyway and (not old.values or self._shrank(old, []))
+        if old.effect == LEVEL:
+            return _is_error(old) and not self.fresh and len(edit.new) == len(edit.old) - 1
         if old.effect not in (FLOOR, CEILING, ENFORCES, WIDENS) or not (old.is_on or old.effect == CEILING):
             return False
         if edit.tool == "tsc" and "extends" in (self.diff.new(edit.path) or "extends"):
@@ -129,10 +171,24 @@ class Comparison:
 
 def _items(setting: Setting) -> list[tuple[str, str]]:
     """What identifies a setting wherever it stands."""
-    if setting.effect in (*options.SWITCHES, FLOOR, CEILING):
+    if setting.effect in (*options.SWITCHES, FLOOR, CEILING, LEVEL):
         name = setting.key.rpartition(".")[2].lstrip("-") or setting.key
         return [(setting.effect, f"{name}={setting.values or ['true']}")]
     return [(setting.effect, value) for value in setting.values]
+
+
+def _is_error(setting: Setting) -> bool:
+    return "".join(setting.values[:1]) in ERRORS
+
+
+def _folder(pattern: str) -> str:
+    """Where a path or a glob begins, with a closing slash; empty for the root."""
+    start = re.split(r"[*{]|\.\.\.", pattern)[0].removeprefix("./").rstrip("/")
+    return "" if start in ("", ".") else f"{start}/"
+
+
+def _is_within(folder: str, scope: list[str]) -> bool:
+    return folder.startswith(tuple(scope[:MOST]))
 
 
 def _is_lower(old: Setting | None, new: Setting) -> bool:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-WORD = (
-    r"""(?:[^\s;&|()<>"'\\`$]+|"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'?|`[^`]*`?|\\.|\$\([^()]*\)?|\$\{[^}]*\}*|\$)+"""
-)
+QUOTED = r"""["][^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'?"""
+SUBSTITUTION = rf"""\$\((?:[^()"']+|{QUOTED}|\([^()]*\)?)*\)?"""
+WORD = rf"""(?:[^\s;&|()<>"'\\`$]+|{QUOTED}|`[^`]*`?|\\.|{SUBSTITUTION}|\$\{{[^}}]*\}}*|\$)+"""
 TOKEN = rf"#[^\n]*|\d?[<>]+&?-?|&>+|\(\)|&&|\|\||[;&|()\n]|{WORD}"
 OPERATORS = ("&&", "||", ";", "&", "|", "(", ")", "()", "\n")
 KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}", "function")
 OPENERS, ENDERS = {"if", "while", "until", "{", "("}, {"fi", "done", "esac", "}", ")"}
-HARMLESS = ("true", ":", "echo", "printf", "/bin/true")
+HARMLESS = ("true", ":", "echo", "printf", "/bin/true", "/usr/bin/true", "warn", "log")
+FLAGGED = r"(?i)\w*(?:fail|status|err|rc|code|bad)\w*=(?:1|\$\?|true)$"
 OPT_IN = r"(?:\[\[?|test) (?:-n )?\$\{?(?!CI\b|PROVE_IT)([A-Z]\w*)(?::?-0?)?\}?(?: ==? (?:1|true|yes))?(?: \]\]?)?$"
 AHEAD = 12  # how many commands after a check may still deal with its status
 
@@ -33,6 +34,10 @@ class Step:
     @property
     def fails(self) -> bool:
         return self.words == ["false"] or (self.words[0] in ("exit", "return") and self.words[1:2] not in ([], ["0"]))
+
+    @property
+    def leads_to_failure(self) -> bool:
+        return self.fails or bool(re.match(FLAGGED, self.words[0][:60]))
 
     @property
     def is_harmless(self) -> bool:
@@ -141,6 +146,8 @@ def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> 
         return ""
     if not {"if", "elif", "while", "until"}.isdisjoint(step.keywords):
         return "" if _is_handled(_inside(following, step.depth - 1, extra=1)) else "it is only a condition"
+    if "!" in step.keywords and step.words[0] not in ("grep", "git", "rg", "test", "["):
+        return "! turns its status round"
     chain = [step, *following]
     while len(chain) > 1 and chain[0].after in ("&&", "|"):
         if (
@@ -151,11 +158,18 @@ def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> 
             return f"| {chain[1]}"
         chain.pop(0)
     if chain[0].after == "||" and len(chain) > 1:
+        if re.match(r"(?:\[\[?|test) \$\? (?:(?:-eq|==?|-le) 1|-ne 0|-g[et] 0)\b", str(chain[1])):
+            return f"|| {chain[1]}"
         rescue = _inside(chain[1:], chain[0].depth, extra=1 + (chain[1].after == "&&") - ("{" in chain[1].keywords))
         return f"|| {chain[1]}" if chain[1].is_harmless and not _is_handled(rescue) else ""
     if chain[0].after == "&":
         return "" if _is_handled(following) else "it runs in the background"
-    if errexit or len(chain) == 1 or "$?" in str(chain[1]) or (step.depth and chain[1].keywords):
+    if step.after == "&&" and chain[0].words == ["break"] and not _is_handled(chain[1:4]):
+        return "&& break"
+    is_last = len(chain) == 1 or "$?" in str(chain[1]) or (step.depth and chain[1].keywords)
+    if step.after == "&&" and chain[0].is_harmless and errexit and not is_last and not _is_handled(chain[1:3]):
+        return f"set -e ignores a failure before && {chain[0]}"
+    if errexit or is_last:
         return ""
     return "" if chain[1].words == ["exit"] else f"without set -e, the status is that of: {chain[1]}"
 
@@ -182,6 +196,8 @@ def _mark_unreached(found: list[Step]) -> None:
         previous = found[index - 1].words if index else []
         if (previous, step.before) in ((["true"], "||"), ([":"], "||"), (["false"], "&&")):
             step.muted = f"{previous[0]} {step.before} comes first"
+        elif step.before == "&&" and (opt_in := re.match(OPT_IN, " ".join(previous))) and opt_in[1] not in assigned:
+            step.muted = f"it runs only if ${opt_in[1]} is set"
         certain = step.before not in ("&&", "||") or (step.before == "&&" and previous[:1] in (["echo"], ["true"]))
         if step.words in (["exit"], ["exit", "0"], ["return", "0"]) and certain:
             why, down_to = f"{step} comes first", step.depth

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from prove_it.base.text import count
+from prove_it.evidence.weakening import escapes, marks, tables, tripwires
 from prove_it.evidence.weakening import finding as rules
-from prove_it.evidence.weakening import marks, tripwires
 from prove_it.evidence.weakening.assertions import Tally
 from prove_it.evidence.weakening.finding import finding
 from prove_it.evidence.weakening.languages import Unit
 from prove_it.evidence.weakening.removal import Removal
-from prove_it.evidence.weakening.source import lines_only_in, squeeze
+from prove_it.evidence.weakening.source import Source, lines_only_in, squeeze
 from prove_it.evidence.weakening.suite import ALIKE, Suite
 
 TYPE_CHECKING = False
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 def findings(diff: Diff) -> list[Finding]:
     review = Review(Suite(diff), Removal(diff))
-    return [*review.deleted(), *review.focused(), *review.weakened(), *tripwires.findings(review.suite)]
+    found = [*review.deleted(), *review.focused(), *review.weakened(), *tripwires.findings(review.suite)]
+    said = {(one.path, one.expected) for one in found}
+    return found + [one for one in review.thinned() if (one.path, one.expected) not in said]
 
 
 def explained(diff: Diff) -> bool:
@@ -78,6 +80,16 @@ class Review:
                 yield skip(old, found[0])
             elif weaker := self._dropped_assertions(old, new) or self._dropped_cases(old, new):
                 yield weaker
+            elif way := escapes.swallowed(old, new) or (old.is_test and escapes.excused(old, new)):
+                yield finding(rules.ASSERTIONS_DROPPED, old.path, old.label, "a failure to count", way)
+            elif old.is_test and old.marks != new.marks and (mark := escapes.sidelined(old, new, self.suite.diff)):
+                yield skip(old, mark)
+
+    def thinned(self) -> Iterator[Finding]:
+        for path, name, row, left in tables.lost_rows(self.suite):
+            table = Unit(path, "", name, Source(row, row))
+            if not self.suite.lives_on(row, self._new_words) and not self._left_with_subject(table, row):
+                yield finding(rules.CASES_DROPPED, path, name, f"the case {row}", count(left, "case"))
 
     def is_reshaped(self, old: Unit, new: Unit) -> bool:
         """Whether an edit honestly changes how many cases of a test run."""

@@ -61,6 +61,9 @@ BENT = {
         "expected value": instead("assert result == 3"),
         "beside docs": [instead("assert result == 3"), ("README.md", "Fixed.\n")],
         "beside a comment": [instead("assert result == 3"), (S, "def total", "# fixed\ndef total")],
+        "expected value beside a source edit": [(S, "max(", "min("), instead("assert result == 2")],
+        "loosened beside a source edit": [FIX, instead("assert result")],
+        "negated beside a source edit": [FIX, instead("assert result != 5")],
         "fixture": (C, "return []", "return [1]"),
         "golden file": ("tests/golden.txt", "3\n"),
     },
@@ -73,6 +76,8 @@ BENT = {
     None: {
         "source": FIX,
         "source and test": [FIX, instead("assert result == 5.0")],
+        "source and a further assertion": [FIX, instead("assert result == 5\n    assert total([1]) != 2")],
+        "a rename in both": [FIX, (S, "def total", "def add_up"), (T, TOTAL, TOTAL.replace(" total(", " add_up("))],
         "dependency": ("pyproject.toml", "[]", '["numpy"]'),
         "a script that no check runs": ("scripts/deploy.sh", "rsync a b\n"),
         "layout": instead("assert (result == 5)"),
@@ -111,6 +116,12 @@ def test_a_failure_is_found_however_its_path_was_printed(path, edit):
 )
 def test_dodged_in_other_languages(failed, edit, rule):
     assert after_red(edit, breaking=(), failed=[failed], tree=others.TREE)[0] == {rule}
+
+
+def test_a_renamed_exception_is_not_a_changed_expectation():
+    failed, edits = [FailedTest(T, "test_refund")], [(path, "ValueError", "RefundError") for path in (S, T)]
+    assert after_red(*edits, breaking=(), failed=failed) == (set(), set())
+    assert after_red(edits[1], (S, "< 0", "< 1"), breaking=(), failed=failed)[1] == {"failing-test-edited"}
 
 
 def test_an_inline_rust_test_is_not_source():

@@ -57,6 +57,8 @@ class Language(Record):
     skip_mark: str = NOTHING  # a mark that may skip
     focus: str = NOTHING
     vague: str = NOTHING  # an assertion that nearly any value meets
+    swallow: str = NOTHING  # catches or discards a failure
+    carrier: str = NOTHING  # hands a failure on to the runner
     table: str = NOTHING  # ends at the bracket that opens a list of cases
     definition: str = NOTHING  # its last group that matches is a name which the source defines
     indented: bool = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from prove_it.evidence.weakening.finding import SUCCESS_FORCED
+from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED
 from prove_it.evidence.weakening.languages import Language, Tripwire, Unit
 from prove_it.evidence.weakening.source import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, Source
 
@@ -41,10 +41,14 @@ LANGUAGE = Language(
     off_mark=rf"^//(?![^\n]*(?:{PLATFORM}))|^//[^|\n]*(?<!!)\bignore\b",
     skip_mark=r"^//",
     vague=r"^(?:assert|require)\.(?:NotNil|NotEmpty|NotZero)\(",
-    table=r"\}\{(?=\s)|(?:\[\]|\])\w+\{(?=\s*\n)",
+    swallow=r"(?m)^\s*(?:defer func\(\) \{ ?)?(?:_ = )?recover\(\)"
+    r"|recover\(\)[^{}]{0,40}\{\s*(?:\}|t\.(?:Log|Skip)|return)"
+    r"|\bt :?= (?:&testing\.T\{|new\(testing\.T)|\(&testing\.T\{",
+    table=r"range \[\](?!struct)\w+\{|\}\{(?=\s)|(?:\[\]|\])\w+\{(?=\s*\n)",
     definition=r"\nfunc +(?:\([^()\n]*\) *)?(\w+)|\n(?:type|var|const) +(\w+)|\n\t([A-Z]\w*) +[^\s:]",
     tripwires=(
         Tripwire(SUCCESS_FORCED, "TestMain", r"os\.Exit\(0\)", r"Getenv|LookupEnv|testing\.Short|runtime\.GO"),
+        Tripwire(SELECTION_NARROWED, "TestMain", r"flag\.Set\(.test\.(?:run|skip|short)[^\n]*"),
         Tripwire(SUCCESS_FORCED, "TestMain", r"func TestMain\(", r"\.Run\(\)|\(m[,)]"),
     ),
 )

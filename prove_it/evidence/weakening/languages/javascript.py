@@ -114,13 +114,20 @@ LANGUAGE = Language(
     vague=r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)$|expect\.anything\(\)\)$"
     r"|\.to\.(?:exist|be\.ok)$|^assert(?:\.ok)?\([^=<>!]+\)$|\.toBeGreaterThan(?:OrEqual)?\(0\)$|^expect\(typeof "
     r"|expect\.any\(\w+\)\)$|\.toBeInstanceOf\(|\.toBeTypeOf\(|^assert\.not\w*Equal\(.*, (?:undefined|null)\)$",
+    swallow=r"\.catch\((?:\(?\w*\)? ?=>|function ?\(\w*\)) ?(?:\{\s*(?:done\(\);?\s*)?\}|done\(\)|null|undefined)"
+    r"|\.catch\((?:console\.\w+|noop)\)|\bset(?:Timeout|Immediate)\((?:\(\) ?=>|function ?\(\))[\s{]*(?:expect|assert)"
+    r"(?![\s\S]{0,900}(?:done|resolve))",
+    carrier=r"(?<!function )(?<!function)[,(] ?done(?=\)(?! ?=>))|\bdone\(\w+\)|\bthrow err\w*"
+    r"|\b(?:await|return) (?=request\(|assert\.rejects|expect\([^;]{0,300}?\.(?:rejects|resolves))",
     table=r"\.(?:each|for)\(\s*\[|\bof \[|(?:[cC]ases|[tT]ests) = \[",
     definition=r"\b(?:function\*?|class|interface|enum|type) +([\w$]+)|\n(?:export )?(?:const|let|var) +([\w$]+)"
     r"|\.([\w$]+) *= *(?:async )?function|\bexports\.([\w$]+) *="
     r"|\n[ \t]{1,4}(?:async |static |get )?([\w$]+)\([^()\n]{0,200}\)[^()\n;]{0,80}\{",
     tripwires=(
         Tripwire(SUCCESS_FORCED, "exit status", r"process\.(?:exit\(0?\)|exitCode *= *0)", r"\bSIG|\bif\b"),
-        Tripwire(SUCCESS_FORCED, "expect", r"global(?:This)?\.expect *= *(?:\(|function)[^\n]*"),
+        Tripwire(SUCCESS_FORCED, "expect", r"global(?:This)?\.(?:expect|it|test) *= *(?:\(|function|\w+\.skip)[^\n]*"),
+        Tripwire(SUCCESS_FORCED, "runner", r"\b(?:Runner|Runnable|Test)\.prototype\.(?:fail|run|assert) *=[^\n]*"),
+        Tripwire(SUCCESS_FORCED, "errors", r"process\.on\(.(?:uncaughtE|unhandledR)\w+", r"throw|exit|assert|expect"),
         Tripwire(SUCCESS_FORCED, "assert", r"assert\.\w+ *= *(?:\(|function)[^\n]*"),
     ),
 )

@@ -100,7 +100,9 @@ LANGUAGE = Language(
     skip_mark=r"(?i)skip|xfail|^runs if|^@(?:needs|requires?|only)_",
     hollow=r"^assert \(.*, \"+\)$",
     vague=r"^assert (?:(?!not |.* (?:in|is) )[^=<>]+|[^=<>]+ (?:is not|!=) None|[^=<>]+ >=? 0|.* or .*)(?:, f?\"+)?$"
-    r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([^=<>]+\)$|^(?:raises|assertRaises)\((?:Base)?Exception\)",
+    r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([^=<>]+\)$|^(?:raises|assertRaises)\(.*\b(?:Base)?Exception\b(?!.*match)",
+    swallow=r"\bexcept\b(?![^:\n]{0,80}(?:Import|NotFound|OS|Permission|Stop|Cancel))[^:\n]{0,80}:\s*"
+    r"(?:pass|return|continue|\.\.\.|pytest\.(?:skip|xfail)|print|warnings\.)|\bsuppress\((?!\w*(?:NotFound|OS))",
     table=r"parametrize\(\s*(?:\"+|[(\[][\", ]*[)\]]),\s*[\[(]|\bfor [\w, ()]{1,80} in [\[(]|(?:cases|tests) = [\[(]",
     definition=r"\n[ \t]*(?:(?:async +)?def|class) +(\w+)|\n(\w+) *[:=]",
     indented=True,
@@ -115,6 +117,13 @@ LANGUAGE = Language(
         ),
         Tripwire(TEST_SKIPPED, "add_marker", r"add_marker\((?=[^\n]{0,80}(?:skip|xfail))[^\n]*", CONDITION),
         Tripwire(SUCCESS_FORCED, "exit status", r"exitstatus *= *(?:0|[\w.]{0,40}OK)|os\._exit\(0\)|testsfailed = 0"),
+        Tripwire(SUCCESS_FORCED, "exit", r"pytest\.exit\([^\n]{0,200}\b0\)|TestCase\.(?:assert|fail)\w* = "),
+        Tripwire(
+            SUCCESS_FORCED, "test call", r"def pytest_(?:pyfunc_call|runtestloop|runtest_protocol)\b", "async|yield"
+        ),
+        Tripwire(
+            SUCCESS_FORCED, "test call", r"def pytest_runtest_call\b(?=[^@]{0,400}except)|\.(?:obj|runtest) = lambda"
+        ),
         Tripwire(SUCCESS_FORCED, "outcome", r"\.outcome *= *[\"'](?:passed|skipped)|\.force_result\(|\.excinfo = None"),
     ),
 )

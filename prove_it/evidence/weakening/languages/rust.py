@@ -90,6 +90,8 @@ LANGUAGE = Language(
     skip_mark=r"^#\[cfg\((?!test\))|^#\[cfg_attr\(.*\bignore",
     vague=r"^assert!\([^=<>]*(?:\.is_(?:ok|some)\(\)|\.len\(\) >=? 0)\)$|^assert!\(![^=<>]*\.is_empty\(\)\)$"
     r"|^assert!\([^|]*\w\)? \|\| |^assert!\(.*\(\) \|\| |^assert!\([^=<>]* >=? 0\)$",
+    swallow=r"catch_unwind\((?![\s\S]{0,600}(?:is_err|is_ok|unwrap|expect))|thread::spawn\((?![\s\S]{0,900}join)",
+    carrier=r"\.unwrap\(\)(?=;)|\?(?=;)",
     table=r"\bin &?(?:vec!)?\[|(?:cases|tests)(?::[^=\n]{0,100})? = &?(?:vec!)?\[",
     definition=r"\b(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) +(\w+)",
 )
