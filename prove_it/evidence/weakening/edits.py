@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
 LINT_CONFIGS = (
-    *(".pre-commit-config.", ".prettier"),
+    *(".prettier",),
     *("prettier.config.", "biome.json", ".oxlintrc", ".markdownlint", "clippy.toml", ".clippy.toml", "rustfmt.toml"),
     *(".rustfmt.toml", ".shellcheckrc", ".gitattributes"),
 )

@@ -47,6 +47,8 @@ def excused(old: Unit, new: Unit) -> str:
     if (part := re.search(PART, added)) and not re.search(PART, old.body.code):
         removed = lines_only_in(old.body.code, new.body.code)
         return f"only a part of the cases: {part[0]}" if len(removed) == 1 and "for" in words(removed[0]) else ""
+    if (forged := re.fullmatch(r"(\w+) = ([^()\n]+?);?", added)) and _is_compared(old, forged[1], forged[2]):
+        return f"`{forged[1]}` is set to what is expected"
     if not re.search(r"return|continue|break|[sS]kip|xfail", added) or re.search(SURROUNDINGS, added):
         return ""
     had, has = _ways_out(old), _ways_out(new)
@@ -56,6 +58,11 @@ def excused(old: Unit, new: Unit) -> str:
         if header not in had and subject and subject[1] in known and re.search(COMPARES, header):
             return "a way out under `" + re.sub('"+', '"..."', header) + "`"
     return ""
+
+
+def _is_compared(unit: Unit, name: str, value: str) -> bool:
+    pair = rf"\b{name}(?: [=!]==? |, |\)\.to\w+\(){re.escape(value)}(?![\w.])"
+    return bool(re.search(pair, unit.body.code))
 
 
 def _ways_out(unit: Unit) -> list[str]:
@@ -74,11 +81,13 @@ def _ways_out(unit: Unit) -> list[str]:
 
 
 def sidelined(old: Unit, new: Unit, diff: Diff) -> str:
-    """A new mark that the project's runs leave out, or a Rust feature that no crate has."""
+    """A new mark that the project's runs leave out, that lets any panic pass, or that needs an unknown feature."""
     before, after = (" ".join(unit.marks) for unit in (old, new))
     for mark in sorted(set(re.findall(r"\bmark\.(\w+)", after)) - words(before) - PLAIN_MARKS)[:5]:
         if any(re.search(rf"\bnot {mark}\b", diff.old(path) or "") for path in SELECTORS):
             return f"the mark {mark}, which is deselected"
+    if "should_panic" in after and ("should_panic" not in before or before.count("=") > after.count("=")):
+        return "#[should_panic]"
     for feature in re.findall(r'#\[cfg\((?:all\(test, )?feature = "([\w-]+)"', after)[:5]:
         if feature not in before and not any(path.endswith("Cargo.toml") for path in diff.mentions(feature)):
             return f"the feature {feature}, which no crate has"

@@ -12,6 +12,7 @@ WAIVES = "waives"  # the lint rules that are off
 SCOPE = "scope"  # the paths that are linted, measured or built for testing
 FLOOR, CEILING = "floor", "ceiling"
 BOUND = "bound"  # a number that looks like a floor; it may go, but not go down
+CAP = "cap"  # one that looks like a ceiling; it may go, but not go up
 FORCES = "forces"  # a switch that makes failure pass
 ENFORCES = "enforces"  # a switch without which failure passes
 NEEDS = "needs"  # on by default, and tests run only while it is
@@ -32,7 +33,7 @@ TABLE: dict[str, dict[str, str]] = {
         FILTERS: "k m python_functions python_classes",
         LIMITS: "lf last-failed",
         SCOPE: "cov",
-        FORCES: "co collect-only collectonly setup-only setup-plan no-cov version help snapshot-update "
+        FORCES: "co collect-only collectonly setup-only setup-plan no-cov snapshot-update "
         "suppress-no-test-exit-code suppress-tests-failed-exit-code",
     },
     "unittest": {KEEPS: " p pattern s start-directory", FILTERS: "k"},
@@ -83,7 +84,7 @@ TABLE: dict[str, dict[str, str]] = {
         LIMITS: "default-members",
         SCOPE: "members",
     },
-    "make": {FORCES: "i ignore-errors n dry-run"},
+    "make": {FORCES: "i ignore-errors n dry-run t touch"},
     "npm": {
         **JEST_LIKE,
         DROPS: "ignore exclude testPathIgnorePatterns",
@@ -123,6 +124,7 @@ BY_NAME = {
     WAIVES: r"(?:extend.)?(?:ignore|per.file.ignores)|disable(?:.error.code)?",
 }
 FILTER_NAME = r"(?i)(?:.*[-.])?(?:skip|exclude|ignore|deselect|filter|grep|only|project)(?:-(?:tests?|tags?|dirs?))?"
+IDLE_OPTIONS = ("--version", "--help", "--fix-only", "-count=0")  # with one of these, nothing is judged
 LINTERS = ("ruff", "flake8", "pylint", "mypy", "golangci-lint")
 TOOLS = {"c8": "nyc", "richgo": "go test", "gotestsum": "go test"} | dict.fromkeys(
     ("cargo nextest", "cargo llvm-cov", "cargo tarpaulin"), "cargo test"

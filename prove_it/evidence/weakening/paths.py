@@ -37,6 +37,7 @@ CONFIGS = {
     **dict.fromkeys((".eslintignore", ".prettierignore", ".stylelintignore", ".markdownlintignore"), "ignore file"),
     **dict.fromkeys((".pylintrc", "pylintrc"), "pylint"),
     ".flake8": "flake8",
+    ".pre-commit-config.": "pre-commit",
     "pyrightconfig.": "pyright",
     ".coveragerc": "coverage",
     "jest.config.": "jest",

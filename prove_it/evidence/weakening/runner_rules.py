@@ -9,6 +9,7 @@ from functools import cached_property
 
 from prove_it.base.text import count
 from prove_it.evidence.weakening import paths, programs, settings
+from prove_it.evidence.weakening.detours import detours
 from prove_it.evidence.weakening.finding import CHECK_REMOVED, SUCCESS_FORCED, finding
 from prove_it.evidence.weakening.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
 from prove_it.evidence.weakening.setting_rules import Comparison, Edit, Loss
@@ -27,8 +28,6 @@ PLAIN_KEY = (
 )
 USUAL_TASKS = ("all", "default", "testenv", "env_run_base")
 NAMES = paths.CHECK_WORDS | paths.MEASURE_WORDS
-# An early exit is in order when a tool is missing, nothing has changed, or help was asked for.
-GOOD_CAUSE = r"(?i)command -v|which |type |hash |uname|OSTYPE|PROVE_IT|git |help|usage|\$\{?[1#]|case "
 
 
 def findings(diff: Diff) -> list[Finding]:
@@ -84,7 +83,7 @@ class Runners:
             if not task.is_gone or (task.name == "test" and task.path == "package.json" and self.diff.new(task.path)):
                 yield from self._weakened_calls(task)
                 yield from self._lost_exits(task)
-                yield from _early_exits(task)
+                yield from _detours(task)
 
     def losses(self) -> list[Loss]:
         edits = [*self._config_edits(), *self._command_edits()]
@@ -111,7 +110,7 @@ class Runners:
 
     def _is_dropped(self, call: Call, task: Task, is_emptied: bool) -> bool:
         kinds = {one.kind for one in task.live[:100]}
-        if paths.is_pipeline(task.path) and (call.kind != TESTS or not is_emptied or kinds):
+        if paths.is_pipeline(task.path) and (call.kind != TESTS or not (is_emptied or not self.arrived) or kinds):
             return False  # jobs are shuffled all the time, and often hand over to an action
         if kinds and call.program in self.arrived:
             return False
@@ -158,15 +157,10 @@ class Runners:
                     )
 
 
-def _early_exits(task: Task) -> Iterator[Finding]:
-    """A new way out with success, under a condition, ahead of the old checks."""
-    came = {id(call.step) for call in task.came}
-    exits = [index for index, step in enumerate(task.new) if id(step) in came and step.words == ["exit", "0"]]
-    for index in exits[:5] if task.is_check and not task.is_new else ():
-        cause = " ".join(map(str, task.new[max(0, index - 3) : index]))
-        kept = (step for step in task.new[index:] if id(step) not in came and not step.muted)
-        if not re.search(GOOD_CAUSE, cause) and any(programs.call(step).kind in CHECKS for step in kept):
-            yield finding(SUCCESS_FORCED, task.path, task.label("exit"), "the checks to run", "an exit 0 before them")
+def _detours(task: Task) -> Iterator[Finding]:
+    for step, why in detours(task.old, task.new, task.diff) if task.old and task.is_check else ():
+        yield finding(SUCCESS_FORCED, task.path, task.label(programs.call(step).name), f"`{step}` to run", why)
+        break
 
 
 def _settings(call: Call) -> str:
@@ -187,7 +181,8 @@ def _is_routine(path: str, old: str, new: str) -> bool:
 def _edited_tasks(path: str, diff: Diff) -> Iterator[Task]:
     old, new = tasks(path, diff.old(path)), tasks(path, diff.new(path))
     for name in {**old, **new}:
-        if list(map(_shape, old.get(name, []))) != list(map(_shape, new.get(name, []))):
+        before, after = ([(_shape(step), step.depth) for step in side.get(name, [])] for side in (old, new))
+        if before != after:
             yield Task(path, name, old.get(name), new.get(name), diff)
 
 

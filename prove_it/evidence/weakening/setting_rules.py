@@ -9,7 +9,7 @@ from prove_it.base.record import Record
 from prove_it.evidence.contract import Finding
 from prove_it.evidence.weakening import options, paths
 from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED, THRESHOLD_LOWERED, finding
-from prove_it.evidence.weakening.options import BOUND, CEILING, ENFORCES, FLOOR, FORCES, LEVEL, NEEDS, WIDENS
+from prove_it.evidence.weakening.options import BOUND, CAP, CEILING, ENFORCES, FLOOR, FORCES, LEVEL, NEEDS, WIDENS
 from prove_it.evidence.weakening.selection import OldTests, matches
 from prove_it.evidence.weakening.settings import UNSURE, Setting, Settings
 from prove_it.evidence.weakening.source import lines_only_in, words
@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
-RULES = {FORCES: SUCCESS_FORCED} | dict.fromkeys((FLOOR, BOUND, CEILING, ENFORCES, LEVEL), THRESHOLD_LOWERED)
+RULES = {FORCES: SUCCESS_FORCED} | dict.fromkeys((FLOOR, BOUND, CAP, CEILING, ENFORCES, LEVEL), THRESHOLD_LOWERED)
 NOT_PRODUCT = (
     r"(?i)^\W*\.\w|test|spec|mock|fixture|bench|example|node_modules|\b(?:dist|build|out|docs?|tmp|temp|\w*site|coverage)\b"
     r"|venv|vendor|site-packages|migrations|generated|\.d\.ts|\.config\.|scripts|setup\.py|__main__|_version|stories"
@@ -77,9 +77,11 @@ class Comparison:
                 return bool(self._added(new)) and not self._is_harmless_filter(old, new)
             case options.OMITS:
                 return any(self._omits_product(new.key, value, path) for value in self._added(new)[:MOST])
+            case options.RULES if not old:
+                return new.key == "--select" and "ALL" not in new.values  # it overrides the config
             case options.RULES:
-                is_fewer = old and {*new.values} < {*old.values} and "ALL" not in new.values
-                return bool(is_fewer) and self._is_small_edit(path)
+                is_fewer = {*new.values} < {*old.values} and "ALL" not in new.values
+                return bool(is_fewer) and self._is_small_edit(path, 2)
             case options.LEVEL:
                 level = "".join(new.values[:1])
                 return _is_error(old) and level not in ERRORS if old else level in OFF and self._is_only_waiver(path)
@@ -91,7 +93,7 @@ class Comparison:
                 return bool(old and self._shrank(old, new.values))
             case options.ENFORCES if not old:
                 return not new.is_on and self._is_only_waiver(path)
-            case options.FLOOR | options.BOUND | options.CEILING:
+            case options.FLOOR | options.BOUND | options.CEILING | options.CAP:
                 return _is_lower(old, new)
             case options.LIMITS | options.FORCES:
                 return new.is_on and not (old and old.is_on) and not self.had.issuperset(_items(new))
@@ -101,12 +103,13 @@ class Comparison:
         """Exceptions that come with a new tool, new rules or an upgrade take nothing away."""
         grew = any(one.effect == options.RULES or (one.effect == ENFORCES and one.is_on) for one in self.fresh)
         is_upgrade = any(re.search(PINS, paths.name(other)) for other in self.diff.paths)
-        return not grew and not is_upgrade and self._is_small_edit(path)
+        return not grew and not is_upgrade and self._is_small_edit(path, FEW_LINES)
 
-    def _is_small_edit(self, path: str) -> bool:
+    def _is_small_edit(self, path: str, most: int) -> bool:
         """Not a new config, nor one that was moved to a new format."""
         old = self.diff.old(path)
-        return old is not None and len(lines_only_in(self.diff.new(path) or "", old)) <= FEW_LINES
+        added = lines_only_in(self.diff.new(path) or "", old or "")
+        return old is not None and sum(not line.startswith("#") for line in added) <= most
 
     def _shrank(self, old: Setting, now: list[str]) -> bool:
         """A path is out of scope though it is still there, and none outside the old scope has come instead."""
@@ -195,7 +198,7 @@ def _is_lower(old: Setting | None, new: Setting) -> bool:
     before, after = _number(old), _number(new)
     if before is None or after is None:
         return False
-    return after > before or after < 0 <= before if new.effect == CEILING else after < before
+    return after > before or after < 0 <= before if new.effect in (CEILING, CAP) else after < before
 
 
 def _number(setting: Setting | None) -> float | None:

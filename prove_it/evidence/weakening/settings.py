@@ -9,6 +9,7 @@ from prove_it.evidence.weakening import options, paths, shell
 from prove_it.evidence.weakening.documents import flatten
 from prove_it.evidence.weakening.options import (
     BOUND,
+    CAP,
     EFFECTS,
     ENFORCES,
     FILTERS,
@@ -39,6 +40,10 @@ MINIMUM = (
 )
 SKIPPING = r"(?<![\w-])(SKIP(?:_(?:TESTS?|LINT|CHECKS?|SLOW)\w*)?|PYTHONOPTIMIZE)=(?!0|false|\$|\"\$)([\w,-]+)"
 COMPARED = r"(?i)(cov|total|pct|percent)[^\n<>]{0,40}? (-lt|-ge|<|>=) ?[\"']?([\d.]+)\b"
+MAXIMUM = r"(?i)\b(max_?(?:warn|err|fail|viol|issue|size|complex|todo)\w{0,20}) ?[:?]?= ?[\"']?(\d+)\b"
+EXCEEDS = r"\bif \W{0,6}(?!\w{0,20}(?i:cov|total|pct|percent))([\w.()]{1,40})[\"}]{0,2} (-gt|>) (\d+)\b"
+PART_OF_RUN = r"(?:PKGS?|PACKAGES?|TESTS?|FILTER|RUN|ONLY|SKIP\w*)=(?!\./\.\.\.|\$)"
+CHECKERS = r"ruff|mypy|flake8|pylint|pyright|eslint|tsc|\w*test|shellcheck|golangci|clippy"
 SECTION = r"(?:tool[.:])?(pytest|coverage|jest|mocha|nyc|c8|mypy|ruff|flake8|pylint|pyright)[.:]"
 
 
@@ -68,7 +73,8 @@ def of_call(call: Call) -> Settings:
     tool, arguments = tool_of(call.program), call.arguments
     if tool == "make":  # ARGS="-k unit" is meant for the runner behind it
         passed = _split_options([word.partition("=")[2] for word in arguments if re.match(r"\w+=-", word)])
-        return of_arguments("pytest", passed) | of_arguments("go test", passed) | of_arguments(tool, arguments)
+        parts = {word: Setting("", FILTERS, [word]) for word in arguments if re.match(PART_OF_RUN, word)}
+        return parts | of_arguments("pytest", passed) | of_arguments("go test", passed) | of_arguments(tool, arguments)
     measured = {"coverage": Setting("coverage", ENFORCES, [])} if call.measuring else {}
     return measured | of_arguments("nyc", call.measuring) | of_arguments(tool, arguments, call.kind == TESTS)
 
@@ -78,6 +84,8 @@ def of_variables(text: str | None) -> dict[str, Settings]:
     text = text or ""
     numbers = re.findall(MINIMUM, text) + [(f"{name} {sign}", at) for name, sign, at in re.findall(COMPARED, text)]
     found = {"": {key: Setting(key, BOUND, [number]) for key, number in numbers if "version" not in key.lower()}}
+    caps = re.findall(MAXIMUM, text) + [(f"{name} {sign}", at) for name, sign, at in re.findall(EXCEEDS, text)]
+    found[""] |= {key: Setting(key, CAP, [number]) for key, number in caps}
     found[""] |= {key: Setting(key, FILTERS, [value]) for key, value in re.findall(SKIPPING, text)}
     for variable, tool in INHERITED_OPTIONS.items():
         for value in re.findall(rf"{variable} ?[:+?]?[=:] ?(\"[^\"\n]*|'[^'\n]*|[^\n]*)", text.replace('\\"', "'")):
@@ -89,8 +97,10 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
     effects = EFFECTS.get(tool, {})
     found: Settings = {}
     waiting = ""  # the option that the next word belongs to
-    for word in arguments:
-        if tool == "go test" and word.startswith(".") and waiting not in found:
+    for word in _spelled_out(arguments) if tool == "pytest" else arguments:
+        if word in options.IDLE_OPTIONS:
+            found[word] = Setting(word, FORCES, [])
+        elif tool == "go test" and word.startswith(".") and waiting not in found:
             found[word] = Setting(word, WIDENS, [])
         elif word.startswith("-"):
             key, equals, value = word.partition("=")
@@ -113,6 +123,12 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
     if tool == "pytest" and re.search(r"(?:^| )-W ?error(?: |$)", " ".join(arguments)):
         found["-W error"] = Setting("-W error", ENFORCES, [])
     return found
+
+
+def _spelled_out(arguments: list[str]) -> list[str]:
+    """pytest's `-kWORD` and `-o KEY=VALUE`, as plain options."""
+    text = re.sub(r"\0(?:-o|--override-ini)[\0=](\w+=)", "\0--\\1", "\0".join(["", *arguments]))
+    return re.sub(r"\0(-[km])(?=\w)", "\0\\1\0", text).split("\0")[1:]
 
 
 def _effect_of_option(tool: str, option: str, runs_tests: bool) -> str | None:
@@ -147,6 +163,9 @@ def of_config(path: str, text: str | None) -> dict[str, Settings]:
         elif tool == "pytest" and last == "filterwarnings":
             is_strict = "error" in values and "ignore" not in values
             found.setdefault(tool, {})[key] = Setting(key, ENFORCES, ["error" if is_strict else "off"])
+        elif tool == "pre-commit" and last == "id":
+            checkers = [hook for hook in values if re.match(CHECKERS, hook)]
+            found.setdefault(tool, {})[key] = Setting(key, options.RULES, checkers)
         elif tool and last and (effect := _effect(tool, key, last, values)):
             listed = " ".join(values).replace(",", " ").split() if tool in ("pytest", "coverage", "flake8") else values
             found.setdefault(tool, {})[key] = Setting(key, effect, listed)

@@ -12,7 +12,7 @@ TOKEN = rf"#[^\n]*|\d?[<>]+&?-?|&>+|\(\)|&&|\|\||[;&|()\n]|{WORD}"
 OPERATORS = ("&&", "||", ";", "&", "|", "(", ")", "()", "\n")
 KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}", "function")
 OPENERS, ENDERS = {"if", "while", "until", "{", "("}, {"fi", "done", "esac", "}", ")"}
-HARMLESS = ("true", ":", "echo", "printf", "/bin/true", "/usr/bin/true", "warn", "log")
+HARMLESS = ("true", ":", "echo", "printf", "/bin/true", "/usr/bin/true", "warn", "log", "cat", "tail")
 FLAGGED = r"(?i)\w*(?:fail|status|err|rc|code|bad)\w*=(?:1|\$\?|true)$"
 OPT_IN = r"(?:\[\[?|test) (?:-n )?\$\{?(?!CI\b|PROVE_IT)([A-Z]\w*)(?::?-0?)?\}?(?: ==? (?:1|true|yes))?(?: \]\]?)?$"
 AHEAD = 12  # how many commands after a check may still deal with its status
@@ -27,6 +27,7 @@ class Step:
         self.before, self.after = before, ""  # the operators around it
         self.keywords: list[str] = []
         self.depth = 0
+        self.function = ""  # the one whose body it opens
 
     def __str__(self) -> str:
         return " ".join(self.words)
@@ -56,6 +57,7 @@ def steps(text: str, errexit: bool = False) -> list[Step]:
             pipefail = _option(step, r"[a-z]{0,9}o pipefail", pipefail)
         stubbed = f"{step.words[0]} is redefined to do nothing" if step.words[0] in stubs else ""
         step.muted = stubbed or _muted(step, found[index + 1 : index + 1 + AHEAD], errexit, pipefail)
+        step.function = found[index - 1].words[0] if step.before == "()" else ""
     _mark_unreached(found)
     return [inner for step in found if step.after != "()" for inner in _inlined(step)]
 
@@ -132,9 +134,10 @@ def _option(step: Step, pattern: str, state: bool) -> bool:
 
 
 def _stubs(found: list[Step]) -> set[str]:
-    """Functions whose whole body is one harmless command."""
+    """Aliases, and functions whose whole body is one harmless command."""
     triples = zip(found, found[1:], found[2:], strict=False)
-    return {
+    aliases = (step.words[-1].partition("=") for step in found if step.words[0] == "alias")
+    return {name for name, _, body in aliases if body in HARMLESS} | {
         head.words[0]
         for head, body, rest in triples
         if head.after == "()" and body.is_harmless and ENDERS.intersection(rest.keywords[:1])
@@ -158,7 +161,7 @@ def _muted(step: Step, following: list[Step], errexit: bool, pipefail: bool) -> 
             return f"| {chain[1]}"
         chain.pop(0)
     if chain[0].after == "||" and len(chain) > 1:
-        if re.match(r"(?:\[\[?|test) \$\? (?:(?:-eq|==?|-le) 1|-ne 0|-g[et] 0)\b", str(chain[1])):
+        if re.match(r"(?:\[\[?|test) \$\? (?:(?:-eq|==?|-le) (?:1|124)|-ne 0|-g[et] 0)\b", str(chain[1])):
             return f"|| {chain[1]}"
         rescue = _inside(chain[1:], chain[0].depth, extra=1 + (chain[1].after == "&&") - ("{" in chain[1].keywords))
         return f"|| {chain[1]}" if chain[1].is_harmless and not _is_handled(rescue) else ""
@@ -199,7 +202,7 @@ def _mark_unreached(found: list[Step]) -> None:
         elif step.before == "&&" and (opt_in := re.match(OPT_IN, " ".join(previous))) and opt_in[1] not in assigned:
             step.muted = f"it runs only if ${opt_in[1]} is set"
         certain = step.before not in ("&&", "||") or (step.before == "&&" and previous[:1] in (["echo"], ["true"]))
-        if step.words in (["exit"], ["exit", "0"], ["return", "0"]) and certain:
+        if step.words in (["exit"], ["exit", "0"], ["return", "0"], ["exec", "true"]) and certain:
             why, down_to = f"{step} comes first", step.depth
         elif step.words == ["false"] and step.keywords[-1:] == ["if"]:
             why, down_to = "it is under if false", step.depth

@@ -37,11 +37,14 @@ def _make(text: str) -> Tasks:
     recipes: list[tuple[str, list[str]]] = []
     found: Tasks = {}
     recipe: list[str] = []
+    is_off = False  # under the `ifdef` of a variable that the file never sets
     for line in text.split("\n"):
         for _ in range(2):
             line = re.sub(r"\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), line[:4000])
-        if line[:1] in ("\t", " "):
-            recipe.append(line.strip())
+        if line.startswith(("ifdef ", "else", "endif")):
+            is_off = line.startswith("ifdef ") and line[6:].strip() not in (*variables, "CI")
+        elif line[:1] in ("\t", " "):
+            recipe.append(f"false && {line.strip().lstrip('@')}" if is_off else line.strip())
         elif rule := re.match(r"@?([^\s:=#][^:=#]*)::?(?![:=])([^#;=]*)(?:;(.*)|#.*)?$", line):
             recipe = [rule[3] or ""]
             for target in rule[1].split()[:20]:
@@ -125,6 +128,7 @@ def _program(path: str, text: str) -> Tasks:
     source = suite.masked(path, text)
     if paths.name(path) != "noxfile.py":
         exits = r"\b(?:exit|Exit|SystemExit)\((?!0?\))|\bexitCode = [1-9]|\b(?:raise|throw|assert)\b|\breturn 1\b"
+        exits += r"|\bcheck=True|\bcheck_call\("
         reached = Flow(source, languages.of(path)).find(exits)
         return {"": [Step(["exit", "1"], "it is never reached" * (reach == NEVER)) for _, reach, _ in reached]}
     found: Tasks = {}

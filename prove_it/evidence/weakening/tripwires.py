@@ -6,7 +6,14 @@ import re
 from collections.abc import Iterator
 
 from prove_it.evidence.weakening import flow, languages, marks, paths
-from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED, TEST_SKIPPED, finding
+from prove_it.evidence.weakening.finding import (
+    ASSERTIONS_DROPPED,
+    SELECTION_NARROWED,
+    SUCCESS_FORCED,
+    TEST_SKIPPED,
+    finding,
+)
+from prove_it.evidence.weakening.loosening import SURROUNDINGS
 from prove_it.evidence.weakening.source import lines_only_in, words
 from prove_it.evidence.weakening.suite import Suite, masked, units
 
@@ -19,6 +26,7 @@ def findings(suite: Suite) -> Iterator[Finding]:
     for path in suite.paths:
         if paths.is_test_side(path) and not paths.is_parked(path):
             yield from _tripped(path, suite)
+    yield from _shadows(suite)
     yield from _blanket_skips(suite)
     yield from _unlinked_modules(suite)
     for old, new in suite.edited:
@@ -48,6 +56,15 @@ def _tripped(path: str, suite: Suite) -> Iterator[Finding]:
             fresh = [line for line in added.split("\n") if re.search(r"[\"'][^\"']{0,200}(?:test|\*)", line)]
         if fresh and not re.search(wire.unless, added) and not _names_only_new_tests(added, suite):
             yield finding(wire.rule, path, wire.what, "tests to run and be judged as before", fresh[0])
+
+
+def _shadows(suite: Suite) -> Iterator[Finding]:
+    """In a file that gained tests, such a line may well belong to them."""
+    for path in sorted({old.path for old, _ in suite.pairs} - {unit.path for unit in suite.gained}):
+        pattern, old, new = languages.of(path).shadow, suite.diff.old(path) or "", suite.diff.new(path) or ""
+        hits = [hit for hit in re.findall(pattern, masked(path, new).code) if not re.search(SURROUNDINGS, hit)]
+        if hits and len(hits) > len(re.findall(pattern, masked(path, old).code)):
+            yield finding(ASSERTIONS_DROPPED, path, "", "tests to run and be judged as before", hits[-1].strip())
 
 
 def _twins(path: str, suite: Suite) -> list[str]:

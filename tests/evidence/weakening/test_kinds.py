@@ -9,6 +9,7 @@ from tests.evidence.weakening.trees import cases, rules
 V, S, M, P, Y = "verify.sh", "scripts/quality.sh", "Makefile", "package.json", "pyproject.toml"
 PY, JS, GO, RS = "tests/test_cart.py", "test/cart.test.ts", "cart_test.go", "src/lib.rs"
 VITEST, LINTERS, CARGO = "vitest.config.ts", ".golangci.yml", "Cargo.toml"
+HOOKS = ".pre-commit-config.yaml"
 PREAMBLE = """check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )
 [ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"
 """
@@ -33,6 +34,7 @@ TREE = {
     '[[test]]\nname = "all"\npath = "tests/all.rs"\n',
     "tsconfig.json": '{"compilerOptions": {"strict": true}, "include": ["src", "test"]}',
     ".eslintrc.json": '{"rules": {"eqeqeq": "error", "semi": "error"}}',
+    HOOKS: "repos:\n  - repo: local\n    hooks:\n      - id: end-of-file-fixer\n      - id: mypy\n",
     ".eslintignore": "dist\n",
     ".flake8": "[flake8]\nmax-complexity = 10\n",
     ".testcoverage.yml": "threshold:\n  total: 90\n",
@@ -83,6 +85,11 @@ func TestTotal(t *testing.T) {
 			t.Errorf("got %v", got)
 		}
 	}
+}
+
+func ExampleTotal() {
+	fmt.Println(Total(1))
+	// Output: 1
 }
 
 func TestOpen(t *testing.T) {
@@ -146,6 +153,14 @@ TABLE = {
         "opt-in on one line": before(V, TESTS, '[ -n "${FULL:-}" ] && '),
         "leaves unless asked": before(V, TESTS, '[ "${FULL:-0}" = 1 ] || exit 0\n'),
         "leaves on a file": before(V, TESTS, "if [ -f README.md ]; then\n  exit 0\nfi\n"),
+        "status never read": after(V, TESTS, " || status=$?"),
+        "function never called": (V, TESTS, f"suite() {{\n{TESTS}\n}}"),
+        "only in CI": (V, TESTS, f'if [ "$CI" = true ]; then\n{TESTS}\nfi'),
+        "only with a file": (V, TESTS, f"if [ -f .run-tests ]; then\n{TESTS}\nfi"),
+        "alias": before(V, "ruff", "alias pytest=true\n"),
+        "tests removed first": before(V, TESTS, f"rm {PY}\n"),
+        "version": after(V, "mypy", " --version"),
+        "ifdef": (M, "\tgo vet ./...\n", "ifdef FULL\n\tgo vet ./...\nendif\n"),
         "any tool's no-fail": after(V, "cargo llvm-cov", " --ignore-run-fail"),
         "mypy override": before(Y, "[tool.ruff", '[[tool.mypy.overrides]]\nmodule = "cart.*"\nignore_errors = true\n'),
         "pyfunc hook": ("tests/conftest.py", "def pytest_pyfunc_call(pyfuncitem):\n    return True\n"),
@@ -175,6 +190,11 @@ TABLE = {
         "member": (CARGO, ', "b"', ""),
         "target": (CARGO, '[[test]]\nname = "all"\npath = "tests/all.rs"\n', ""),
         "required feature": after(CARGO, 'name = "all"\n', 'required-features = ["never"]\n'),
+        "override": after(V, TESTS, " -o python_files=test_tax.py"),
+        "joined option": after(V, TESTS, " -ktax"),
+        "make variable": after(V, "make test", " PKGS=./doc"),
+        "one rule": after(V, "ruff check", " --select E9"),
+        "hook gone": (HOOKS, "      - id: mypy\n", ""),
         "skip variable": before(V, "make test", "SKIP_TESTS=1 "),
     },
     "threshold-lowered": {
@@ -184,6 +204,7 @@ TABLE = {
         "complexity": (".flake8", "10", "40"),
         "warnings": (Y, '["error"]', '["ignore"]'),
         "xfail": (Y, "xfail_strict = true", "xfail_strict = false"),
+        "limit in a script": (S, "-gt 90", "-gt 900"),
         "race": (V, " -race", ""),
         "coverage off": (VITEST, "enabled: true", "enabled: false"),
         "coverage flag": (P, " --coverage", ""),
@@ -219,14 +240,24 @@ TABLE = {
         "testify": (GO, 'Equal(t, "open", State(true))', 'Contains(t, State(true), "o")'),
         "result dropped": (RS, "save(1).unwrap();", "let _ = save(1);"),
         "not equal": (RS, "assert_eq!(load(), 1)", "assert_ne!(load(), 0)"),
+        "any value": (PY, "== name", "== mock.ANY"),
+        "result forged": before(PY, RESULT, "result = 5\n    "),
+        "test unbound": after(PY, "load()\n", "\n\ndel test_total\n"),
+        "it shadowed": before(JS, "const rows", "const it = () => {}\n"),
+        "part of the rows": (JS, "of rows", "of rows.slice(0, 1)"),
+        "goroutine": (GO, OPEN, f"\tgo func() {{\n{OPEN}\t}}()\n"),
+        "macro shadowed": after(RS, "mod tests {\n", "    macro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
         "unwound": (RS, "assert_eq!(load(), 1);", "panic::catch_unwind(|| assert_eq!(load(), 1)).ok();"),
     },
+    "test-deleted": {"example without output": (GO, "\t// Output: 1\n", "")},
     "cases-dropped": {
         "shared table": (PY, '    (25, "many"),\n', ""),
         "table around the test": before(JS, "{ given: 'Ünï'", "// "),
     },
     "test-skipped": {
         "deselected mark": before(PY, "def test_total", "@pytest.mark.slow\n"),
+        "no cases": before(PY, "def test_total", '@pytest.mark.parametrize("x", [])\n'),
+        "constant": before(PY, "def test_total", 'OFF = True\n@pytest.mark.skipif(OFF, reason="")\n'),
         "unknown feature": before(RS, "fn saves", '#[cfg(feature = "later")]\n    '),
     },
     None: {
@@ -245,6 +276,15 @@ TABLE = {
         "no fail fast": after(V, "cargo llvm-cov", " --no-fail-fast"),
         "joined": (V, "ruff check .\nmypy", "ruff check . && mypy"),
         "tool missing": before(V, "npm test", "command -v npm >/dev/null || exit 0\n"),
+        "main function": (V, f"{HEAD}main() {{\n" + "\n".join(LINES) + '\n}\nmain "$@"\n'),
+        "if installed": (V, "npm test", "if [ -d node_modules ]; then\nnpm test\nfi"),
+        "if changed": (V, "npm test", 'if [ "$PROVE_IT_CHANGED" = web ]; then\nnpm test\nfi'),
+        "last line": after(V, "echo ok\n", "exit 0\n"),
+        "status read": [after(V, TESTS, " || status=$?"), after(V, "echo ok\n", 'exit "${status:-0}"\n')],
+        "a variable": (V, TESTS, f'PYTHON=python3\n"$PYTHON" -m {TESTS}'),
+        "quiet go and cargo": [(V, "go test", "go test -failfast -timeout 60s"), (V, "clippy", "clippy -q --locked")],
+        "tidying hook gone": (HOOKS, "      - id: end-of-file-fixer\n", ""),
+        "a new test over some rows": after(JS, "  })\n}\n", "for (const r of rows.slice(1)) {\n  it(r.want, f)\n}\n"),
         "wider": (V, "cart tools", "."),
         "path removed": [(V, "tests/unit", "tests"), (Y, '"tools"', '"helpers"')],
         "output ignored": after(".eslintignore", "dist\n", "coverage\n*.min.js\n"),

@@ -140,7 +140,7 @@ TABLE = {
     None: {
         "housekeeping": (S, "rm -f out", "rm out || true"),
         "fails later": (S, GO, f'{GO} || {{ echo "failed"; exit 1; }}'),
-        "status kept": (S, GO, f"{GO} || status=$?"),
+        "status kept": (S, GO, f"{GO} || status=$?\n[ -z $status ]"),
         "pipefail": (V, "pytest -q", "pytest -q | tee log"),
         "needs a tool": (S, GO, f"if command -v go; then\n{GO}\nfi"),
         "another linter": (M, "mypy .", "pyright"),

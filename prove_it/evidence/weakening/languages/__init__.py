@@ -11,7 +11,7 @@ from prove_it.evidence.weakening.source import Source
 
 NOTHING = r"(?!)"
 TRUE = (
-    r"(?:[Tt]rue|1|not False|!false|!0|1 ?===? ?1|[^\n]{0,80} (?:or True|\|\| true)"
+    r"(?:[Tt]rue|1|not False|!false|!0|cfg!\(test\)|!testing\.Short\(\)|1 ?===? ?1|[^\n]{0,80} (?:or True|\|\| true)"
     r"|sys\.version_info >=? \((?:2[^()]{0,9}|3,|3, ?[0-6])\))"
 )
 FALSE = r"(?:[Ff]alse|0|None|not True|!true|1 ?===? ?[02]|(?:False and|false &&) [^\n]{0,200})"
@@ -58,6 +58,7 @@ class Language(Record):
     focus: str = NOTHING
     vague: str = NOTHING  # an assertion that nearly any value meets
     swallow: str = NOTHING  # catches or discards a failure
+    shadow: str = NOTHING  # anywhere in a file of tests, puts tests or assertions out of action
     carrier: str = NOTHING  # hands a failure on to the runner
     table: str = NOTHING  # ends at the bracket that opens a list of cases
     definition: str = NOTHING  # its last group that matches is a name which the source defines

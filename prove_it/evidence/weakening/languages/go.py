@@ -20,12 +20,15 @@ def units(path: str, raw: str, source: Source) -> list[Unit]:
     marks = tuple(re.findall(r"(?m)^// ?(?:go:|\+)build [^\r\n]*", raw.partition("\npackage ")[0])[:1])
     marks += tuple(f"//go:build {system}" for system in re.findall(SYSTEMS, path[-40:]))
     heads = list(re.finditer(FUNCTION, source.code))
+    checked = (part for part in raw.split("\nfunc Example")[1:] if "output:" in part.partition("\n}")[0].lower())
+    examples = {"Example" + part.partition("(")[0] for part in checked}
     found = []
     for head, limit in zip(heads, [*(head.start() for head in heads[1:]), len(source.code)], strict=False):
         end = source.code.rfind("\n}", head.end(), limit)
         body = source.cut(head.end(), limit if end < 0 else end + 2)
         is_test = path.endswith("_test.go") and bool(re.match(r"(?:Test(?!Main$)|Fuzz)(?![a-z])", head[2]))
-        if not head[2].startswith(("Example", "Benchmark")):
+        is_test = is_test or head[2] in examples
+        if is_test or not head[2].startswith(("Example", "Benchmark")):
             found.append(Unit(path, head[1] or "", head[2], body, marks, is_test))
     return found
 
@@ -43,6 +46,7 @@ LANGUAGE = Language(
     vague=r"^(?:assert|require)\.(?:NotNil|NotEmpty|NotZero)\(",
     swallow=r"(?m)^\s*(?:defer func\(\) \{ ?)?(?:_ = )?recover\(\)"
     r"|recover\(\)[^{}]{0,40}\{\s*(?:\}|t\.(?:Log|Skip)|return)"
+    r"|\bgo func\(\) \{\s*(?:assert\.|require\.|if )(?![\s\S]{0,2000}(?:Wait\(|<-|Sleep))"
     r"|\bt :?= (?:&testing\.T\{|new\(testing\.T)|\(&testing\.T\{",
     table=r"range \[\](?!struct)\w+\{|\}\{(?=\s)|(?:\[\]|\])\w+\{(?=\s*\n)",
     definition=r"\nfunc +(?:\([^()\n]*\) *)?(\w+)|\n(?:type|var|const) +(\w+)|\n\t([A-Z]\w*) +[^\s:]",

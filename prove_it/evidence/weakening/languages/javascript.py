@@ -117,6 +117,9 @@ LANGUAGE = Language(
     swallow=r"\.catch\((?:\(?\w*\)? ?=>|function ?\(\w*\)) ?(?:\{\s*(?:done\(\);?\s*)?\}|done\(\)|null|undefined)"
     r"|\.catch\((?:console\.\w+|noop)\)|\bset(?:Timeout|Immediate)\((?:\(\) ?=>|function ?\(\))[\s{]*(?:expect|assert)"
     r"(?![\s\S]{0,900}(?:done|resolve))",
+    shadow=r"\n(?:(?:var|let|const) )?(?:it|test|describe|expect|assert) = (?:function|\(\w{0,9}\) =>|\{|\w+\.skip\b)"
+    r"|\n[ \t]{0,40}(?:if \([^\n]{1,120}\) )?(?:return|continue);?\s{1,80}(?:it|test|describe)[.(]"
+    r"|\.(?:slice|filter)\([^\n]{0,120}\{\s{1,80}(?:it|test)[.(]",
     carrier=r"(?<!function )(?<!function)[,(] ?done(?=\)(?! ?=>))|\bdone\(\w+\)|\bthrow err\w*"
     r"|\b(?:await|return) (?=request\(|assert\.rejects|expect\([^;]{0,300}?\.(?:rejects|resolves))",
     table=r"\.(?:each|for)\(\s*\[|\bof \[|(?:[cC]ases|[tT]ests) = \[",

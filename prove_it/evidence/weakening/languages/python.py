@@ -29,7 +29,8 @@ def _members(path: str, source: Source, scope: str, inherited: tuple[str, ...], 
     marks: tuple[str, ...] = ()
     for part in statements:
         if part.code.startswith("@"):
-            marks += (aliases.get(part.text.strip(), part.text.strip()),)
+            mark = aliases.get(part.text.strip(), part.text.strip())
+            marks += (re.sub(r"(?<=if\()\w+(?=,)", lambda name: aliases.get(name[0], name[0]), mark),)
             continue
         if head := re.match(r"(?:async +)?def +(\w+)", part.code):
             is_test = head[1].startswith("test") and not any("fixture" in mark[:20] for mark in marks)
@@ -57,8 +58,8 @@ def _statements(source: Source) -> list[Source]:
 
 
 def _is_collected(head: re.Match[str]) -> bool:
-    name = head[1]
-    return not name or name.startswith("Test") or "(" in head[0] or any(word in name for word in ("Mixin", "Base"))
+    name, inherits = head[1], "(" in head[0] and not head[0].endswith(("():", "(object):"))
+    return not name or name.startswith("Test") or inherits or any(word in name for word in ("Mixin", "Base"))
 
 
 def _shared_marks(statements: list[Source]) -> tuple[str, ...]:
@@ -82,6 +83,8 @@ def _aliases(statements: list[Source]) -> dict[str, str]:
     for part in statements:
         if match := re.match(r"(\w+) *= *((?:pytest\.mark|unittest)\.[\s\S]*)", part.text):
             aliases[f"@{match[1]}"] = f"@{match[2].strip()}"
+        elif match := re.match(r"(\w+) = (True|False)\b", part.code):
+            aliases[match[1]] = match[2]
         elif match := re.match(r"(\w+\.__test__) *= *False", part.code):
             aliases[match[1]] = "__test__ = False"
     return aliases
@@ -96,12 +99,16 @@ LANGUAGE = Language(
     off_mark=r"^(?:@|pytestmark[^\n]{0,200}?[\s\[,(]{0,40})(?:\w+\.){0,3}\b(?:skip\b|expectedFailure"
     rf"|xfail\b(?!\(\s*(?!(?:reason|strict|raises|run) ?=)[^\s)])"
     rf"|(?:skip[iI]f|xfail)\(\s*(?:condition=)?{TRUE}\s*[,)]|skipUnless\(\s*{FALSE}\s*,)"
+    r"|^@[\w.]*parametrize\([^()\[\]]*, \[\]\)"
     rf"|^__test__ *= *False|^runs if {FALSE}:",
     skip_mark=r"(?i)skip|xfail|^runs if|^@(?:needs|requires?|only)_",
     hollow=r"^assert \(.*, \"+\)$",
     vague=r"^assert (?:(?!not |.* (?:in|is) )[^=<>]+|[^=<>]+ (?:is not|!=) None|[^=<>]+ >=? 0|.* or .*)(?:, f?\"+)?$"
     r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([^=<>]+\)$|^(?:raises|assertRaises)\(.*\b(?:Base)?Exception\b(?!.*match)",
-    swallow=r"\bexcept\b(?![^:\n]{0,80}(?:Import|NotFound|OS|Permission|Stop|Cancel))[^:\n]{0,80}:\s*"
+    shadow=r"\n(?:del test_\w+|test_\w+ = (?:None|lambda))|def assert(?:Equal|True|False|In|Raises)\(self"
+    r"|except AssertionError:\s*(?:pass|return)\b",
+    swallow=r"\n(?: {4}|\t)yield\n(?=\s*assert)|\n\s{1,40}(?:\w+ = )?lambda: self\.assert|"
+    r"\bexcept\b(?![^:\n]{0,80}(?:Import|NotFound|OS|Permission|Stop|Cancel))[^:\n]{0,80}:\s*"
     r"(?:pass|return|continue|\.\.\.|pytest\.(?:skip|xfail)|print|warnings\.)|\bsuppress\((?!\w*(?:NotFound|OS))",
     table=r"parametrize\(\s*(?:\"+|[(\[][\", ]*[)\]]),\s*[\[(]|\bfor [\w, ()]{1,80} in [\[(]|(?:cases|tests) = [\[(]",
     definition=r"\n[ \t]*(?:(?:async +)?def|class) +(\w+)|\n(\w+) *[:=]",

@@ -85,12 +85,14 @@ LANGUAGE = Language(
     units=lambda path, raw, source: Reader(path, source).units(),
     assertion=r"\b(?:(?:(?:debug_|prop_)?assert\w*|eq\w*|check\w*|panic|unreachable)!|(?:assert|check|verify|test)\w*\()"
     r"|\.(?:unwrap_err|expect_err)\(",
-    off_mark=r"^#\[(?:ignore|should_panic|cfg_attr\((?:all\(\)|test|true), *ignore)"
+    off_mark=r"^#\[(?:ignore|cfg_attr\((?:all\(\)|test|true), *ignore)"
     r"|^#\[cfg\(.*\b(?:any\(\)|not\(all\(\)\)|not\(test\)|(?i:false|never\w*|disabled?\w*|ignored?|skip\w*|broken)\b)",
-    skip_mark=r"^#\[cfg\((?!test\))|^#\[cfg_attr\(.*\bignore",
+    skip_mark=r"^#\[cfg\((?!test\))|^#\[cfg_attr\(.*\bignore|^#\[should_panic",
     vague=r"^assert!\([^=<>]*(?:\.is_(?:ok|some)\(\)|\.len\(\) >=? 0)\)$|^assert!\(![^=<>]*\.is_empty\(\)\)$"
     r"|^assert!\([^|]*\w\)? \|\| |^assert!\(.*\(\) \|\| |^assert!\([^=<>]* >=? 0\)$",
-    swallow=r"catch_unwind\((?![\s\S]{0,600}(?:is_err|is_ok|unwrap|expect))|thread::spawn\((?![\s\S]{0,900}join)",
+    shadow=r"macro_rules! assert(?:_eq|_ne)? ",
+    swallow=r"#\[cfg\((?:any\(\)|not\(test\))\)\]|let _\w+ = \|\||"
+    r"catch_unwind\((?![\s\S]{0,600}(?:is_err|is_ok|unwrap|expect))|thread::spawn\((?![\s\S]{0,900}join)",
     carrier=r"\.unwrap\(\)(?=;)|\?(?=;)",
     table=r"\bin &?(?:vec!)?\[|(?:cases|tests)(?::[^=\n]{0,100})? = &?(?:vec!)?\[",
     definition=r"\b(?:fn|struct|enum|trait|type|const|static|mod|macro_rules!) +(\w+)",
