@@ -24,7 +24,7 @@ class Progress:
 
     def __call__(self, folder: str) -> None:
         calls = records.calls(folder)
-        running = [call.name for call in calls if not call.end]
+        running = [call.name for call in calls if call.folder and not call.end]
         if self.live:
             done = f"{len(calls) - len(running)} done, " if calls else ""
             line = f"{time.monotonic() - self.began:4.0f} s  {done}running {', '.join(running) or 'verify.sh'}"

@@ -63,9 +63,9 @@ _prove_it_claim() {
   while :; do
     _prove_it_n=$((_prove_it_n + 1))
     _prove_it_record=$_prove_it_records/$_prove_it_n
-    if (set -C && printf '%s\0' "$PWD" ${1+"$@"} >"$_prove_it_record.call") 2>/dev/null; then return; fi
-    [ -e "$_prove_it_record.call" ] || { echo "prove-it: cannot write to $_prove_it_records" >&2 && exit 126; }
+    if (set -C && : >"$_prove_it_record.call") 2>/dev/null || [ ! -e "$_prove_it_record.call" ]; then break; fi
   done
+  printf '%s\0' "$PWD" ${1+"$@"} >>"$_prove_it_record.call" || exit 126 # such as on a full disk
 }
 
 # The command stands alone in its subshell: in an `if` or before `||`, a function would lose `set -e`.

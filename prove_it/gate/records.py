@@ -61,6 +61,8 @@ def collect(root: str, folder: str, cut_short: str, seconds: float) -> Run:
 
 def _misuse(call: Call, earlier: dict[str, Check]) -> Fact | None:
     where = f"{SCRIPT}: check {call.name}"
+    if not call.folder:  # its record could not be written, so it has not run
+        return None
     if call.name in earlier or call.name == SCRIPT:
         return Fact(where, "a name of its own", "a duplicate name; rename one of them")
     if len(call.words) < len(call.options) + 2:
@@ -77,7 +79,7 @@ def _check(root: str, call: Call, cut_short: str) -> Check:
     elif call.end.isdigit() and not (cut_short and int(call.end) > 128):
         check = _judge(root, call.name, int(call.end), call.output, call.seconds)
     else:
-        return _unfinished(call.name, cut_short or "it was killed", call.output, call.seconds)
+        return _unfinished(call.name, cut_short or "it was killed, or the disk is full", call.output, call.seconds)
     inputs = [option.removeprefix("--inputs=") for option in call.options if option != "--parallel"]
     return check.replace(call=_safe(GAP.join([call.folder, *call.words])), inputs=inputs, folder=call.folder)
 

@@ -63,6 +63,7 @@ def execute(tree: WorkTree, terms: Terms, changed: list[str], reusable: list[str
     run = records.collect(tree.root, folder, cut_short, time.monotonic() - began)
     run.checks = [_excused(check) for check in run.checks] if prefix else run.checks
     run.log, run.finished = _write_log(tree, folder), time.time()
+    _discard(folder)
     return run
 
 
@@ -87,7 +88,7 @@ def _excused(check: Check) -> Check:
 def _objection(folder: str, terms: Terms) -> str:
     if time.monotonic() > terms.deadline:
         return f"timed out after {terms.timeout:g} s (the limit is PROVE_IT_TIMEOUT)"
-    if sum(entry.stat().st_size for entry in os.scandir(folder)) > OUTPUT_LIMIT:
+    if sum(entry.stat().st_size for entry in os.scandir(folder) if entry.name.endswith(".out")) > OUTPUT_LIMIT:
         return f"stopped after {OUTPUT_LIMIT // 10**6:,} MB of output"
     if terms.progress:
         terms.progress(folder)
@@ -111,7 +112,13 @@ def _write_log(tree: WorkTree, folder: str) -> str:
                 with open(call.output, "rb") as output:
                     while chunk := output.read(1 << 20):
                         log.write(chunk)
-    for name in os.listdir(folder):
-        remove(f"{folder}/{name}")
-    os.rmdir(folder)
     return path
+
+
+def _discard(folder: str) -> None:
+    try:
+        for name in os.listdir(folder):
+            remove(f"{folder}/{name}")
+        os.rmdir(folder)
+    except OSError:  # Codex's sandbox leaves mount points here for a moment; the next run removes them
+        return
