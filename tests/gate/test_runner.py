@@ -9,7 +9,7 @@ import pytest
 from prove_it.gate.runner import Terms, execute
 from prove_it.gate.worktree import WorkTree
 from tests.agent import APP_CHECK, BREAK, SILENT, TOUCH, Agent, arm, runs, status
-from tests.support import PROVE_IT
+from tests.support import PROVE_IT, Repo
 
 
 def eventually(condition):
@@ -167,3 +167,15 @@ def test_a_sandbox_that_denies_or_cannot_start_is_no_failure(repo, prefix, verdi
     arm(repo, "echo 'error: cache: Read-only file system'; exit 1")
     terms = Terms(60, time.monotonic() + 60, sandbox=lambda root, scratch: prefix)
     assert execute(WorkTree(str(repo.root)), terms, [], []).verdict == verdict
+
+
+def test_megabytes_of_output_give_a_short_block_with_the_failure(repo):
+    noise = "yes 'a line of build noise' | head -c 20000000"
+    block = Agent(arm(repo, f"{noise}\n({APP_CHECK}) || {{ {noise}; exit 1; }}")).begin().do(BREAK).stop().block
+    assert len(block) < 4096 and "FAIL: the app is down" in block
+
+
+def test_the_payloads_folder_decides_and_may_have_an_odd_name(repo, monkeypatch):
+    odd = arm(Repo(repo.root.parent / "my répo's $dir"))
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(arm(repo).root))
+    assert f"in {odd.root})" in Agent(odd).begin().do(BREAK).stop().block
