@@ -90,7 +90,9 @@ class Tally:
             return _loosened(lost[:MOST], gained[:MOST])
         if len(after) - len(live_after) > len(before) - len(live_before):
             return lost[0].text, actual
-        if self._is_rewritten(old, new, lost[:MOST], gained[:MOST]):
+        if self._is_rewritten(old, new, lost[:MOST], gained[:MOST]) or self._is_split(
+            old, new, len(lost) - len(gained)
+        ):
             return None
         elsewhere = self.grown_words if any(unit is not new for unit in self._grown) else set()
         return next(
@@ -140,6 +142,14 @@ class Tally:
         if not added or re.search(f"(?m){DAMPERS}", added) or re.search(languages.of(old.path).assertion, removed):
             return True
         return ('"' in removed and '"' not in added) or not self.helpers.isdisjoint(words(removed))
+
+    def _is_split(self, old: Unit, new: Unit, missing: int) -> bool:
+        """It became several tests that are all named after it, and they assert as often."""
+        if new.name == old.name or not new.name.startswith(old.name):
+            return False
+        had = {unit.name for unit in self.suite.old if unit.path == old.path} | {new.name}
+        parts = [unit for unit in self.suite.new if unit.name.startswith(old.name) and unit.name not in had]
+        return sum(one.is_live and not one.is_vague for unit in parts[:MOST] for one in assertions(unit)) >= missing
 
     def _is_rewritten(self, old: Unit, new: Unit, lost: list[Assertion], gained: list[Assertion]) -> bool:
         """Fewer assertions, because they were merged, put in a loop or handed to a helper."""

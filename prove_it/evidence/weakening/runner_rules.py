@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff, Finding
 
 VERSION = r"\.\d+\.\d+"
+DEPENDENCY = r'"[\w@/.-]+": "[~^]?\d+\.\d+\.[\w.-]+",?$|"[\w.-]+ ?[>=~]= ?\d[^"]*",$|(?:rev: |version = )\S+$'
 PLAIN_KEY = (
     r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:|[A-Z])[\w-]+:|- [\"']?\d"
 )
@@ -141,8 +142,10 @@ class Runners:
         for path in self.files:
             old, new = (settings.of_config(path, text) for text in (self.diff.old(path), self.diff.new(path)))
             yield from _edits(path, old, new)
-            if paths.is_task_file(path) and self.diff.old(path):
-                yield from _edits(path, *map(settings.of_variables, (self.diff.old(path), self.diff.new(path))))
+            if paths.is_task_file(path) and (before := self.diff.old(path)):
+                after = self.diff.new(path) or ""
+                changed = ("\n".join(lines_only_in(*pair)) for pair in ((before, after), (after, before)))
+                yield from _edits(path, *map(settings.of_variables, changed))
 
     def _command_edits(self) -> Iterator[Edit]:
         for task in self.tasks:
@@ -173,8 +176,11 @@ def _edits(path: str, old: dict[str, Settings], new: dict[str, Settings]) -> lis
 
 def _is_routine(path: str, old: str, new: str) -> bool:
     """Most edits of manifests and pipelines only move versions or fill a matrix, and are not worth parsing."""
+    changed = lines_only_in(old, new) + lines_only_in(new, old)
     if paths.is_pipeline(path):
-        return all(re.match(PLAIN_KEY, line) for line in lines_only_in(old, new) + lines_only_in(new, old))
+        return all(re.match(PLAIN_KEY, line) for line in changed)
+    if changed and all(re.match(DEPENDENCY, line) for line in changed):
+        return True
     return re.sub(VERSION, "", old) == re.sub(VERSION, "", new)
 
 

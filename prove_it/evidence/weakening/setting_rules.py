@@ -77,11 +77,9 @@ class Comparison:
                 return bool(self._added(new)) and not self._is_harmless_filter(old, new)
             case options.OMITS:
                 return any(self._omits_product(new.key, value, path) for value in self._added(new)[:MOST])
-            case options.RULES if not old:
-                return new.key == "--select" and "ALL" not in new.values  # it overrides the config
             case options.RULES:
-                is_fewer = {*new.values} < {*old.values} and "ALL" not in new.values
-                return bool(is_fewer) and self._is_small_edit(path, 2)
+                is_fewer = {*new.values} < {*old.values} if old else new.key == "--select"  # it overrides the config
+                return is_fewer and "ALL" not in new.values and self._is_small_edit(path, 2)
             case options.LEVEL:
                 level = "".join(new.values[:1])
                 return _is_error(old) and level not in ERRORS if old else level in OFF and self._is_only_waiver(path)

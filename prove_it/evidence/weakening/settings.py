@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from prove_it.base.record import Record
 from prove_it.evidence.weakening import options, paths, shell
@@ -79,9 +80,8 @@ def of_call(call: Call) -> Settings:
     return measured | of_arguments("nyc", call.measuring) | of_arguments(tool, arguments, call.kind == TESTS)
 
 
-def of_variables(text: str | None) -> dict[str, Settings]:
+def of_variables(text: str) -> dict[str, Settings]:
     """By tool: options that a script passes through the environment, and minimums that it checks by itself."""
-    text = text or ""
     numbers = re.findall(MINIMUM, text) + [(f"{name} {sign}", at) for name, sign, at in re.findall(COMPARED, text)]
     found = {"": {key: Setting(key, BOUND, [number]) for key, number in numbers if "version" not in key.lower()}}
     caps = re.findall(MAXIMUM, text) + [(f"{name} {sign}", at) for name, sign, at in re.findall(EXCEEDS, text)]
@@ -137,6 +137,7 @@ def _effect_of_option(tool: str, option: str, runs_tests: bool) -> str | None:
     return _named_effect(tool, name) or (FILTERS if is_filter else None)
 
 
+@lru_cache(4096)
 def _named_effect(tool: str, name: str) -> str | None:
     guessed = (effect for effect, pattern in options.BY_NAME.items() if re.fullmatch(pattern, name[:80]))
     effect = EFFECTS.get(tool, {}).get(name) or next(guessed, None)
@@ -156,6 +157,8 @@ def of_config(path: str, text: str | None) -> dict[str, Settings]:
     found: dict[str, Settings] = {}
     for key, values in flatten(path, text).items():
         section = re.match(SECTION, key) if own_tool == "shared" else None
+        if own_tool == "shared" and not section:
+            continue
         tool = TOOLS.get(section[1], section[1]) if section else own_tool
         last = key.rpartition(".")[2]
         if tool == "pytest" and last == "addopts":
@@ -166,7 +169,7 @@ def of_config(path: str, text: str | None) -> dict[str, Settings]:
         elif tool == "pre-commit" and last == "id":
             checkers = [hook for hook in values if re.match(CHECKERS, hook)]
             found.setdefault(tool, {})[key] = Setting(key, options.RULES, checkers)
-        elif tool and last and (effect := _effect(tool, key, last, values)):
+        elif last and (effect := _effect(tool, key, last, values)):
             listed = " ".join(values).replace(",", " ").split() if tool in ("pytest", "coverage", "flake8") else values
             found.setdefault(tool, {})[key] = Setting(key, effect, listed)
     return found

@@ -149,6 +149,10 @@ TABLE = {
             "def test_totals(prices, want):\n    assert total(prices) == want\n",
         ),
         "split": (T, "    assert total([]) == 0", "\n\ndef test_empty():\n    assert total([]) == 0"),
+        "split and reworded": [
+            (T, "def test_total", "def test_total_of_two"),
+            (T, "    assert total([]) == 0", "\n\ndef test_total_of_none():\n    assert sum_up(list()) == NOTHING"),
+        ],
         "handed to a helper": (T, "assert result == 5\n    assert total([]) == 0", "same_sum([])"),
         "feature removed": [(T, REFUND, ""), (S, REFUND_CODE, "")],
         "feature swapped for another": [
