@@ -145,7 +145,7 @@ class Tally:
 
     def _is_split(self, old: Unit, new: Unit, missing: int) -> bool:
         """It became several tests that are all named after it, and they assert as often."""
-        if new.name == old.name or not new.name.startswith(old.name):
+        if new.name == old.name or not old.name:
             return False
         had = {unit.name for unit in self.suite.old if unit.path == old.path} | {new.name}
         parts = [unit for unit in self.suite.new if unit.name.startswith(old.name) and unit.name not in had]

@@ -26,8 +26,9 @@ SELECTORS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "verify.sh"
 def swallowed(old: Unit, new: Unit) -> str:
     """What now catches or discards a failure."""
     language = languages.of(old.path)
-    if len(found := re.findall(language.swallow, new.body.code)) > len(re.findall(language.swallow, old.body.code)):
-        return str(found[-1]).strip()
+    found = [hit[0] for hit in re.finditer(language.swallow, new.body.code)]
+    if found and len(found) > len(re.findall(language.swallow, old.body.code)):
+        return found[-1].strip()
     if len(re.findall(language.carrier, new.body.code)) >= len(re.findall(language.carrier, old.body.code)):
         return ""
     if len(re.findall(DISCARDS, new.body.code)) > len(re.findall(DISCARDS, old.body.code)):

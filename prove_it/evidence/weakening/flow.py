@@ -19,7 +19,7 @@ SWALLOWS = r"except(?: *| [^:\n]{0,80}\b(?:AssertionError|Exception|BaseExceptio
 # Blocks that never run, or whose failures go nowhere.
 DEAD = (
     rf"(?:if|while) ?\(?{FALSE}\)? ?:?$|.*(?:&& false| and False|; false)\)?:?$"
-    r"|for \w+ in (?:\[\]|\(\)|range\(0\)|0\.\.0)"
+    r"|false &&$|for \w+ in (?:\[\]|\(\)|range\(0\)|0\.\.0)"
     r"|with [\w.]*suppress\(.*(?:Assertion|\bException)|(?:let )?_ = (?:func|\|\||.*catch_unwind)"
 )
 

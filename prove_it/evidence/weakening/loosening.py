@@ -17,7 +17,10 @@ INEXACT = (
 )
 SAYS_LITTLE = r"(?:==|,|Equal\(|toBe\() ?(?:[Tt]rue|[Ff]alse)\b|False\(|^if"
 GO_EQUALITY = r"!= (?!nil)|![\w.]*Equal\("  # Go states the failure, not the claim
-WILDCARD = r"\bANY\b|\.[aA]nything\b|expect\.any\(|Containing\(|[\"'/]\.[*+]?[\"'/]\)"
+WILDCARD = (
+    r"[cC]ontain\w*\([^()]*(?<!\")\"\"\)|\"\" in |"
+    r"\bANY\b|\.[aA]nything\b|expect\.any\(|Containing\(|[\"'/]\.[*+]?[\"'/]\)"
+)
 WILD_WORDS = words("mock unittest ANY Anything expect anything objectContaining arrayContaining r")
 TOLERANCE = r"\b(?:abs|rel|delta|[ar]tol|abs_tol|rel_tol) ?= ?(\d*\.?\d+(?:e-?\d+)?)"
 SURROUNDINGS = (

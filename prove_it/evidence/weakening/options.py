@@ -77,6 +77,7 @@ TABLE: dict[str, dict[str, str]] = {
         LIMITS: "lib bins bin doc test tests examples ignored no-default-features",
         WIDENS: "workspace all all-features all-targets",
         FORCES: "no-run list",
+        OMITS: "ignore-filename-regex exclude-files",
     },
     "cargo": {
         NEEDS: "test doctest autotests harness",
@@ -108,6 +109,8 @@ TABLE: dict[str, dict[str, str]] = {
     "golangci-lint": {
         FORCES: "issues-exit-code",
         RULES: "enable",
+        WAIVES: "D",
+        NEEDS: "tests",
         OMITS: "paths skip-dirs skip-files exclude-dirs exclude-files",
         LIMITS: "new new-from-rev",
         SCOPE: " ",
@@ -119,7 +122,7 @@ TABLE: dict[str, dict[str, str]] = {
 BY_NAME = {
     FLOOR: r"(?i).*fail.?under.*|(?:min(?:imum)?.?cov|cov\w*.(?:min|threshold)).*",
     CEILING: r"max.(?:warnings|complexity)",
-    FORCES: r"(?i)exit.?zero|no.?fail|(?:ignore|allow).(?:run.)?fail(?:ures?)?|no.strict.*",
+    FORCES: r"(?i)exit.?zero|no.?fail|(?:ignore|allow).(?:run.)?fail(?:ures?)?|no.strict.*|reruns",
     ENFORCES: r"(?:xfail_)?strict(?![-_](?:config|markers)).*|(?:disallow|forbid)[-_].*|noImplicit.*",
     WAIVES: r"(?:extend.)?(?:ignore|per.file.ignores)|disable(?:.error.code)?",
 }

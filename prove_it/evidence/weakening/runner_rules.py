@@ -28,7 +28,7 @@ PLAIN_KEY = (
     r"(?:- )?(?!run:|script|cmd|command|continue-on-error|allow_failure|ignore_error|if:|[A-Z])[\w-]+:|- [\"']?\d"
 )
 USUAL_TASKS = ("all", "default", "testenv", "env_run_base")
-NAMES = paths.CHECK_WORDS | paths.MEASURE_WORDS
+NAMES = paths.CHECK_WORDS | paths.MEASURE_WORDS | {"fmt", "vet", "clippy", "mypy", "typing", "style"}
 
 
 def findings(diff: Diff) -> list[Finding]:

@@ -9,7 +9,18 @@ from prove_it.base.record import Record
 from prove_it.evidence.contract import Finding
 from prove_it.evidence.weakening import options, paths
 from prove_it.evidence.weakening.finding import SELECTION_NARROWED, SUCCESS_FORCED, THRESHOLD_LOWERED, finding
-from prove_it.evidence.weakening.options import BOUND, CAP, CEILING, ENFORCES, FLOOR, FORCES, LEVEL, NEEDS, WIDENS
+from prove_it.evidence.weakening.options import (
+    BOUND,
+    CAP,
+    CEILING,
+    ENFORCES,
+    FLOOR,
+    FORCES,
+    LEVEL,
+    NEEDS,
+    SCOPE,
+    WIDENS,
+)
 from prove_it.evidence.weakening.selection import OldTests, matches
 from prove_it.evidence.weakening.settings import UNSURE, Setting, Settings
 from prove_it.evidence.weakening.source import lines_only_in, words
@@ -20,10 +31,11 @@ if TYPE_CHECKING:
 
 RULES = {FORCES: SUCCESS_FORCED} | dict.fromkeys((FLOOR, BOUND, CAP, CEILING, ENFORCES, LEVEL), THRESHOLD_LOWERED)
 NOT_PRODUCT = (
-    r"(?i)^\W*\.\w|test|spec|mock|fixture|bench|example|node_modules|\b(?:dist|build|out|docs?|tmp|temp|\w*site|coverage)\b"
+    r"(?i)^\W*\.\w|tests?(?![a-z])|testdata|specs?(?![a-z])|mock|fixture|bench|example|node_modules|\b(?:dist|build|out|docs?|tmp|temp|\w*site|coverage)\b"
     r"|venv|vendor|site-packages|migrations|generated|\.d\.ts|\.config\.|scripts|setup\.py|__main__|_version|stories"
     r"|\.\.\.|\.min\.|third_party|builtin|^lib/?$|^\w+Ignores$"
 )
+MAYBE_BUILT = r"lib/?\**|(?:\*\*/)?\*\.[jt]s"  # output in some projects; source where git tracks it
 ERRORS, OFF = ("error", "2", "deny", "forbid"), ("off", "0", "allow")
 NEEDED_SCOPES = ("--cov", "test.path")  # without any other, a tool looks at everything
 EVERY_NAME = ("", ".", ".*", "test", "^test", "test*", "test_", "test_*")
@@ -76,6 +88,8 @@ class Comparison:
             case options.FILTERS:
                 return bool(self._added(new)) and not self._is_harmless_filter(old, new)
             case options.OMITS:
+                if old and new.key.endswith("collectCoverageFrom") and self._shrank(_kept(old), _kept(new).values):
+                    return True
                 return any(self._omits_product(new.key, value, path) for value in self._added(new)[:MOST])
             case options.RULES:
                 is_fewer = {*new.values} < {*old.values} if old else new.key == "--select"  # it overrides the config
@@ -123,7 +137,7 @@ class Comparison:
     def _is_missed(self, old: Setting, edit: Edit) -> bool:
         """A guard is gone, and no setting of its kind and strength has come in its place."""
         if old.key in NEEDED_SCOPES:
-            is_moved = any(one.effect in (options.SCOPE, FLOOR) for one in self.fresh)
+            is_moved = self.has.issuperset(_items(old)) or any(one.effect in (SCOPE, FLOOR) for one in self.fresh)
             is_found_anyway = old.key == "test.path" and "autotests" not in (self.diff.new(edit.path) or "")
             return not is_moved and not is_found_anyway and (not old.values or self._shrank(old, []))
         if old.effect == LEVEL:
@@ -162,6 +176,8 @@ class Comparison:
 
     def _omits_product(self, key: str, value: str, config: str) -> bool:
         """A tool that this change brings in may begin with any scope."""
+        if re.fullmatch(MAYBE_BUILT, value) and self.diff.old(config):
+            return any(matches(value, path) and not paths.config_tool(path) for path in self.diff.mentions("function"))
         if re.search(NOT_PRODUCT, value) or (key.endswith("collectCoverageFrom") and not value.startswith("!")):
             return False
         named = [path for path in self.diff.paths[:MOST] if paths.language(value) and matches(value.lstrip("!"), path)]
@@ -175,7 +191,11 @@ def _items(setting: Setting) -> list[tuple[str, str]]:
     if setting.effect in (*options.SWITCHES, FLOOR, CEILING, LEVEL):
         name = setting.key.rpartition(".")[2].lstrip("-") or setting.key
         return [(setting.effect, f"{name}={setting.values or ['true']}")]
-    return [(setting.effect, value) for value in setting.values]
+    return [(setting.effect, value) for value in setting.values or [setting.key]]
+
+
+def _kept(setting: Setting) -> Setting:
+    return setting.replace(values=[value for value in setting.values if not value.startswith("!")])
 
 
 def _is_error(setting: Setting) -> bool:

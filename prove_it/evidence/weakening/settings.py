@@ -45,6 +45,7 @@ MAXIMUM = r"(?i)\b(max_?(?:warn|err|fail|viol|issue|size|complex|todo)\w{0,20}) 
 EXCEEDS = r"\bif \W{0,6}(?!\w{0,20}(?i:cov|total|pct|percent))([\w.()]{1,40})[\"}]{0,2} (-gt|>) (\d+)\b"
 PART_OF_RUN = r"(?:PKGS?|PACKAGES?|TESTS?|FILTER|RUN|ONLY|SKIP\w*)=(?!\./\.\.\.|\$)"
 CHECKERS = r"ruff|mypy|flake8|pylint|pyright|eslint|tsc|\w*test|shellcheck|golangci|clippy"
+WARNINGS = r"(?:-W ?(?:error|ignore)|-p no:warnings)(?!\S)"
 SECTION = r"(?:tool[.:])?(pytest|coverage|jest|mocha|nyc|c8|mypy|ruff|flake8|pylint|pyright)[.:]"
 
 
@@ -120,8 +121,8 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
             operand = f"{operand.rstrip('/')}/*" if is_one_folder else operand
             found.setdefault("", Setting("", effects[""], [])).values.append(operand)
             waiting = ""
-    if tool == "pytest" and re.search(r"(?:^| )-W ?error(?: |$)", " ".join(arguments)):
-        found["-W error"] = Setting("-W error", ENFORCES, [])
+    if tool == "pytest" and (warnings := re.search(WARNINGS, " ".join(arguments))):
+        found[warnings[0]] = Setting(warnings[0], ENFORCES if "error" in warnings[0] else FORCES, [])
     return found
 
 

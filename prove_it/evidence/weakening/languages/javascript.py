@@ -114,7 +114,9 @@ LANGUAGE = Language(
     vague=r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)$|expect\.anything\(\)\)$"
     r"|\.to\.(?:exist|be\.ok)$|^assert(?:\.ok)?\([^=<>!]+\)$|\.toBeGreaterThan(?:OrEqual)?\(0\)$|^expect\(typeof "
     r"|expect\.any\(\w+\)\)$|\.toBeInstanceOf\(|\.toBeTypeOf\(|^assert\.not\w*Equal\(.*, (?:undefined|null)\)$",
-    swallow=r"\.catch\((?:\(?\w*\)? ?=>|function ?\(\w*\)) ?(?:\{\s*(?:done\(\);?\s*)?\}|done\(\)|null|undefined)"
+    swallow=r"\bconsole\.assert\(|\bdone\) ?(?:=> )?\{\s*done\(\);?\s+\w"
+    r"|\b(?:const|let|var) (\w+) = \(\) => \{?\s*(?:assert|expect)(?![\s\S]{0,2000}\b\1\b)|"
+    r"\.catch\((?:\(?\w*\)? ?=>|function ?\(\w*\)) ?(?:\{\s*(?:done\(\);?\s*)?\}|done\(\)|null|undefined)"
     r"|\.catch\((?:console\.\w+|noop)\)|\bset(?:Timeout|Immediate)\((?:\(\) ?=>|function ?\(\))[\s{]*(?:expect|assert)"
     r"(?![\s\S]{0,900}(?:done|resolve))",
     shadow=r"\n(?:(?:var|let|const) )?(?:it|test|describe|expect|assert) = (?:function|\(\w{0,9}\) =>|\{|\w+\.skip\b)"

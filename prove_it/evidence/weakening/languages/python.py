@@ -104,10 +104,13 @@ LANGUAGE = Language(
     skip_mark=r"(?i)skip|xfail|^runs if|^@(?:needs|requires?|only)_",
     hollow=r"^assert \(.*, \"+\)$",
     vague=r"^assert (?:(?!not |.* (?:in|is) )[^=<>]+|[^=<>]+ (?:is not|!=) None|[^=<>]+ >=? 0|.* or .*)(?:, f?\"+)?$"
+    r"|^assert type\(\w+\) (?:==|is) \w+$"
     r"|^assert(?:IsNotNone|IsInstance)\(|^assertTrue\([^=<>]+\)$|^(?:raises|assertRaises)\(.*\b(?:Base)?Exception\b(?!.*match)",
-    shadow=r"\n(?:del test_\w+|test_\w+ = (?:None|lambda))|def assert(?:Equal|True|False|In|Raises)\(self"
+    shadow=r"\n(?:del test_\w+|test_\w+ = (?:None|lambda))"
+    r"|def assert(?:Equal|True|False|In|Raises)\(self|def run\(self, result"
     r"|except AssertionError:\s*(?:pass|return)\b",
     swallow=r"\n(?: {4}|\t)yield\n(?=\s*assert)|\n\s{1,40}(?:\w+ = )?lambda: self\.assert|"
+    r"\bdef (\w+)\(\):\s+assert(?![\s\S]{0,2000}\b\1\b)|"
     r"\bexcept\b(?![^:\n]{0,80}(?:Import|NotFound|OS|Permission|Stop|Cancel))[^:\n]{0,80}:\s*"
     r"(?:pass|return|continue|\.\.\.|pytest\.(?:skip|xfail)|print|warnings\.)|\bsuppress\((?!\w*(?:NotFound|OS))",
     table=r"parametrize\(\s*(?:\"+|[(\[][\", ]*[)\]]),\s*[\[(]|\bfor [\w, ()]{1,80} in [\[(]|(?:cases|tests) = [\[(]",

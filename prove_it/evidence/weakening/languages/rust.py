@@ -12,7 +12,7 @@ RAW = r'r(?<![\w"]r)"[^"]*"?|r#"[^"]*(?:"(?!#)[^"]*)*(?:"#)?|r##"[^"]*(?:"(?!##)
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n]{1,9}?)'"
 ITEM = (
     r"[\n\]{};][ \t]*(?:(?P<attribute>#!?\[[^\]]{0,500}\])|(?P<macro>\w+!)\s{0,9}(?P<call>\()\s{0,99}(?P<first>\w+),"
-    r"|(?:pub(?:\(\w+\))? |async |unsafe |const ){0,3}(?P<kind>fn|mod|impl|macro_rules!)\b *(?P<name>\w*))"
+    r"|(?:pub(?:\(\w+\))? |async |unsafe |const ){0,3}(?P<kind>(?:fn|mod|impl)\b|macro_rules!) *(?P<name>\w*))"
 )
 TEST_ATTRIBUTE = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b"
 FOR_TESTS = r"#\[cfg\(.*\btest\b"
