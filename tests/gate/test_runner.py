@@ -44,7 +44,7 @@ def test_before_the_first_commit_the_base_is_the_empty_tree(repo):
     [
         ("#!/bin/sh\nsleep 60\n", "timed out after 1 s"),
         ("#!/bin/sh\nno-such-tool\n", "no-such-tool"),
-        ("#!/no/such/shell\n", "not found"),
+        ("#!/no/such/shell\n", "exit 12"),
         ("#!/bin/sh\n./README.md\n", "could not be run"),
         ("#!/bin/sh\r\ntrue\r\n", "CRLF"),
     ],

@@ -61,7 +61,7 @@ def _balanced(opener: str) -> re.Pattern[str]:
     left, right = re.escape(opener), re.escape(CLOSERS[opener])
     pattern = f"{left}[^{right}]*{right}?"
     for _ in range(DEEPEST):
-        pattern = f"{left}[^{left}{right}]*+(?:{pattern}[^{left}{right}]*+)*+{right}?"
+        pattern = f"{left}[^{left}{right}]*+(?>(?:{pattern}[^{left}{right}]*+)*){right}?"
     return re.compile(pattern)
 
 
