@@ -121,7 +121,8 @@ def transcript(rig: Rig, rounds: int) -> None:
     line = json.dumps({"type": "assistant", "message": {"content": [block]}}) + "\n"
     for session in ("reader", "writer"):
         rig.event(OURS, "SessionStart", session)
-    rig.transcript.write_text(line * (10**8 // len(line)))
+    with rig.transcript.open("w") as file:  # in pieces: a child's peak memory starts from ours
+        file.writelines(line for _ in range(10**8 // len(line)))
     times = medians(rounds, floor=rig.floor, idle=lambda: rig.event(OURS, "Stop", "writer"))
     row("idle stop", times["idle"], times["floor"])
     rig.edit()

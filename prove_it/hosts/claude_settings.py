@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from prove_it.base import quickjson
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude_schema import misshapen
@@ -38,7 +38,7 @@ def note(event: Event) -> None:
         return
     _prune(private_dir(os.path.dirname(path)))
     files = {file: _gate_settings(file) or {} for file in _files(event, _notes(event))}
-    write_atomic(path, json.dumps({"v": _VERSION, "files": files}).encode())
+    write_atomic(path, quickjson.dumps({"v": _VERSION, "files": files}).encode())
 
 
 def switches_off(event: Event) -> str:
@@ -80,7 +80,7 @@ def _as_strong(new: dict[str, Any], old: dict[str, Any]) -> bool:
 def _gate_settings(path: str) -> dict[str, Any] | None:
     """What a file says about the gate, and none of its secrets. None if it is missing or Claude Code cannot read it."""
     try:
-        settings = json.loads(read_or_empty(path))
+        settings = quickjson.loads(read_or_empty(path).decode("utf-8-sig"))
         if misshapen(settings):
             return None
         env, plugins = settings.get("env") or {}, settings.get("enabledPlugins") or {}
@@ -113,7 +113,7 @@ def _notes_path(event: Event) -> str:
 
 def _notes(event: Event) -> dict[str, Any]:
     try:
-        notes = json.loads(read_or_empty(_notes_path(event)))
+        notes = quickjson.loads(read_or_empty(_notes_path(event)).decode())
         return dict(notes["files"]) if notes["v"] == _VERSION else {}
     except (ValueError, LookupError, TypeError):
         return {}

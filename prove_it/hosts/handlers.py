@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -12,6 +10,8 @@ _OUR_COMMAND = r"""(?<![\w-])prove[-_]it["']? +hook +\w"""
 
 
 def is_ours(handler: object) -> bool:
+    import re  # late: a prompt event imports this module, but seldom gets here
+
     command = handler.get("command") if isinstance(handler, dict) else None
     return isinstance(command, str) and bool(re.search(_OUR_COMMAND, command))
 
