@@ -9,7 +9,7 @@ import time
 from prove_it.base.files import private_dir, read_or_empty
 from prove_it.base.record import Record
 from prove_it.gate import index, store
-from prove_it.gate.git import GitError, git, quoted
+from prove_it.gate.git import GitError, disable_own_filters, git, quoted
 from prove_it.gate.snapshot import Snapshot, derive_id, keep, keep_text
 from prove_it.gate.worktree import REPLAY_PREFIX, WorkTree, signature, stat_signature
 
@@ -147,6 +147,7 @@ def _folder_entry(tree: WorkTree, path: str, old: str, rules: dict[str, str]) ->
     """A submodule or a nested repository counts by its own content. A nested worktree is another session's."""
     inner = WorkTree(f"{tree.root}/{path}", home=tree.state)
     if os.path.exists(f"{inner.git_dir()}/HEAD") and (old or not inner.is_linked()):
+        disable_own_filters(inner)
         seen = look(inner, rules)
         rules.update(seen.rules)
         return f"repo {seen.snapshot.id}"

@@ -42,6 +42,22 @@ def git_list(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str)
     return git(tree, *arguments, stdin=stdin, **variables).split("\0")[:-1]
 
 
+def config_variables(settings: dict[str, str]) -> dict[str, str]:
+    """Settings as environment variables, after any that are there already."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings.items(), first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
+
+
+def disable_own_filters(tree: WorkTree) -> None:
+    """A sandboxed agent can write a nested repository's config, and `git status` would run its filters unsandboxed."""
+    fields = git_list(tree, "config", "-z", "--list", "--name-only", "--show-scope")
+    own = [key for scope, key in zip(fields[::2], fields[1::2], strict=True) if scope in ("local", "worktree")]
+    tree.git_variables = config_variables({key: "" for key in own if key.startswith("filter.")})
+
+
 def quoted(path: str) -> str:
     """Git's C-style quoting, for the few places that take no NUL-separated paths."""
     return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
@@ -51,7 +67,13 @@ def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> 
     """Git's stdout and stderr. Raises GitError unless it exits 0."""
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     environment = {name: value for name, value in clean_environment().items() if not name.endswith("_PATHSPECS")}
-    environment.update(variables, GIT_WORK_TREE=tree.root, GIT_NO_LAZY_FETCH="1", LC_ALL="C")
+    environment.update(
+        tree.git_variables | variables,
+        GIT_WORK_TREE=tree.root,
+        GIT_ALLOW_PROTOCOL="",
+        GIT_NO_LAZY_FETCH="1",
+        LC_ALL="C",
+    )
     (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
     theirs = (their_in, their_out, their_err)
     try:

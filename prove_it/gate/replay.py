@@ -6,6 +6,7 @@ import os
 
 from prove_it.base.files import read_or_empty, remove, write_atomic
 from prove_it.gate import ignores, prove, runner
+from prove_it.gate.git import config_variables
 from prove_it.gate.result import Run
 from prove_it.gate.runner import Terms
 from prove_it.gate.snapshot import Snapshot
@@ -38,10 +39,6 @@ def _run_copy(tree: WorkTree, terms: Terms, now: Snapshot, script: bytes) -> Run
 
 def _hiding_the_copy(tree: WorkTree) -> dict[str, str]:
     """A script may insist on a clean `git status`."""
-    path, number = f"{tree.state}/replay-excludes", int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    path = f"{tree.state}/replay-excludes"
     write_atomic(path, read_or_empty(ignores.personal_file(tree)) + f"\n{REPLAY_PREFIX}*\n".encode())
-    return {
-        "GIT_CONFIG_COUNT": str(number + 1),
-        f"GIT_CONFIG_KEY_{number}": "core.excludesFile",
-        f"GIT_CONFIG_VALUE_{number}": path,
-    }
+    return config_variables({"core.excludesFile": path})

@@ -37,6 +37,7 @@ class WorkTree:
     def __init__(self, root: str, home: str = "") -> None:
         self.root = root
         self.home = home or state_dir()
+        self.git_variables: dict[str, str] = {}
         self.known_commits: set[str] = set()
         self.script = f"{root}/{SCRIPT}"
         self.state = f"{self.home}/trees/{digest(root)}"

@@ -342,3 +342,9 @@ def test_a_quest_list_that_vanishes_after_a_block_is_said(repo):
     assert agent.prompt().stop().block
     assert "is gone" in agent.do("rm -r .prove-it").stop().warning
     assert agent.prompt().stop() == SILENT
+
+
+def test_a_codex_payload_whose_transcript_is_missing_is_still_judged(repo):
+    agent = Agent(arm(repo), host="codex").begin()
+    repo.sh(BREAK)
+    assert agent.stop().block

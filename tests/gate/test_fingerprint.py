@@ -104,6 +104,14 @@ def test_a_submodule_counts_by_its_content(repo):
     ]
 
 
+def test_a_nested_repositorys_own_filters_are_never_run(watch):
+    watch.repo.sh("git init -q nested && cd nested && echo 1 > f && git add f && git commit -qm f")
+    setup = "git config filter.x.clean 'touch ../../ran; cat' && git config filter.x.required true"
+    assert watch.after(f"cd nested && {setup} && echo '* filter=x' > .gitattributes && echo 2 > f") == ["nested"]
+    assert not (watch.repo.root.parent / "ran").exists()
+    watch.repo.sh("git -C nested status && test -e ../ran")
+
+
 def test_a_state_folder_inside_the_tree_does_not_count(repo, monkeypatch):
     monkeypatch.setenv("PROVE_IT_STATE_DIR", str(repo.root / "state"))
     assert Watch(repo.commit(FILES)).after("true") == []
