@@ -192,6 +192,7 @@ def test_lack_of_space_leaves_the_earlier_export(project, monkeypatch, source, l
     project.ok("scan", source, "--gate-command", "true")
     monkeypatch.setenv("OPENPYXL_LXML", lxml)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)  # its data file would be cut short too
 
     def little_space():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
