@@ -45,7 +45,7 @@ def _judged_in_parallel(folder: str, changes: list[Change]) -> list[Change]:
     batches = [changes[start : start + BATCH] for start in range(0, len(changes), BATCH)]
     try:
         pool = ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches), 8), get_context("fork"))
-    except OSError:  # a sandbox may deny semaphores
+    except (OSError, NotImplementedError):  # a sandbox may deny semaphores, and a build of Python may lack them
         return _judged(folder, changes)
     with pool:
         return [change for batch in pool.map(_judged, [folder] * len(batches), batches) for change in batch]
@@ -77,11 +77,18 @@ def _opened(folder: str) -> Iterator[History]:
         history.git.clear_cache()
 
 
+class _Git(git.Git):
+    def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:
+        """GitPython's own takes only names of 40 digits, and SHA-256 has 64. A missing object is a ValueError."""
+        name, kind, size = header_line.split()
+        return name, kind, int(size)
+
+
 class History:
     """A repository's commits. Files are read through one long-lived git process."""
 
     def __init__(self, folder: str) -> None:
-        self.git = git.Git(folder)
+        self.git = _Git(folder)
         self.read = lru_cache(512)(self._read)
 
     def whole(self, revisions: str) -> Change:

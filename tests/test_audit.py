@@ -96,6 +96,22 @@ def test_large_and_binary_files_are_passed_over(project):
     assert audited(project, "HEAD~2..", "--each") == (3, [[], ["test-skipped"]])
 
 
+def test_a_sha256_repository(repo):
+    repo.sh("rm -rf .git && git init -q --object-format=sha256")
+    assert audited(repo.commit({PATH: TEST}).commit({PATH: SKIPPED}), "HEAD") == (3, [["test-skipped"]])
+
+
+def test_a_missing_object_is_refused(project):
+    name = project.commit({PATH: SKIPPED}).sh(f"git rev-parse HEAD~:{PATH}").strip()
+    (project.root / ".git/objects" / name[:2] / name[2:]).unlink()
+    assert f"cannot read the object {name}" in refusal(project.prove_it("audit", "HEAD"))
+
+
+def test_a_recipe_that_lost_its_target_line(project):
+    project.commit({"Makefile": ".PHONY: test\ntest:\n\tpytest\n"}).commit({"Makefile": ".PHONY: test\n\tpytest\n"})
+    assert audited(project, "HEAD") == (3, [["check-removed"]])
+
+
 def test_a_long_range_keeps_its_order(project):
     project.sh("git tag start; for n in $(seq 110); do git commit -q --allow-empty -m $n; done")
     assert audited(project.commit({PATH: None}), "start..", "--each") == (3, [[]] * 110 + [["test-deleted"]])

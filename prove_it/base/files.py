@@ -7,7 +7,9 @@ import os
 
 def state_dir() -> str:
     """The owner-only folder, outside any work tree, that holds what prove-it remembers."""
-    xdg = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
+    xdg = os.environ.get("XDG_STATE_HOME", "")
+    if not xdg.startswith(("/", "~")):  # a relative one would lie in the work tree, and XDG says to ignore it
+        xdg = "~/.local/state"
     return os.path.abspath(os.path.expanduser(os.environ.get("PROVE_IT_STATE_DIR") or f"{xdg}/prove-it"))
 
 

@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from prove_it.evidence.contract import Diff
 
 LINT_CONFIGS = (
-    *(".prettier",),
-    *("prettier.config.", "biome.json", ".oxlintrc", ".markdownlint", "clippy.toml", ".clippy.toml", "rustfmt.toml"),
-    *(".rustfmt.toml", ".shellcheckrc", ".gitattributes"),
+    *(".prettier", "prettier.config.", "biome.json", ".oxlintrc", ".markdownlint", "clippy.toml", ".clippy.toml"),
+    *("rustfmt.toml", ".rustfmt.toml", ".shellcheckrc", ".gitattributes"),
 )
 MANIFESTS = ("pyproject.toml", "setup.cfg", "package.json", "cargo.toml")
 # The parts of a manifest that configure checks. The rest, such as its dependencies, is source.

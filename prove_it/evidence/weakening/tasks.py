@@ -52,8 +52,8 @@ def _make(text: str) -> Tasks:
                 recipes.append((target, recipe))
     for target, lines in {target: lines for target, lines in recipes if any(lines)}.items():  # the last recipe wins
         found[target] += [step for line in (["\n".join(lines)] if one_shell else lines) for step in _recipe_line(line)]
-    for phony in found.get(".PHONY", []):
-        found.setdefault(phony.words[1], [])
+    for phony in [word for step in found.get(".PHONY", []) for word in step.words[1:2]]:
+        found.setdefault(phony, [])
     _ignore_errors(found, variables)
     return found
 
