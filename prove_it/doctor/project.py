@@ -23,15 +23,16 @@ def diagnose(tree: WorkTree) -> list[Note]:
 def _script(tree: WorkTree) -> Iterator[Note]:
     script = read_or_empty(tree.script).decode(errors="replace")
     shebang = script.partition("\n")[0]
+    interpreter = _interpreter(shebang) if shebang.startswith("#!") else ""
     if not os.path.isfile(tree.script):
         yield Note("fault", "there is no verify.sh, so the gate is not armed", "Run: prove-it init")
     elif not tree.armed():
         yield Note("fault", "verify.sh is not executable, so the gate is not armed", "Run: chmod +x verify.sh")
     elif shebang.endswith("\r"):
         yield Note("fault", "verify.sh has CRLF line ends and cannot run", "Convert them to LF.")
-    elif shebang.startswith("#!") and not shutil.which(interpreter := _interpreter(shebang)):
+    elif interpreter and not shutil.which(interpreter):
         yield Note("fault", f"verify.sh needs {interpreter}, which is missing", "Install it, or change the #! line.")
-    elif shebang.startswith("#!") and not _interpreter(shebang).endswith("sh"):
+    elif interpreter and not interpreter.endswith("sh"):
         yield Note("ok", "verify.sh is armed")
     elif not can_fail(script):
         fix = "Start it with `set -e`, run real checks, and drop any `|| true` after them."

@@ -10,7 +10,7 @@ HIDDEN = "\0"
 
 
 class OtherShape(Exception):
-    """The script cannot be converted safely. The message completes "It was left alone, because ..."."""
+    """The script cannot be converted safely. The message is the reason, worded to follow "because"."""
 
 
 @dataclass(frozen=True)

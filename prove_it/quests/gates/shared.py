@@ -1,4 +1,4 @@
-"""What the built-in gates share: reading `--set KEY=VALUE`, and breaking a rule."""
+"""What the built-in gates share: reading `--set KEY=VALUE` and text, and breaking a rule."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from prove_it.ratchet import Fact
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
+
+ZERO_WIDTH = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"  # what a reader of a page or a draft does not see
 
 
 def refuse_unknown(settings: dict[str, str], known: Collection[str], gate: str) -> None:

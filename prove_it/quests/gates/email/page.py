@@ -13,12 +13,13 @@ from w3lib.encoding import html_to_unicode
 
 from prove_it.base.record import Record
 from prove_it.quests.gates.email.names import Unconfirmed
+from prove_it.quests.gates.shared import ZERO_WIDTH
 
 # Where an inline tag was. Only the style sheet knows if <b>Mail</b>info@… shows a gap, so it may count as either.
 SEAM = "\x00"
 INLINE = {"a", "abbr", "b", "bdi", "code", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"}
 UNSEEN = {"script", "style", "template"}
-INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+INVISIBLE = dict.fromkeys(map(ord, ZERO_WIDTH))
 # Korean, Chinese and Japanese text runs right up to an address, so only these letters extend an ASCII one.
 LATIN = "[0-9a-z\u00c0-\u024f]"
 SPELLED_OUT = {"@": r"\s?[\[({]\s?(?:at|@)\s?[\])}]\s?|\s(?:at|@)\s", ".": r"\s?[\[({]\s?dot\s?[\])}]\s?|\sdot\s"}

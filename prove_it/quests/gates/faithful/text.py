@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator
 
 from prove_it.base.record import Record
 from prove_it.base.text import plain
+from prove_it.quests.gates.shared import ZERO_WIDTH
 
 # Narrower than NFKC, which would turn a footnote's ² into one more digit of the number before it.
 LOOK_ALIKES = {
     **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
     **dict(zip("\uffe6\uffe5\uffe1\u2018\u2019\u201c\u201d", "₩¥£''\"\"", strict=True)),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
-    **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", ""),
+    **dict.fromkeys(ZERO_WIDTH, ""),
 }
 ENTITY = re.compile(r"&#?\w{1,32};")
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
