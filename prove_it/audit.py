@@ -11,6 +11,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 from prove_it.evidence import weakening
 from prove_it.evidence.contract import Finding
+from prove_it.gate.git import clean_environment
 
 try:
     import git
@@ -88,6 +89,8 @@ class History:
     """A repository's commits. Files are read through one long-lived git process."""
 
     def __init__(self, folder: str) -> None:
+        for name in os.environ.keys() - clean_environment().keys():  # GitPython hands our environment on
+            del os.environ[name]
         self.git = _Git(folder)
         self.read = lru_cache(512)(self._read)
 
@@ -116,7 +119,7 @@ class History:
 
     def find(self, commit: str, path: str) -> str:
         """The object of a file, or "" if there is none."""
-        if path.startswith("/") or ".." in path.split("/"):
+        if not path or path.startswith("/") or ".." in path.split("/"):
             return ""
         entry = self.git.ls_tree("--full-tree", "-z", commit, "--", path, env={"GIT_LITERAL_PATHSPECS": "1"}).split()
         return str(entry[2]) if entry and entry[0].startswith("100") else ""

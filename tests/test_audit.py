@@ -136,3 +136,10 @@ def test_unrelated_histories_are_refused(project):
 def test_without_a_repository_or_git(project, home):
     assert "inside a git repository" in refusal(prove_it("audit", "HEAD", cwd=home))
     assert "git is not on PATH" in refusal(project.prove_it("audit", "HEAD", env={"PATH": str(home)}))
+
+
+def test_an_inherited_git_dir_does_not_redirect_it(project, monkeypatch):
+    project.commit({PATH: SKIPPED})
+    other = Repo(project.root.parent / "other").commit().commit()
+    monkeypatch.setenv("GIT_DIR", str(other.root / ".git"))
+    assert audited(project, "HEAD~1..HEAD") == (3, [["test-skipped"]])
