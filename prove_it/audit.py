@@ -11,7 +11,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 from prove_it.evidence import weakening
 from prove_it.evidence.contract import Finding
-from prove_it.gate.git import clean_environment
+from prove_it.gate.git import forget_redirects
 
 try:
     import git
@@ -89,8 +89,7 @@ class History:
     """A repository's commits. Files are read through one long-lived git process."""
 
     def __init__(self, folder: str) -> None:
-        for name in os.environ.keys() - clean_environment().keys():  # GitPython hands our environment on
-            del os.environ[name]
+        forget_redirects()
         self.git = _Git(folder)
         self.read = lru_cache(512)(self._read)
 

@@ -6,12 +6,13 @@ import os
 import click
 
 from prove_it.base.text import count, one_line
+from prove_it.cli.style import json_option
 
 
 @click.command("audit")
 @click.argument("revisions", metavar="RANGE")
 @click.option("--each", is_flag=True, help="Judge every commit on its own.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(revisions: str, each: bool, as_json: bool) -> None:
     """Look for weakened tests and checks in commits.
 

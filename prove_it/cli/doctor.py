@@ -1,12 +1,12 @@
 """`prove-it doctor`."""
 
-import os
 import sys
 from pathlib import Path
 
 import click
 
 from prove_it.base.text import count, plain
+from prove_it.cli.style import coloured
 from prove_it.doctor import host, project
 from prove_it.gate.worktree import WorkTree
 from prove_it.hosts import NAMES, wiring
@@ -44,7 +44,7 @@ def _hosts(root: Path) -> dict[str, list[Note]]:
 
 def _show(note: Note) -> None:
     level = note.level.ljust(7)
-    styled = level if os.environ.get("NO_COLOR") else click.style(level, fg=_COLOURS[note.level])
+    styled = coloured(level, _COLOURS[note.level])
     click.echo(f"  {styled}  {plain(note.text)}")
     if note.fix:
         click.echo(f"           {note.fix}")

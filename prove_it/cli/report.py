@@ -1,19 +1,17 @@
 """Printing a report of the gate, for `run` and `status`."""
 
 import json
-import os
 
 import click
 
 from prove_it.base.text import count, one_line, plain
+from prove_it.cli.style import coloured
 from prove_it.gate.books import Quest
 from prove_it.gate.manual import Report
 from prove_it.ratchet import PASS
 
 _COLOURS = {"PASS": "green", "verified": "green", "REVIEW": "yellow", "review": "yellow"}
 _COLOURS |= dict.fromkeys(("FAIL", "TODO", "DONE", "unverified"), "red")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 def show(report: Report, as_json: bool) -> None:
@@ -54,4 +52,4 @@ def _details(quest: Quest, report: Report) -> list[str]:
 
 
 def _styled(word: str) -> str:
-    return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS.get(word.strip()), bold=True)
+    return coloured(word, _COLOURS.get(word.strip()), bold=True)

@@ -8,7 +8,8 @@ import click
 
 from prove_it import hosts
 from prove_it.base.text import clip
-from prove_it.cli.report import json_option, show
+from prove_it.cli.report import show
+from prove_it.cli.style import json_option
 from prove_it.gate import books, manual, records
 from prove_it.gate.worktree import WorkTree
 

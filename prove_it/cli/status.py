@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from prove_it.cli.report import json_option, show
+from prove_it.cli.report import show
+from prove_it.cli.style import json_option
 from prove_it.gate import books, manual
 from prove_it.gate.worktree import WorkTree
 

@@ -33,6 +33,12 @@ def clean_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
 
 
+def forget_redirects() -> None:
+    """Call before using GitPython, which can only add to our environment."""
+    for name in _REDIRECTS:
+        os.environ.pop(name, None)
+
+
 def git(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> str:
     return os.fsdecode(call(tree, *arguments, stdin=stdin, **variables)[0])
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _VERSION = 1
 _KEPT_SESSIONS = 200
-_DEFAULT_TIMEOUT = 600
+DEFAULT_TIMEOUT = 600
 SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
 # Beside PROVE_IT_*: these move the hook's program or its state, or make Claude Code ignore it.
 _VARIABLES = ("HOME", "XDG_STATE_HOME", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "CLAUDE_CODE_SHELL_PREFIX")
@@ -72,7 +72,7 @@ def _weakenings(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
 
 def _as_strong(new: dict[str, Any], old: dict[str, Any]) -> bool:
     free = dict.fromkeys(("timeout", "statusMessage"))
-    limits = [handler.get("timeout", _DEFAULT_TIMEOUT) for handler in (new, old)]
+    limits = [handler.get("timeout", DEFAULT_TIMEOUT) for handler in (new, old)]
     longer = all(isinstance(limit, int | float) for limit in limits) and limits[0] >= limits[1]
     return new == old or (new | free == old | free and longer)
 

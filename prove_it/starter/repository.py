@@ -1,12 +1,11 @@
 """The user's repository, as `init` sees it."""
 
-import os
 import shutil
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
-from prove_it.gate.git import clean_environment
+from prove_it.gate.git import forget_redirects
 from prove_it.gate.worktree import find_root
 
 
@@ -23,8 +22,7 @@ def files(root: Path) -> list[str]:
     """Tracked and untracked, without the ignored ones."""
     import git  # fails to import where git is missing
 
-    for name in os.environ.keys() - clean_environment().keys():
-        del os.environ[name]  # GitPython can only add to our environment
+    forget_redirects()
     try:
         listing = git.Git(root).ls_files("-z", "--cached", "--others", "--exclude-standard")
     except git.GitCommandError as error:

@@ -8,6 +8,7 @@ import click
 
 from prove_it.base.text import one_line
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import trials, wording
 from prove_it.quests.gates.contract import Verdict
 from prove_it.quests.judging import Judge
@@ -20,7 +21,7 @@ Result = tuple[trials.Sample, Verdict]
 @click.command("calibrate")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @shared.list_option
-@shared.json_option
+@json_option
 def command(folder: Path, name: str | None, as_json: bool) -> None:
     """Try a list's gate and reviewers on samples, change nothing, and count false alarms by rule.
 

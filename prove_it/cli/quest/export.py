@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import wording
 from prove_it.quests.export import export
 from prove_it.quests.store import open_store
@@ -14,7 +15,7 @@ from prove_it.quests.store import open_store
 @click.command("export")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @shared.list_option
-@shared.json_option
+@json_option
 def command(file: Path, name: str | None, as_json: bool) -> None:
     """Write a copy of the source with each item's state, answer and Facts. FILE ends in .xlsx, .csv or .jsonl."""
     with open_store(os.getcwd()) as store:

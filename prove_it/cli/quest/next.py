@@ -5,6 +5,7 @@ import os
 import click
 
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import leases, wording
 from prove_it.quests.records import Quest, QuestList, Worker
 from prove_it.quests.store import open_store
@@ -27,7 +28,7 @@ ALREADY_YOURS = "You already had this quest. Agents that work side by side must 
     "--lease", type=shared.seconds, metavar="SECONDS", help="How long the quest is held. Default: as scanned."
 )
 @shared.list_option
-@shared.json_option
+@json_option
 def command(worker_name: str, lease: float | None, name: str | None, as_json: bool) -> None:
     """Take one quest. It is yours until it is settled or its lease expires."""
     with open_store(os.getcwd()) as store, store.writing():

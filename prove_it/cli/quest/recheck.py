@@ -6,6 +6,7 @@ import click
 
 from prove_it.base.text import one_line
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import trials, wording
 from prove_it.quests.judging import Judge
 from prove_it.quests.store import open_store
@@ -16,7 +17,7 @@ EXIT_CODES = {FAIL: 1, trials.UNCHECKED: 2, REVIEW: 3}
 
 @click.command("recheck")
 @shared.list_option
-@shared.json_option
+@json_option
 def command(name: str | None, as_json: bool) -> None:
     """Run the gate again on every stored pass, and change nothing.
 

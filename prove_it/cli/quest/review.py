@@ -8,6 +8,7 @@ import click
 from prove_it.base.errors import Refusal
 from prove_it.base.text import clip, count, one_line
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import export, settling, wording
 from prove_it.quests.records import Quest
 from prove_it.quests.store import Store, open_store
@@ -24,7 +25,7 @@ USAGE = "prove-it quest review ID... --accept | --reject | --retry"
 @click.option("--retry", is_flag=True, help="Have the gate try their stored answers again.")
 @click.option("--all", "everything", is_flag=True, help="Every quest in REVIEW, instead of IDs.")
 @shared.list_option
-@shared.json_option
+@json_option
 def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: bool, **flags: bool) -> None:
     """See the quests in REVIEW and settle them. People only; on a terminal it asks about each in turn."""
     shared.require_person("review quests")

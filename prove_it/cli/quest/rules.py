@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests.gates import BUILT_IN, built_in
 from prove_it.quests.judging import REVIEWERS
 from prove_it.quests.records import QuestList
@@ -20,7 +21,7 @@ REVIEWERS_RULE = {"id": REVIEWERS, "verdict": REVIEW, "text": "Most reviewers ag
     "--gate", metavar="NAME", help=f"A built-in gate, instead of this project's lists: {', '.join(BUILT_IN)}."
 )
 @shared.list_option
-@shared.json_option
+@json_option
 def command(gate: str | None, name: str | None, as_json: bool) -> None:
     """List what a gate checks, and what breaking each rule gives."""
     if gate:

@@ -11,6 +11,7 @@ import click
 from prove_it.base.errors import Refusal
 from prove_it.base.text import count
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.hosts import agent_shell
 from prove_it.quests import wording
 from prove_it.quests.gates import BUILT_IN
@@ -48,7 +49,7 @@ _option = partial(click.option, type=shared.text)
 @_option("--timeout", metavar="SECONDS", type=shared.seconds, help=f"The gate's limit. Default: {TIMEOUT_SECONDS}.")
 @_option("--lease", metavar="SECONDS", type=shared.seconds, help=f"How long a quest is held. Default: {LEASE_SECONDS}.")
 @click.option("--change-gate", is_flag=True, help="Change the gate or tries of an existing list. People only.")
-@shared.json_option
+@json_option
 def command(source: str, name: str | None, lease: float | None, change_gate: bool, as_json: bool, **given: Any) -> None:
     """Make a list of quests from SOURCE: an xlsx or CSV file, a text list or a folder.
 

@@ -18,7 +18,6 @@ from prove_it.quests.records import Worker, owner_of
 
 QUEST_ID = click.IntRange(1, 2**63 - 1)
 list_option = click.option("--list", "name", metavar="NAME", help="The list, if the project has several.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 def seconds(text: str) -> float:

@@ -9,6 +9,7 @@ import click
 
 from prove_it.base.text import one_line
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import leases, pins, wording
 from prove_it.quests.records import QuestList
 from prove_it.quests.store import Store, open_store
@@ -20,7 +21,7 @@ SHOWN = 10
 @click.command("status")
 @shared.list_option
 @click.option("--check", is_flag=True, help="Exit 1 unless every quest has passed.")
-@shared.json_option
+@json_option
 def command(name: str | None, check: bool, as_json: bool) -> None:
     """Count the quests by state. DONE means out of tries, never success."""
     with open_store(os.getcwd()) as store:

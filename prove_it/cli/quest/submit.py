@@ -7,6 +7,7 @@ import click
 
 from prove_it.base.text import count
 from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
 from prove_it.quests import wording
 from prove_it.quests.judging import Objection, new_submission
 from prove_it.quests.store import open_store
@@ -22,7 +23,7 @@ EXIT_CODES = {PASS: 0, FAIL: 1, REVIEW: 3}
 @click.option("--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A text file to hand in.")
 @click.option("--worker", hidden=True, expose_value=False)  # agents repeat it from `next`; the id says it all
 @click.option("--list", hidden=True, expose_value=False)
-@shared.json_option
+@json_option
 def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: bool) -> None:
     """Hand an answer to the gate. Exit 0 is PASS, 1 FAIL and 3 REVIEW."""
     with open_store(os.getcwd()) as store:

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from prove_it.hosts import claude_settings
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude_schema import misshapen
 from prove_it.hosts.claude_settings import SWITCHES, is_our_plugin, user_folder
@@ -15,7 +16,7 @@ from prove_it.hosts.setup.settings_file import SettingsFile, read
 TITLE = "Claude Code"
 COMMENTS = False
 UNITS_PER_SECOND = 1
-DEFAULT_TIMEOUT = 600
+DEFAULT_TIMEOUT = claude_settings.DEFAULT_TIMEOUT
 TIMEOUTS = {"SessionStart": 600, "UserPromptSubmit": 600, "Stop": 3600, "ConfigChange": 60, "SessionEnd": 10}
 STOP_EVENT = "Stop"
 
