@@ -1,11 +1,12 @@
 """The entry point. Hooks bypass click: it is slow to import, and a host reads its exit code 2 as a block."""
 
 import sys
-from _signal import SIG_DFL, SIGCHLD, signal  # type: ignore[import-not-found]
+
+from prove_it.base.builtin import signal
 
 
 def main() -> None:
-    signal(SIGCHLD, SIG_DFL)  # if it is inherited as ignored, every exit code reads as 0
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is inherited as ignored, every exit code reads as 0
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from prove_it.hook import main as hook

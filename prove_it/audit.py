@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from prove_it import rules
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.evidence import weakening
-from prove_it.evidence.contract import Finding
-from prove_it.gate.diff import TEXT_LIMIT
-from prove_it.gate.git import forget_redirects
-from prove_it.gate.worktree import SCRIPT
+from prove_it.base.worktree import SCRIPT
+from prove_it.git.command import forget_redirects
+from prove_it.git.diff import TEXT_LIMIT
+from prove_it.rules.contract import Finding
 
 try:
     import git
@@ -74,9 +74,9 @@ def _judged(folder: str, changes: list[Change]) -> list[Change]:
 
 def _findings(history: History, change: Change) -> list[Finding]:
     """What holds against every parent. The rest of a merge belongs to the commits that it brings in."""
-    found = weakening.findings(CommitDiff(history, change, 0))
+    found = rules.findings(CommitDiff(history, change, 0))
     for parent in range(1, len(change.parents)) if found else ():
-        also = {(one.rule, one.field) for one in weakening.findings(CommitDiff(history, change, parent))}
+        also = {(one.rule, one.field) for one in rules.findings(CommitDiff(history, change, parent))}
         found = [one for one in found if (one.rule, one.field) in also]
     return found
 

@@ -7,7 +7,7 @@ import sys
 import time
 
 from prove_it import hosts
-from prove_it.base import quickjson
+from prove_it.base import builtin
 from prove_it.base.errors import Refusal
 from prove_it.events.call import Call
 from prove_it.hosts.contract import OTHER, STOP, Answer, Event, Reply
@@ -46,7 +46,7 @@ def _decode(raw: bytes) -> dict[str, object]:
     if len(raw) > PAYLOAD_LIMIT:
         raise Refusal(f"the host's payload is over {PAYLOAD_LIMIT // 10**6} MB")
     try:
-        payload = quickjson.loads(raw.decode(errors="replace"))
+        payload = builtin.loads(raw.decode(errors="replace"))
     except ValueError:
         payload = None
     if not isinstance(payload, dict):

@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from prove_it import audit
-from prove_it.evidence import weakening
+from prove_it import audit, rules
 from tests.support import Repo, prove_it
 
 TEST = "def test_one():\n    assert one() == 1\n"
@@ -131,10 +130,10 @@ def test_a_long_range_keeps_its_order(project):
 def test_the_work_of_a_killed_worker_is_done_anyway(project, monkeypatch):
     project.sh("git tag start && git commit -q --allow-empty -m 1 && git commit -q --allow-empty -m 2")
     project.commit({PATH: None})
-    parent, findings = os.getpid(), weakening.findings
+    parent, findings = os.getpid(), rules.findings
     monkeypatch.setattr(audit, "BATCH", 1)
     monkeypatch.setattr(
-        weakening, "findings", lambda diff: findings(diff) if os.getpid() == parent else os.kill(os.getpid(), 9)
+        rules, "findings", lambda diff: findings(diff) if os.getpid() == parent else os.kill(os.getpid(), 9)
     )
     assert [len(change.findings) for change in audit.audit(str(project.root), "start..", each=True)] == [0, 0, 1]
 

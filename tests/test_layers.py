@@ -12,7 +12,11 @@ LAYERS = [
     {"events"},
     {"hosts", "quests", "ledger", "starter", "audit"},
     {"gate"},
-    {"evidence"},
+    {"run"},
+    {"git"},
+    {"state"},
+    {"rules"},
+    {"output", "syntax"},
     {"ratchet"},
     {"base"},
     {"__init__", "__version__"},
@@ -37,5 +41,5 @@ def test_no_import_points_up_or_sideways():
         for path in package.rglob("*.py")
         for target in imported_parts(path)
     }
-    assert ("gate", "evidence", "moved.py") in edges
+    assert ("events", "gate", "stop.py") in edges
     assert [edge for edge in edges if edge[0] != edge[1] and DEPTH[edge[1]] <= DEPTH[edge[0]]] == []

@@ -3,9 +3,9 @@
 import click
 
 from prove_it.base.text import one_line
+from prove_it.base.worktree import WorkTree
 from prove_it.cli.quest.shared import require_person
 from prove_it.gate import manual
-from prove_it.gate.worktree import WorkTree
 
 
 @click.command("accept")

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from prove_it.base.text import count, plain
+from prove_it.base.worktree import WorkTree
 from prove_it.cli.style import coloured
 from prove_it.doctor import host, project
-from prove_it.gate.worktree import WorkTree
 from prove_it.hosts import NAMES, wiring
 from prove_it.hosts.setup import setup
 from prove_it.hosts.setup.contract import Note

@@ -9,10 +9,11 @@ import click
 
 from prove_it import hosts
 from prove_it.base.text import clip
+from prove_it.base.worktree import WorkTree
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
-from prove_it.gate import books, manual, records
-from prove_it.gate.worktree import WorkTree
+from prove_it.gate import books, manual
+from prove_it.run import records
 
 _CLEAR_LINE = "\r\x1b[K"
 

@@ -4,10 +4,10 @@ import sys
 
 import click
 
+from prove_it.base.worktree import WorkTree
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
 from prove_it.gate import books, manual
-from prove_it.gate.worktree import WorkTree
 
 
 @click.command("status")

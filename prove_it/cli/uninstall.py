@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from prove_it.base.text import plain
-from prove_it.gate.worktree import find_root
+from prove_it.base.worktree import find_root
 from prove_it.hosts import NAMES, wiring
 
 

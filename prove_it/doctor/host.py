@@ -7,10 +7,10 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.doctor import probe
 from prove_it.gate import health
-from prove_it.gate.limits import Limits
 from prove_it.hosts.setup import setup
 from prove_it.hosts.setup.contract import Note, Setup
 from prove_it.hosts.setup.sources import Source, find_sources
+from prove_it.run.limits import Limits
 
 
 def diagnose(name: str, root: Path) -> list[Note]:

@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Iterator
 
 from prove_it.base.files import private_dir, read_or_empty
+from prove_it.base.worktree import WorkTree
 from prove_it.doctor.script import can_fail, check_names
 from prove_it.gate import health
-from prove_it.gate.limits import Limits
-from prove_it.gate.worktree import WorkTree
 from prove_it.hosts.setup.contract import Note
+from prove_it.run.limits import Limits
 
 SLOW = 60  # seconds
 SLOWEST_SHOWN = 3

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from prove_it.base.builtin import digest
 from prove_it.base.files import state_dir
-from prove_it.gate import store
-from prove_it.gate.worktree import WorkTree, find_root
+from prove_it.base.worktree import WorkTree, find_root
 from prove_it.quests import hold
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ class Call:
         root = find_root(self.cwd)
         self.tree = WorkTree(root) if root else None
         # A digest, since the id is untrusted text. With no id there is still a count of blocks, but never a baseline.
-        self.key = store.digest(f"{host}\0{event.session}\0{'' if event.session else root}")
+        self.key = digest(f"{host}\0{event.session}\0{'' if event.session else root}")
         self.session_path = f"{state_dir()}/sessions/{self.key}"
 
     def concerns_us(self) -> bool:

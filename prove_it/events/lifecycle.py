@@ -6,14 +6,16 @@ import os
 import time
 
 from prove_it.base.files import state_dir, write_atomic
+from prove_it.base.lock import Lock
+from prove_it.base.worktree import WorkTree
 from prove_it.events.call import Call
-from prove_it.gate import baseline, books, store
+from prove_it.gate import baseline, books
 from prove_it.gate import session as sessions
-from prove_it.gate.fingerprint import look
 from prove_it.gate.session import Session
-from prove_it.gate.worktree import WorkTree
+from prove_it.git.fingerprint import look
 from prove_it.hosts.contract import CONFIG, PROMPT, START, Answer
 from prove_it.quests import hold
+from prove_it.state import store
 
 BRIEFING = (
     "prove-it: when you end a turn that changed files, ./verify.sh is run, and you are sent back if it fails.\n"
@@ -29,7 +31,7 @@ def answer(call: Call) -> Answer:
     armed = call.tree and call.tree.armed()
     if not call.event.session or not (armed or os.path.exists(call.session_path) or hold.has_lists(call.cwd)):
         return Answer(context=BRIEFING if armed else "")
-    with store.Lock(f"{call.session_path}.lock"):
+    with Lock(f"{call.session_path}.lock"):
         stored = sessions.load(call.session_path)
         session = stored or sessions.blank()
         try:

@@ -6,23 +6,26 @@ import os
 import time
 
 from prove_it.base import admission
+from prove_it.base.builtin import digest
 from prove_it.base.errors import Refusal
+from prove_it.base.lock import Lock
 from prove_it.events import whereabouts
 from prove_it.events.call import Call
-from prove_it.gate import books, decision, store
+from prove_it.gate import books, decision
 from prove_it.gate import session as sessions
-from prove_it.gate.limits import Limits
 from prove_it.gate.session import Session
 from prove_it.gate.settle import Ruling, settle
 from prove_it.gate.stop import Stop, examine
 from prove_it.hosts.contract import Answer
 from prove_it.quests import hold
+from prove_it.run.limits import Limits
+from prove_it.state import store
 
 
 def answer(call: Call) -> Answer:
     limits = Limits.from_environment()
     deadline = time.monotonic() + limits.timeout
-    with store.Lock(f"{call.session_path}.lock", limits.timeout + 30):
+    with Lock(f"{call.session_path}.lock", limits.timeout + 30):
         stored = sessions.load(call.session_path)
         session = stored or sessions.blank()
         if _asked_already(call, session):
@@ -34,7 +37,7 @@ def answer(call: Call) -> Answer:
 
 def _asked_already(call: Call, session: Session) -> bool:
     """A hook that is registered twice is started twice at once, and both get the one answer."""
-    payload, asker = store.digest(call.raw), "plugin" if "CLAUDE_PLUGIN_ROOT" in os.environ else "settings"
+    payload, asker = digest(call.raw), "plugin" if "CLAUDE_PLUGIN_ROOT" in os.environ else "settings"
     twin = payload == session.payload and (call.spawned < session.answered or asker not in session.askers)
     session.payload, session.askers = payload, [*session.askers, asker] if twin else [asker]
     if twin:
@@ -161,8 +164,8 @@ def _new_words(call: Call, session: Session) -> str:
     message, (length, heard) = call.event.message, session.turn.heard
     if not call.event.cumulative:
         return message
-    session.turn.heard = len(message), store.digest(message)
-    return message[length:].strip() if store.digest(message[:length]) == heard else message
+    session.turn.heard = len(message), digest(message)
+    return message[length:].strip() if digest(message[:length]) == heard else message
 
 
 def _admission(claim: str) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from prove_it.base.files import read_or_empty, remove
+from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.events.call import Call
 from prove_it.gate import books
-from prove_it.gate.git import git
 from prove_it.gate.session import Session
-from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.git.command import git
 
 
 def trees(call: Call, session: Session) -> list[WorkTree]:

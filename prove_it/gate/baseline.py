@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
+from prove_it.base.worktree import WorkTree, signature
 from prove_it.gate import books
-from prove_it.gate.fingerprint import look
 from prove_it.gate.session import View
-from prove_it.gate.snapshot import Snapshot, changes, keep, recall
-from prove_it.gate.worktree import WorkTree, signature
+from prove_it.git.fingerprint import look
+from prove_it.git.snapshot import Snapshot, changes, keep, recall
 
 
 def take(tree: WorkTree, host: str, session: str, prompted: bool) -> View:

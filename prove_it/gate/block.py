@@ -8,13 +8,13 @@ import shlex
 from prove_it.base.notice import AUTOMATED
 from prove_it.base.text import clip, one_line, plain
 from prove_it.gate import decision as d
-from prove_it.gate import proofs
-from prove_it.gate.result import Check
 from prove_it.gate.session import Session
-from prove_it.gate.snapshot import changes, recall
 from prove_it.gate.stop import Case
 from prove_it.gate.tally import DISARMED, listed, names_of
+from prove_it.git.snapshot import changes, recall
 from prove_it.ratchet import FAIL, PASS
+from prove_it.run import proofs
+from prove_it.state.runs import Check
 
 SIZE = 4000  # bytes
 CHECKS_SHOWN = 12

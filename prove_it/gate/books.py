@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import time
 
+from prove_it.base.builtin import digest
+from prove_it.base.lock import Lock
 from prove_it.base.record import Record
-from prove_it.evidence.contract import FailedTest, Finding
-from prove_it.gate import store
+from prove_it.base.worktree import WorkTree
 from prove_it.gate.session import View
-from prove_it.gate.worktree import WorkTree
+from prove_it.output.contract import FailedTest
 from prove_it.ratchet import Fact
+from prove_it.rules.contract import Finding
+from prove_it.state import runs as runs
+from prove_it.state import store
+from prove_it.state.store import Form
 
 UNARMED, UNCHANGED, VERIFIED, UNVERIFIED, REVIEW = (
     "unarmed",
@@ -72,7 +77,7 @@ class Filed(Record):
 
     @property
     def key(self) -> str:
-        return store.digest(f"{self.finding.rule}\0{self.finding.field}")
+        return digest(f"{self.finding.rule}\0{self.finding.field}")
 
 
 class Books(Record):
@@ -122,12 +127,10 @@ def read(tree: WorkTree) -> Books:
 
 
 def read_at(folder: str) -> Books:
-    return (
-        store.load(f"{folder}/books", Books, Held, Debt, OpenTurn, Quest, Filed, Finding, FailedTest, Fact) or Books()
-    )
+    return store.load(f"{folder}/books", Books) or Books()
 
 
-class Editing(store.Lock):
+class Editing(Lock):
     """`with Editing(tree) as entry:` changes `entry.books` under a lock and saves them."""
 
     def __init__(self, tree: WorkTree) -> None:
@@ -146,3 +149,7 @@ class Editing(store.Lock):
                 store.save(f"{self.tree.state}/books", self.books)
         finally:
             super().__exit__()
+
+
+for _kind in (Books, Held, Debt, OpenTurn, Quest, Filed, Finding):
+    Form(_kind, _kind.__name__, " ".join(_kind.__annotations__))

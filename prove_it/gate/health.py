@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from prove_it.gate import books, proofs
-from prove_it.gate.worktree import WorkTree
+from prove_it.base.worktree import WorkTree
+from prove_it.gate import books
+from prove_it.run import proofs
 
 
 def last_fired(root: str) -> dict[str, float]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from prove_it.base.files import read_or_empty
-from prove_it.gate import baseline, reflog
-from prove_it.gate.diff import read_blobs
-from prove_it.gate.git import GitError, empty_tree, git, git_list
-from prove_it.gate.reflog import COMMIT, DEPTH, MERGE, REBASE, RESET, SWITCH, Operation
+from prove_it.base.worktree import SCRIPT, WorkTree
+from prove_it.gate import baseline
 from prove_it.gate.session import Session, View
-from prove_it.gate.snapshot import Changes, Snapshot, changes, commit_changes, exists, keep, keep_text, parse_raw
-from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.git import reflog
+from prove_it.git.command import GitError, empty_tree, git, git_list
+from prove_it.git.diff import read_blobs
+from prove_it.git.reflog import COMMIT, DEPTH, MERGE, REBASE, RESET, SWITCH, Operation
+from prove_it.git.snapshot import Changes, Snapshot, changes, commit_changes, exists, keep, keep_text, parse_raw
 
 RECENT = 50  # commits whose changes are looked at one by one
 

@@ -11,17 +11,18 @@ from prove_it import ratchet
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir
 from prove_it.base.record import Record
-from prove_it.evidence.contract import Finding
-from prove_it.gate import books, moved, proofs, tally
+from prove_it.base.worktree import WorkTree
+from prove_it.gate import books, moved, tally
 from prove_it.gate.books import Quest
-from prove_it.gate.fingerprint import look
-from prove_it.gate.limits import Limits
-from prove_it.gate.prove import Result, prove
-from prove_it.gate.result import Run
-from prove_it.gate.runner import Terms
-from prove_it.gate.snapshot import exists
-from prove_it.gate.worktree import WorkTree
+from prove_it.git.fingerprint import look
+from prove_it.git.snapshot import exists
 from prove_it.ratchet import PASS, Progress
+from prove_it.rules.contract import Finding
+from prove_it.run import proofs
+from prove_it.run.limits import Limits
+from prove_it.run.prove import Result, prove
+from prove_it.run.runner import Terms
+from prove_it.state.runs import Run
 
 
 class Report(Record):

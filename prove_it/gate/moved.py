@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from prove_it import rules
 from prove_it.base.files import read_or_empty
 from prove_it.base.record import Record
-from prove_it.evidence import weakening
-from prove_it.evidence.contract import Counts, Finding
-from prove_it.gate import proofs
+from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.gate.books import Filed
-from prove_it.gate.diff import SnapshotDiff
-from prove_it.gate.fingerprint import Look
-from prove_it.gate.prove import Result
-from prove_it.gate.result import Check, Run
-from prove_it.gate.runner import Terms
 from prove_it.gate.session import View
-from prove_it.gate.snapshot import Snapshot, changes, recall, recall_text
-from prove_it.gate.worktree import SCRIPT, WorkTree
+from prove_it.git.diff import SnapshotDiff
+from prove_it.git.fingerprint import Look
+from prove_it.git.snapshot import Snapshot, changes, recall, recall_text
+from prove_it.output.contract import Counts
 from prove_it.ratchet import FAIL, PASS
+from prove_it.rules.contract import Finding
+from prove_it.run import proofs
+from prove_it.run.prove import Result
+from prove_it.run.runner import Terms
+from prove_it.state.runs import Check, Run
 
 REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
 
@@ -34,7 +35,7 @@ def review(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
     if protected := recall(tree, view.protected):
         diff = SnapshotDiff(tree, protected, result.now)
         after_red = _after_red(tree, view, result, diff)
-        by_rule = [Filed(finding, DIFF) for finding in weakening.findings(diff)]
+        by_rule = [Filed(finding, DIFF) for finding in rules.findings(diff)]
         said = {filed.finding.field for filed in after_red if filed.blocks}
         found.lasting = [filed.key for filed in by_rule]
         found.findings += after_red
@@ -58,7 +59,7 @@ def standing(tree: WorkTree, findings: list[Filed], seen: Look, runs: list[Run])
         if filed.protected not in diffs:
             then = recall(tree, filed.protected)
             diffs[filed.protected] = diff = SnapshotDiff(tree, then, seen.snapshot) if then else None
-            by_rule[filed.protected] = weakening.findings(diff) if diff else []
+            by_rule[filed.protected] = rules.findings(diff) if diff else []
         diff = diffs[filed.protected]
         if not diff or filed.branch != seen.branch or _stands(filed, diff, by_rule[filed.protected], runs):
             kept.append(filed)
@@ -75,7 +76,7 @@ def _stands(filed: Filed, diff: SnapshotDiff, by_rule: list[Finding], runs: list
         return not (counts and counts[0]) or _below(counts[0], Counts(*filed.floor))
     if filed.source == BENT:
         return filed.finding.path in diff.changes
-    again = weakening.dodged(filed.tests, diff, diff) if filed.source == DODGED else by_rule
+    again = rules.dodged(filed.tests, diff, diff) if filed.source == DODGED else by_rule
     return any(Filed(finding, filed.source).key == filed.key for finding in again)
 
 
@@ -117,8 +118,8 @@ def _after_red(tree: WorkTree, view: View, result: Result, protected: SnapshotDi
         since_red.paths = [path for path in since_red.paths if path != SCRIPT]  # the replay has judged that edit
         for check in run.having(FAIL):
             tests = check.reading.tests
-            dodged = weakening.dodged(tests, since_red, protected)
-            bent = [] if dodged else weakening.bent(tests, commands, since_red, protected)
+            dodged = rules.dodged(tests, since_red, protected)
+            bent = [] if dodged else rules.bent(tests, commands, since_red, protected)
             found += [Filed(finding, DODGED, True, check.name, tests=tests) for finding in dodged]
             found += [Filed(finding, BENT, False, check.name) for finding in bent]
     return found
@@ -134,7 +135,7 @@ def _floor(tree: WorkTree, view: View, result: Result, protected: SnapshotDiff) 
         floor, counts = _counts_at(result.runs, view.baseline, check), check.reading.counts
         if floor and counts and _below(counts, floor) and _own_tests_changed(tree, view, protected):
             floor = _counts_at(result.runs, view.protected, check)
-        if floor and counts and _below(counts, floor) and not weakening.explained(protected):
+        if floor and counts and _below(counts, floor) and not rules.explained(protected):
             expected = f"at least {floor.ran:,} tests run and at most {floor.skipped:,} skipped"
             actual = f"{counts.ran:,} run and {counts.skipped:,} skipped"
             finding = Finding("count-floor", f"check {check.name}", expected, actual, "")

@@ -7,10 +7,13 @@ import shutil
 import time
 
 from prove_it.base.files import remove
-from prove_it.gate import books, proofs, store
+from prove_it.base.lock import Lock
+from prove_it.base.worktree import WorkTree
+from prove_it.gate import books
 from prove_it.gate import session as sessions
-from prove_it.gate.snapshot import Snapshot
-from prove_it.gate.worktree import WorkTree
+from prove_it.git.snapshot import Snapshot
+from prove_it.run import proofs
+from prove_it.state import store
 
 SESSIONS_KEPT, SNAPSHOTS_KEPT = 200, 50
 SESSION_LIFE = 30 * 86400
@@ -55,7 +58,7 @@ def _prune_tree(home: str, name: str, views: dict[str, list[sessions.View]]) -> 
 
 def _collect(tree: WorkTree, wanted: set[str]) -> None:
     """The newest of each kind are kept too: a hook that is running now has not stored its references yet."""
-    with store.Lock(f"{tree.state}/fingerprint.lock"):
+    with Lock(f"{tree.state}/fingerprint.lock"):
         for kind in ("snapshots", "texts"):
             for name in set(_newest_first(f"{tree.state}/{kind}")[SNAPSHOTS_KEPT:]) - wanted:
                 remove(f"{tree.state}/{kind}/{name}")

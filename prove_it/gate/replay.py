@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 
 from prove_it.base.files import read_or_empty, remove, write_atomic
-from prove_it.gate import ignores, prove, runner
-from prove_it.gate.git import config_variables
-from prove_it.gate.result import Run
-from prove_it.gate.runner import Terms
-from prove_it.gate.snapshot import Snapshot
-from prove_it.gate.worktree import REPLAY_PREFIX, WorkTree
+from prove_it.base.worktree import REPLAY_PREFIX, WorkTree
+from prove_it.git import ignores
+from prove_it.git.command import config_variables
+from prove_it.git.snapshot import Snapshot
+from prove_it.run import prove, runner
+from prove_it.run.runner import Terms
+from prove_it.state.runs import Run
 
 
 def replay(tree: WorkTree, terms: Terms, now: Snapshot, script: bytes) -> Run:

@@ -6,8 +6,9 @@ import os
 import time
 
 from prove_it.base.record import Record
-from prove_it.gate import store
-from prove_it.gate.worktree import WorkTree
+from prove_it.base.worktree import WorkTree
+from prove_it.state import store
+from prove_it.state.store import Form
 
 
 class Turn(Record):
@@ -80,7 +81,7 @@ class Session(Record):
 
 
 def load(path: str) -> Session | None:
-    return store.load(path, Session, Turn, View)
+    return store.load(path, Session)
 
 
 def blank() -> Session:
@@ -89,3 +90,7 @@ def blank() -> Session:
 
 def _name(host_id: str) -> str:
     return host_id[:100] or os.urandom(6).hex()
+
+
+for _kind in (Session, Turn, View):
+    Form(_kind, _kind.__name__, " ".join(_kind.__annotations__))

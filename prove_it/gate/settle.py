@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from prove_it.base.lock import Lock
 from prove_it.base.record import Record
-from prove_it.gate import baseline, books, store
+from prove_it.gate import baseline, books
 from prove_it.gate import decision as d
 from prove_it.gate.books import Books
 from prove_it.gate.session import Session
@@ -63,7 +64,7 @@ def settle(case: Case, session: Session, stop: Stop) -> Ruling:
 
 def _still_running(case: Case, debt: books.Debt) -> bool:
     try:
-        with store.Lock(f"{case.tree.state}/run.lock", patience=-1):
+        with Lock(f"{case.tree.state}/run.lock", patience=-1):
             return False
     except TimeoutError:
         return debt.why == books.RUNNING

@@ -5,21 +5,21 @@ from __future__ import annotations
 import time
 
 from prove_it.base.record import Record
+from prove_it.base.worktree import WorkTree
 from prove_it.gate import baseline, books
 from prove_it.gate.decision import QUIET, RUN, Situation, decide
-from prove_it.gate.fingerprint import look
-from prove_it.gate.limits import Limits
 from prove_it.gate.session import Session, View
-from prove_it.gate.snapshot import Snapshot, exists, recall
-from prove_it.gate.worktree import WorkTree
+from prove_it.git.fingerprint import look
+from prove_it.git.snapshot import Snapshot, exists, recall
 from prove_it.ratchet import PASS
+from prove_it.run.limits import Limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from prove_it.gate.moved import Review
-    from prove_it.gate.prove import Result
+    from prove_it.run.prove import Result
 
 AT_WORK = 6 * 3600  # seconds for which a session that has not ended counts as being at work
 
@@ -110,8 +110,8 @@ def _open(tree: WorkTree, session: Session) -> Case:
 
 def _run(case: Case, stop: Stop) -> None:
     from prove_it.gate import moved
-    from prove_it.gate.prove import prove
-    from prove_it.gate.runner import Terms
+    from prove_it.run.prove import prove
+    from prove_it.run.runner import Terms
 
     tree, view = case.tree, case.view
     view.base, view.last = view.base if exists(tree, view.base) else case.now.base, case.now.id
@@ -140,7 +140,8 @@ def _company(tree: WorkTree, session: Session, stop: Stop) -> bool:
 
 
 def _note_stranded(case: Case) -> None:
-    from prove_it.gate import history, proofs
+    from prove_it.gate import history
+    from prove_it.run import proofs
 
     green = [run.tree for run in proofs.recent(case.tree) if run.verdict == PASS and run.stable]
     proven = (snapshot for name in green if (snapshot := recall(case.tree, name)))

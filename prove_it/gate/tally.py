@@ -5,16 +5,18 @@ from __future__ import annotations
 import sys
 
 from prove_it import ratchet
+from prove_it.base.builtin import digest
 from prove_it.base.text import one_line
-from prove_it.evidence.contract import Reading
+from prove_it.base.worktree import SCRIPT
 from prove_it.gate import decision as d
-from prove_it.gate import moved, proofs, store
+from prove_it.gate import moved
 from prove_it.gate.books import Books, Filed, Quest
-from prove_it.gate.fingerprint import Look
-from prove_it.gate.result import Check
 from prove_it.gate.stop import Case
-from prove_it.gate.worktree import SCRIPT
+from prove_it.git.fingerprint import Look
+from prove_it.output.contract import Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact, Progress
+from prove_it.run import proofs
+from prove_it.state.runs import Check
 
 FINDINGS_KEPT = 500
 DISARMED = Fact(SCRIPT, "an executable verify.sh, as before", "it is deleted or has lost its run bit")
@@ -91,7 +93,7 @@ def file_findings(case: Case, accounts: Books) -> None:
 
 def name_unstable(case: Case, accounts: Books) -> None:
     assert case.result
-    paths = {store.digest(path): path for path in case.result.unstable[:100]}
+    paths = {digest(path): path for path in case.result.unstable[:100]}
     if paths.keys() - set(accounts.unstable):
         accounts.unstable = [*accounts.unstable, *paths][-300:]
         case.notices.append(

@@ -2,7 +2,7 @@
 
 import os
 
-from prove_it.gate.worktree import WorkTree
+from prove_it.base.worktree import WorkTree
 
 
 def main_checkout(root: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from prove_it.base import quickjson
+from prove_it.base import builtin
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude_schema import misshapen
@@ -48,7 +48,7 @@ def note(event: Event) -> None:
         return
     _prune(private_dir(os.path.dirname(path)))
     files = {file: _gate_settings(file) or {} for file in _files(event, _notes(event))}
-    write_atomic(path, quickjson.dumps({"v": _VERSION, "files": files}).encode(), sync=False)
+    write_atomic(path, builtin.dumps({"v": _VERSION, "files": files}).encode(), sync=False)
 
 
 def switches_off(event: Event) -> str:
@@ -113,7 +113,7 @@ def _as_strong(new: dict[str, Any], old: dict[str, Any]) -> bool:
 def _gate_settings(path: str) -> dict[str, Any] | None:
     """What a file says about the gate, and none of its secrets. None if it is missing or Claude Code cannot read it."""
     try:
-        settings = quickjson.loads(read_or_empty(path).decode("utf-8-sig"))
+        settings = builtin.loads(read_or_empty(path).decode("utf-8-sig"))
         if misshapen(settings):
             return None
         env, plugins = settings.get("env") or {}, settings.get("enabledPlugins") or {}
@@ -146,7 +146,7 @@ def _notes_path(event: Event) -> str:
 
 def _notes(event: Event) -> dict[str, Any]:
     try:
-        notes = quickjson.loads(read_or_empty(_notes_path(event)).decode())
+        notes = builtin.loads(read_or_empty(_notes_path(event)).decode())
         return dict(notes["files"]) if notes["v"] == _VERSION else {}
     except (ValueError, LookupError, TypeError):
         return {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prove_it.base import quickjson
+from prove_it.base import builtin
 from prove_it.hosts import dialect
 from prove_it.hosts.contract import END, PROMPT, START, STOP, Answer, Event, Reply
 
@@ -52,7 +52,7 @@ def _harmless(record: dict[str, Any]) -> bool | None:
     if item["type"] != "function_call":
         return False
     if item["name"] in _SHELL_ARGUMENT:
-        return only_reads(quickjson.loads(item["arguments"])[_SHELL_ARGUMENT[item["name"]]])
+        return only_reads(builtin.loads(item["arguments"])[_SHELL_ARGUMENT[item["name"]]])
     return item["name"] in _READING_TOOLS
 
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
 START, PROMPT, STOP, CONFIG, END, OTHER = "start", "prompt", "stop", "config", "end", "other"
+SUBAGENT_STOP, FOLDER = "subagent stop", "folder"  # a subagent wants to end; the session has changed its folder
 
 
 class Event(Record):
@@ -26,6 +27,17 @@ class Event(Record):
     planning: bool = False
     background: list[str] = []  # descriptions of unfinished work that may still edit
     config_file: str = ""
+    model: str = ""  # where the host names it
+    agent: str = ""  # at SUBAGENT_STOP, its id; `cwd`, `transcript` and `message` are then the subagent's own
+    stop_id: str = ""  # equal for all calls about one stop, and for no others; empty if the host gives no such mark
+    registration: str = ""  # tells apart two registrations of the hook, such as a plugin's and the settings'
+
+
+class Activity(Record):
+    """What a stretch of the transcript shows. Paths are absolute, and need not exist."""
+
+    written: list[str] = []  # files given to a tool that edits
+    named: list[str] = []  # paths in shell commands that may write, and the folders that those ran in
 
 
 class Answer(Record):
@@ -52,6 +64,9 @@ if TYPE_CHECKING:
 
         def only_read(self, event: Event, offset: int) -> bool:
             """Whether the transcript, from this byte on, is readable and shows nothing that could edit a file."""
+
+        def activity(self, event: Event, offset: int) -> Activity:
+            """Where the agent and its subagents may have written, by the transcript from this byte on."""
 
         def sandbox(self, event: Event, root: str, scratch: str) -> list[str]:
             """A command prefix that gives verify.sh the agent's rights, plus writing to `scratch`; [] for none.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prove_it.base import quickjson
+from prove_it.base import builtin
 from prove_it.base.errors import Refusal
 from prove_it.hosts.contract import CONFIG, OTHER, START, STOP, Answer, Event, Reply
 
@@ -43,7 +43,7 @@ def reply(kind: str, answer: Answer) -> Reply:
     if answer.context and kind == START:
         context = _encodable(answer.context)
         fields["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": context}
-    return Reply(stdout=quickjson.dumps(fields) + "\n" if fields else "")
+    return Reply(stdout=builtin.dumps(fields) + "\n" if fields else "")
 
 
 def _encodable(words: str) -> str:

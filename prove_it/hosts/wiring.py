@@ -10,7 +10,7 @@ from typing import Any
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
-from prove_it.gate.worktree import WorkTree
+from prove_it.base.worktree import WorkTree
 from prove_it.hosts import NAMES
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.setup import entries, program, settings_file, setup

@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 import msgspec
 
 from prove_it.base.errors import Refusal
-from prove_it.gate.worktree import find_root
+from prove_it.base.worktree import find_root
 from prove_it.ledger.lines import CATCHES, Ledger, Line
 from prove_it.ledger.turns import ENDINGS, Turns
 

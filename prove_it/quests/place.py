@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from prove_it.gate import worktree
+from prove_it.base import worktree
 
 FOLDER = ".prove-it"
 # Look for the file, not the folder: ~/.prove-it also holds the ledger.

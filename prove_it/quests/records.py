@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from prove_it.base import worktree
 from prove_it.base.record import Record
-from prove_it.gate import worktree
 from prove_it.quests.place import portable
 from prove_it.ratchet import MAX_TRIES, Progress
 

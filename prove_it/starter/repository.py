@@ -5,8 +5,8 @@ from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
-from prove_it.gate.git import forget_redirects
-from prove_it.gate.worktree import find_root
+from prove_it.base.worktree import find_root
+from prove_it.git.command import forget_redirects
 
 
 def root_of(directory: Path) -> Path:

@@ -1,0 +1,1 @@
+"""What git knows of a work tree: snapshots, ignore rules, diffs and history."""

@@ -1,0 +1,80 @@
+"""HEAD's reflog as operations: the agent's own commits, and the moves that bring in other people's."""
+
+from __future__ import annotations
+
+from prove_it.base.builtin import digest
+from prove_it.base.record import Record
+from prove_it.base.worktree import WorkTree
+from prove_it.git.command import GitError, git_list
+
+DEPTH = 1000
+COMMIT, SWITCH, RESET, MERGE, REBASE = "commit", "switch", "reset", "merge", "rebase"
+_FROM_AFAR = ("pull", "origin/", "upstream/", "@{u", "FETCH_HEAD")
+
+
+class Entry(Record):
+    mark: str  # finds this entry again; it holds no commit message, which may be long or secret
+    commit: str
+    time: int
+    message: str
+
+
+class Operation(Record):
+    kind: str
+    old: str
+    new: str
+    other: str  # what was brought in: the commit switched to, merged, or rebased onto
+    by_hand: bool = False  # conflicts were resolved or commits edited, so `new` holds the agent's work too
+    from_afar: bool = False
+
+
+def entries(tree: WorkTree, depth: int = DEPTH) -> list[Entry]:
+    """Newest first."""
+    try:
+        lines = git_list(tree, "log", "-g", "-z", f"-n{depth}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+    except GitError:  # no commit yet
+        return []
+    found = []
+    for line in lines:
+        commit, selector, message = line.split(" ", 2)
+        found.append(Entry(f"{commit} {selector} {digest(message)}", commit, int(selector[6:-1]), message))
+    return found
+
+
+def operations(head: str, oldest_first: list[Entry]) -> list[Operation]:
+    found: list[Operation] = []
+    rebase = None
+    for entry in oldest_first:
+        action, _, detail = entry.message.partition(": ")
+        kind = _kind(action, detail)
+        if rebase:
+            rebase.new = entry.commit
+            rebase.by_hand |= not action.endswith(("(pick)", "(finish)"))
+            if action.endswith("(abort)"):
+                found.pop()
+            rebase = None if action.endswith(("(finish)", "(abort)")) else rebase
+        elif kind:
+            source = detail if kind in (RESET, REBASE) else ""
+            afar = any(word in f"{action} {source}" for word in _FROM_AFAR)
+            other = f"{entry.commit}^2" if kind == MERGE else entry.commit
+            found.append(Operation(kind, head, entry.commit, other, action == "commit (merge)", afar))
+            rebase = found[-1] if kind == REBASE else None
+        head = entry.commit
+    if rebase:
+        rebase.by_hand = True  # it has stopped halfway
+    return found
+
+
+def _kind(action: str, detail: str) -> str:
+    verb = action.partition(" ")[0]
+    if action.endswith("(start)"):
+        return REBASE
+    if action == "commit (merge)" or (verb in ("pull", "merge") and detail.startswith("Merge made")):
+        return MERGE
+    if verb in ("commit", "cherry-pick", "revert", "am") or action.endswith(("(continue)", "(pick)")):
+        return COMMIT
+    if verb in ("checkout", "pull", "merge", "initial") or action.endswith("(abort)"):
+        return SWITCH
+    if action == "rebase" and detail.startswith("checkout "):  # of a branch that is up to date, or an old git's --apply
+        return SWITCH
+    return RESET if verb in ("reset", "branch") else ""  # `checkout -B` logs "branch: Reset to"

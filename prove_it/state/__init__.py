@@ -1,0 +1,1 @@
+"""All that the gate stores, and the only code that writes it."""

@@ -1,0 +1,66 @@
+"""The files of stored state: a line with the format's version and a checksum, then JSON."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.builtin import digest, dumps, loads
+from prove_it.base.errors import Refusal
+from prove_it.base.files import private_dir, read_or_empty, write_atomic
+from prove_it.base.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    R = TypeVar("R", bound=Record)
+
+VERSION = 2
+TAG = "//"  # the key that names an object's form; no path can be this key
+
+
+class Form:
+    """How one kind of record is written. Tag and keys are the format, so classes and fields can be renamed freely.
+
+    `keys` lists the stored keys. `KEY=FIELD` is a key whose field has another name. Other fields are not stored.
+    """
+
+    def __init__(self, kind: type[Record], tag: str, keys: str) -> None:
+        self.kind, self.tag = kind, tag
+        self.fields = {word.partition("=")[0]: word.rpartition("=")[2] for word in keys.split()}
+        FORMS[tag] = _FORM_OF[kind] = self
+
+
+FORMS: dict[str, Form] = {}
+_FORM_OF: dict[type, Form] = {}
+
+
+def save(path: str, record: Record) -> None:
+    body = dumps(record, default=_encode).encode()
+    private_dir(os.path.dirname(path))
+    write_atomic(path, f"prove-it {VERSION} {digest(body)}\n".encode() + body, sync=False)
+
+
+def load(path: str, kind: type[R]) -> R | None:
+    """None if the file is missing or damaged: every caller then takes the side that runs the gate."""
+    header, _, body = read_or_empty(path).partition(b"\n")
+    words = header.split()
+    if len(words) != 3 or not words[1].isdigit() or words[2] != digest(body).encode():
+        return None
+    version, text = int(words[1]), body.decode()
+    if version > VERSION:
+        raise Refusal(f"{path} was written by a newer prove-it; upgrade this one")
+    record: R = loads(text, object_hook=_decode)
+    return record
+
+
+def _encode(record: Record) -> dict[str, Any]:
+    form = _FORM_OF[type(record)]
+    return {TAG: form.tag, **{key: getattr(record, field) for key, field in form.fields.items()}}
+
+
+def _decode(stored: dict[str, Any]) -> Any:
+    if TAG not in stored:
+        return stored
+    form = FORMS[stored[TAG]]
+    return form.kind(**{field: stored[key] for key, field in form.fields.items() if key in stored})

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from prove_it.base.worktree import WorkTree, find_root
+from prove_it.git.command import GitError, git
+from tests.support import Repo
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("xcrun: error: invalid active developer path", "xcrun: error: invalid active developer path"),
+        (
+            "warning: slow\nfatal: not yours\nTo allow it, call:\n\tgit config",
+            "fatal: not yours To allow it, call: git config",
+        ),
+        ("", "it gave no reason"),
+    ],
+)
+def test_a_failure_gives_the_reason_and_gits_advice(repo, home, monkeypatch, said, reason):
+    Repo(home / "bin").write({"git": f"#!/bin/sh\necho '{said}' >&2\nexit 1\n"})
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+    with pytest.raises(GitError, match=f"{repo.root}: {reason}$"):
+        git(WorkTree(str(repo.root)), "status")
+
+
+def test_a_failure_leaves_the_trace_out(repo):
+    with pytest.raises(GitError, match=r": fatal: [^|]*nowhere$"):
+        git(WorkTree(str(repo.root)), "cat-file", "-t", "nowhere", GIT_TRACE2_PERF="2")
+
+
+def test_an_empty_git_folder_is_no_root_to_git_or_to_us(repo):
+    root = repo.sh("mkdir -p sub/.git && git -C sub rev-parse --show-toplevel").strip()
+    assert find_root(f"{root}/sub") == root == str(repo.root)
