@@ -7,31 +7,16 @@ import stat
 import time
 
 from prove_it.base.files import private_dir, read_or_empty
-from prove_it.base.lock import Lock
 from prove_it.base.record import Record
-from prove_it.base.worktree import REPLAY_PREFIX, WorkTree, signature, stat_signature
+from prove_it.base.worktree import WorkTree, signature, stat_signature
 from prove_it.git import index
 from prove_it.git.command import GitError, disable_own_programs, git, quoted
 from prove_it.git.snapshot import Snapshot, derive_id, keep, keep_text
-from prove_it.state import store
-from prove_it.state.store import Form
+from prove_it.state import snapshots
+from prove_it.state.snapshots import Memory
 
 LARGE = 5_000_000  # bytes; a larger file goes by its stat data
 MANY_HIDDEN = 500  # more newly ignored files than this are a build folder, and go by stat data too
-
-
-class Memory(Record):
-    """What the last look found, so that the next one reads only what has changed."""
-
-    seed: index.Seed | None = None
-    snapshot: Snapshot | None = None
-    branch: str = ""
-    entries: dict[str, list[str]] = {}  # path -> [stat signature, entry]
-    our_index: str = ""
-    user_index: str = ""
-    staged: list[str] = []
-    rules: str = ""
-    caches: list[str] = []
 
 
 class Look(Record):
@@ -42,9 +27,8 @@ class Look(Record):
 
 def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
     rules = dict(pinned or {})
-    with Lock(f"{tree.state}/fingerprint.lock"):
-        path = f"{tree.state}/fingerprint"
-        old = store.load(path, Memory) or Memory()
+    with snapshots.lock(tree):
+        old = snapshots.load_memory(tree)
         new = old.replace()
         try:
             snapshot = _take(tree, new, rules)
@@ -53,7 +37,7 @@ def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
             snapshot = _take(tree, new, rules)
         new.snapshot = snapshot = _identify(tree, old.snapshot, snapshot)
         if new != old:
-            store.save(path, new)
+            snapshots.save_memory(tree, new)
     return Look(snapshot, rules, new.branch)
 
 
@@ -97,7 +81,7 @@ def _entries(
     trusted: dict[str, str] = {}
     for path, old in suspects.items():
         full = f"{tree.root}/{path}"
-        if path.rpartition("/")[2].startswith(REPLAY_PREFIX) or full.startswith(f"{tree.home}/"):
+        if full.startswith(f"{tree.home}/"):
             continue  # our own files; the state folder is inside a repository of dotfiles
         try:
             about = os.lstat(full)
@@ -158,7 +142,7 @@ def _folder_entry(tree: WorkTree, path: str, old: str, rules: dict[str, str]) ->
 
 
 def _identify(tree: WorkTree, last: Snapshot | None, new: Snapshot) -> Snapshot:
-    if last and new.replace(id=last.id) == last and os.path.exists(f"{tree.state}/snapshots/{last.id}"):
+    if last and new.replace(id=last.id) == last and snapshots.is_kept(tree, last.id):
         return last
     try:
         new.id = derive_id(tree, last, new) if last else ""
@@ -166,6 +150,3 @@ def _identify(tree: WorkTree, last: Snapshot | None, new: Snapshot) -> Snapshot:
         new.id = ""
     keep(tree, new)
     return new
-
-
-Form(Memory, "memory", "seed snapshot branch entries our_index user_index staged rules caches")

@@ -9,16 +9,9 @@ from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
 from prove_it.git.command import GitError, call, empty_tree, git, git_list
 from prove_it.git.snapshot import entry
-from prove_it.state.store import Form
+from prove_it.state.snapshots import Seed
 
 UNBORN = "(initial)"
-
-
-class Seed(Record):
-    head: str  # as git status names it
-    base: str
-    submodules: dict[str, str]  # path -> entry in `base`
-    absent: list[str] = []  # the outermost paths that a sparse checkout leaves out; git does not look there
 
 
 class Status(Record):
@@ -119,6 +112,3 @@ def _clear_flags(tree: WorkTree, flagged: dict[str, str]) -> None:
     if flagged:
         listing = "".join(f"{about[2:]}\t{path}\0" for path, about in flagged.items())
         _private(tree, "update-index", "-z", "--index-info", stdin=listing)
-
-
-Form(Seed, "seed", "head base submodules absent")

@@ -1,29 +1,16 @@
-"""A work tree's content at one moment: a commit, plus the files that differ from it.
-
-An entry is "MODE OBJECT-ID" as in git, "stat ..." or "repo ..." where content is not kept, and "" for no file.
-"""
+"""Comparing snapshots, and finding stored ones whose commits git still has."""
 
 from __future__ import annotations
 
-import os
-
 from prove_it.base.builtin import digest
-from prove_it.base.files import private_dir, read_or_empty, write_atomic
-from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
 from prove_it.git.command import git, git_list
-from prove_it.state import store
-from prove_it.state.store import Form
-
-Changes = dict[str, list[str]]  # path -> [old entry, new entry]
-
-
-class Snapshot(Record):
-    base: str  # a commit, or the empty tree before the first one
-    files: Changes = {}  # against `base`
-    script: str = ""  # the digest of verify.sh's bytes; empty if it is missing or not executable
-    hidden: list[str] = []  # those of `files` that a new ignore rule covers
-    id: str = ""  # the same for the same content, whatever the base
+from prove_it.state import snapshots
+from prove_it.state.snapshots import Changes as Changes
+from prove_it.state.snapshots import Snapshot as Snapshot
+from prove_it.state.snapshots import keep as keep
+from prove_it.state.snapshots import keep_text as keep_text
+from prove_it.state.snapshots import recall_text as recall_text
 
 
 def changes(tree: WorkTree, old: Snapshot, new: Snapshot) -> Changes:
@@ -65,16 +52,9 @@ def derive_id(tree: WorkTree, known: Snapshot, new: Snapshot) -> str:
     return f"{value:024x}"
 
 
-def keep(tree: WorkTree, snapshot: Snapshot) -> str:
-    """Store a snapshot and return its id. One that was not taken from the disk gets an id that matches nothing."""
-    snapshot.id = snapshot.id or os.urandom(12).hex()
-    store.save(f"{tree.state}/snapshots/{snapshot.id}", snapshot)
-    return snapshot.id
-
-
 def recall(tree: WorkTree, snapshot_id: str) -> Snapshot | None:
     """None also if its base is gone, as after `git gc` or in a repository made anew."""
-    snapshot = store.load(f"{tree.state}/snapshots/{snapshot_id}", Snapshot)
+    snapshot = snapshots.load(tree, snapshot_id)
     return snapshot if snapshot and exists(tree, snapshot.base) else None
 
 
@@ -83,19 +63,3 @@ def exists(tree: WorkTree, commit: str) -> bool:
     if unknown and not git(tree, "cat-file", "--batch-check", stdin=f"{commit}\n").endswith(" missing\n"):
         tree.known_commits.add(commit)
     return commit in tree.known_commits
-
-
-def keep_text(tree: WorkTree, text: bytes) -> str:
-    """Store a version of verify.sh or of the ignore rules under its digest."""
-    name = digest(text)
-    if recall_text(tree, name) is None:
-        write_atomic(f"{private_dir(f'{tree.state}/texts')}/{name}", text, sync=False)
-    return name
-
-
-def recall_text(tree: WorkTree, name: str) -> bytes | None:
-    text = read_or_empty(f"{tree.state}/texts/{name}")
-    return text if digest(text) == name else None
-
-
-Form(Snapshot, "snapshot", "base files script hidden id")
