@@ -13,7 +13,7 @@ from prove_it.gate.stop import Case
 from prove_it.gate.tally import DISARMED, listed, names_of
 from prove_it.git.snapshot import changes, recall
 from prove_it.ratchet import FAIL, PASS
-from prove_it.run import proofs
+from prove_it.state import runs as stored
 from prove_it.state.runs import Check
 
 SIZE = 4000  # bytes
@@ -53,7 +53,7 @@ def _content(case: Case, session: Session) -> tuple[str, list[Section], str]:
         findings = [one_line(str(filed.finding), 500) for filed in sorted(case.news, key=lambda f: not f.blocks)]
         log = case.review.replay.log if case.review.replay else ""
         return "verify.sh passes only because the gate moved", [([_UNDO], findings)], log
-    locked = proofs.locked(case.tree)
+    locked = stored.locked(case.tree)
     bad = [check for check in run.checks if check.verdict != PASS]
     bad.sort(key=lambda check: (check.verdict != FAIL, check.name not in locked))
     sections = [_section(case, session, check, check.name in locked) for check in bad[:CHECKS_SHOWN]]

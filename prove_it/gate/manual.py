@@ -18,10 +18,10 @@ from prove_it.git.fingerprint import look
 from prove_it.git.snapshot import exists
 from prove_it.ratchet import PASS, Progress
 from prove_it.rules.contract import Finding
-from prove_it.run import proofs
 from prove_it.run.limits import Limits
 from prove_it.run.prove import Result, prove
 from prove_it.run.runner import Terms
+from prove_it.state import runs as stored
 from prove_it.state.runs import Run
 
 
@@ -52,11 +52,11 @@ def status(tree: WorkTree) -> Report:
     accounts = books.read(tree)
     if not accounts.fired:
         fix = "run `prove-it doctor`" if tree.armed() else "it has no executable verify.sh: run `prove-it init`"
-        last = proofs.recent(tree)[-1:]
+        last = stored.recent(tree)[-1:]
         quests = _quests(tree, last[0]) if last else []
         return Report(books.UNVERIFIED, quests, [], f"no hook has fired in {tree.root}; {fix}")
     seen = look(tree) if accounts.findings or accounts.open else None
-    standing = moved.standing(tree, accounts.findings, seen, proofs.recent(tree)) if seen else []
+    standing = moved.standing(tree, accounts.findings, seen, stored.recent(tree)) if seen else []
     report = Report(accounts.verdict, accounts.quests, [filed.finding for filed in standing])
     if accounts.debt or accounts.verdict == books.UNVERIFIED:
         return report.replace(verdict=books.UNVERIFIED, reason=accounts.debt.why if accounts.debt else accounts.reason)
@@ -78,7 +78,7 @@ def accept(tree: WorkTree) -> tuple[list[Finding], bool]:
     seen = look(tree)
     with books.Editing(tree) as entry:
         accounts = entry.books
-        standing = moved.standing(tree, accounts.findings, seen, proofs.recent(tree))
+        standing = moved.standing(tree, accounts.findings, seen, stored.recent(tree))
         removed = bool(accounts.debt) and not tree.armed()
         accounts.findings = []
         if removed:
@@ -118,7 +118,7 @@ def _clear_debt(tree: WorkTree, result: Result, quests: list[Quest]) -> None:
 
 def _quests(tree: WorkTree, result: Run) -> list[Quest]:
     """A run by hand spends no try, and settles nothing that is red."""
-    locked = proofs.locked(tree)
+    locked = stored.locked(tree)
     quests = [
         tally.quest_of(check, Progress(check.verdict, 0, check.reading.facts), check.name in locked)
         for check in result.checks

@@ -14,9 +14,9 @@ from prove_it.git.snapshot import Snapshot, changes, recall, recall_text
 from prove_it.output.contract import Counts
 from prove_it.ratchet import FAIL, PASS
 from prove_it.rules.contract import Finding
-from prove_it.run import proofs
 from prove_it.run.prove import Result
 from prove_it.run.runner import Terms
+from prove_it.state import runs as stored
 from prove_it.state.runs import Check, Run
 
 REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
@@ -93,7 +93,7 @@ def _replay(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
 
     run = replay(tree, terms, result.now, script)
     # A pass under the edited script is no sign that the earlier one ever passed.
-    locked = {name for name, first in proofs.locked(tree).items() if first != result.now.script and not view.own_script}
+    locked = {name for name, first in stored.locked(tree).items() if first != result.now.script and not view.own_script}
     names = {check.name for check in result.run.checks}
     findings = []
     for check in run.checks:

@@ -12,7 +12,7 @@ from prove_it.base.worktree import WorkTree
 from prove_it.gate import books
 from prove_it.gate import session as sessions
 from prove_it.git.snapshot import Snapshot
-from prove_it.run import proofs
+from prove_it.state import runs as stored
 from prove_it.state import store
 
 SESSIONS_KEPT, SNAPSHOTS_KEPT = 200, 50
@@ -48,7 +48,7 @@ def _prune_tree(home: str, name: str, views: dict[str, list[sessions.View]]) -> 
     elif accounts.root:
         tree = WorkTree(accounts.root, home)
         wanted = {part for filed in accounts.findings for part in (filed.protected, filed.script)}
-        wanted |= {part for run in proofs.recent(tree) for part in (run.tree, run.after)}
+        wanted |= {part for run in stored.recent(tree) for part in (run.tree, run.after)}
         wanted |= {part for turn in accounts.open.values() for part in vars(turn.terms).values()}
         wanted |= {accounts.debt.left, *vars(accounts.debt.terms).values()} if accounts.debt else set()
         for view in views.get(accounts.root, []):

@@ -141,9 +141,9 @@ def _company(tree: WorkTree, session: Session, stop: Stop) -> bool:
 
 def _note_stranded(case: Case) -> None:
     from prove_it.gate import history
-    from prove_it.run import proofs
+    from prove_it.state import runs as stored
 
-    green = [run.tree for run in proofs.recent(case.tree) if run.verdict == PASS and run.stable]
+    green = [run.tree for run in stored.recent(case.tree) if run.verdict == PASS and run.stable]
     proven = (snapshot for name in green if (snapshot := recall(case.tree, name)))
     if aside := history.stranded(case.tree, case.view, case.now, list(proven)):
         case.notices.append(f"UNVERIFIED work lies outside the work tree and was not checked: {', '.join(aside[:5])}.")

@@ -16,6 +16,7 @@ from prove_it.git.fingerprint import Look
 from prove_it.output.contract import Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact, Progress
 from prove_it.run import proofs
+from prove_it.state import runs as stored
 from prove_it.state.runs import Check
 
 FINDINGS_KEPT = 500
@@ -32,7 +33,7 @@ def quests(case: Case) -> list[Quest]:
     names = {check.name for check in checks}
     gone = dict.fromkeys(filed.check for filed in case.news if filed.check and filed.check not in names)
     checks = [*checks, *(Check(name, PASS) for name in gone if name != SCRIPT)]
-    locked = proofs.locked(case.tree)
+    locked = stored.locked(case.tree)
     found = []
     for check in checks:
         findings = [filed for filed in case.news if _concerns(filed, check, checks)]

@@ -1,19 +1,13 @@
-"""What earlier runs have shown: proofs of whole trees, and which checks are locked."""
+"""What earlier runs have shown of whole trees."""
 
 from __future__ import annotations
 
 import os
 
 from prove_it.base.builtin import digest
-from prove_it.base.lock import Lock
-from prove_it.base.record import Record
-from prove_it.base.worktree import WorkTree
 from prove_it.ratchet import FAIL, PASS
-from prove_it.state import store
 from prove_it.state.runs import Run
-from prove_it.state.store import Form
 
-RUNS_KEPT = 30
 # Measured differences between an agent's shell and a hook in the three hosts; none should decide a check.
 _HOST_VARIABLES = frozenset(
     {"_", "SHLVL", "PWD", "OLDPWD", "AI_AGENT", "TERM", "COLORTERM", "NO_COLOR", "LC_CTYPE", "COLUMNS", "LINES"}
@@ -21,14 +15,6 @@ _HOST_VARIABLES = frozenset(
     | {"GCM_INTERACTIVE", "GH_PROMPT_DISABLED", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PLUGIN_ROOT", "PLUGIN_DATA"}
 )
 _HOST_PREFIXES = ("CLAUDE", "CODEX_", "GEMINI_", "GIT_CONFIG_")
-
-
-class Runs(Record):
-    runs: list[Run] = []  # oldest first
-
-
-class Locks(Record):
-    checks: dict[str, str] = {}  # name -> the digest of the verify.sh under which it first passed
 
 
 def environment_digest() -> str:
@@ -39,19 +25,6 @@ def environment_digest() -> str:
             del kept[name]
     kept["PATH"] = ":".join(part for part in kept.get("PATH", "").split(":") if "/codex-arg0" not in part)
     return digest(repr(sorted(kept.items())))
-
-
-def recent(tree: WorkTree) -> list[Run]:
-    return (store.load(f"{tree.state}/runs", Runs) or Runs()).runs
-
-
-def bank(tree: WorkTree, earlier: list[Run], run: Run) -> None:
-    """The caller holds the work tree's run lock."""
-    store.save(f"{tree.state}/runs", Runs([*earlier, run][-RUNS_KEPT:]))
-    passed = {check.name: run.script for check in run.having(PASS)}
-    if passed.keys() - locked(tree).keys():
-        with Lock(f"{locks_path(tree)}.lock"):
-            store.save(locks_path(tree), Locks(passed | locked(tree)))
 
 
 def trusted(run: Run) -> bool:
@@ -71,16 +44,3 @@ def proof(runs: list[Run], snapshot_id: str, base: str) -> Run | None:
         if run.verdict == PASS and stands_for(run, snapshot_id, base):
             return run
     return None
-
-
-def locked(tree: WorkTree) -> dict[str, str]:
-    """The checks that have ever passed in this repository, in any of its worktrees."""
-    return (store.load(locks_path(tree), Locks) or Locks()).checks
-
-
-def locks_path(tree: WorkTree) -> str:
-    return f"{tree.home}/locks/{digest(tree.common_dir())}"
-
-
-Form(Runs, "runs", "runs")
-Form(Locks, "locks", "checks")

@@ -12,6 +12,7 @@ from prove_it.git.snapshot import Changes, Snapshot, changes
 from prove_it.ratchet import REVIEW
 from prove_it.run import proofs, runner
 from prove_it.run.runner import Terms
+from prove_it.state import runs as stored
 from prove_it.state.runs import Check, Run, unchecked
 
 
@@ -20,24 +21,25 @@ class Result(Record):
     now: Snapshot  # the tree as the run left it
     runs: list[Run] = []  # the recent ones, this one among them
     unstable: list[str] = []  # paths that changed during a second run too
+    ran: bool = False  # verify.sh was started for this result
 
 
 def prove(tree: WorkTree, terms: Terms, now: Snapshot, pinned: dict[str, str] | None = None) -> Result:
     asked = time.time()
-    runs = proofs.recent(tree)
+    runs = stored.recent(tree)
     if terms.by_hook and (proof := proofs.proof(runs, now.id, terms.base)):
         return Result(proof, now, runs)
     try:
         with run_lock(tree, terms) as lock:
             if lock.waited:
                 now = look(tree, pinned).snapshot
-            runs = proofs.recent(tree)
+            runs = stored.recent(tree)
             shared = [run for run in runs if run.finished > asked and proofs.stands_for(run, now.id, terms.base)]
             if terms.by_hook and shared and shared[-1].verdict != REVIEW:
                 return Result(shared[-1], now, runs)
             result = _run_until_stable(tree, terms, runs, now, pinned)
-            proofs.bank(tree, runs, result.run)
-            return result.replace(runs=[*runs, result.run])
+            stored.remember(tree, runs, result.run)
+            return result.replace(runs=[*runs, result.run], ran=True)
     except TimeoutError:
         return Result(waited_in_vain(terms), now, runs)
 
@@ -96,4 +98,5 @@ def _run_once(tree: WorkTree, terms: Terms, runs: list[Run], now: Snapshot) -> R
 
 def changed_paths(tree: WorkTree, terms: Terms, now: Snapshot) -> list[str]:
     found = changes(tree, Snapshot(terms.base), now)
-    return sorted(path for path, (_, new) in found.items() if path not in now.hidden or not new.startswith("stat"))
+    hidden = set(now.hidden)
+    return sorted(path for path, (_, new) in found.items() if path not in hidden or not new.startswith("stat"))

@@ -36,6 +36,8 @@ class Terms(Record):
     full: bool = False  # run `--slow` checks too, and no `--quick`
     known: str = ""  # the digest of the known failures that are honoured; empty for none
     all_known: Callable[[Check], bool] | None = None  # whether a red check has only those
+    may_be_flaky: Callable[[Check], bool] | None = None  # whether a red check is to be run once more
+    accept_last: bool = False  # the latest run stands, even a red one, if it was of this very tree
     sandbox: Callable[[str, str], list[str]] | None = None  # (root, a folder to keep writable) -> command prefix
     progress: Callable[[str], None] | None = None  # called with the records' folder while the script runs
 

@@ -1,12 +1,24 @@
-"""What one run of verify.sh showed."""
+"""What each recent run of verify.sh showed, and which checks are locked."""
 
 from __future__ import annotations
 
+import os
+
+from prove_it.base.builtin import digest, dumps
+from prove_it.base.files import remove
+from prove_it.base.lock import Lock
 from prove_it.base.record import Record
-from prove_it.output.contract import Counts, FailedTest, Reading
+from prove_it.base.worktree import WorkTree
+from prove_it.output.contract import Counts, FailedTest, NamedFailure, Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
+from prove_it.state import store
 from prove_it.state.store import Form
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+RUNS_KEPT = 30
 GAP = "\x1f"  # joins a check's folder and arguments into its call
 
 
@@ -41,14 +53,96 @@ class Run(Record):
     stable: bool = True  # false if files changed under it, so that it proves no tree
     by_hook: bool = False
     environment: str = ""  # a digest
+    number: int = 0  # counts the runs of one work tree, since the clock may be set back
+    ended_early: bool = False  # the script exited 0 before it reached its end
 
     @property
     def verdict(self) -> str:
         verdicts = {check.verdict for check in self.checks}
-        return FAIL if FAIL in verdicts else REVIEW if REVIEW in verdicts else PASS
+        if FAIL in verdicts:
+            return FAIL
+        return REVIEW if REVIEW in verdicts else PASS
 
     def having(self, verdict: str) -> list[Check]:
         return [check for check in self.checks if check.verdict == verdict]
+
+
+class Runs(Record):
+    runs: list[Run] = []  # oldest first
+
+
+class Locks(Record):
+    checks: dict[str, str] = {}  # name -> the digest of the verify.sh under which it first passed
+
+
+class FailureRows(Record):
+    """Rows, not records: there may be 50,000 of them."""
+
+    rows: list[list[Any]] = []
+
+
+def unchecked(name: str, expected: str, actual: str, seconds: float = 0) -> Check:
+    return Check(name, REVIEW, None, seconds, Reading([Fact(name, expected, actual)], 1))
+
+
+def recent(tree: WorkTree) -> list[Run]:
+    """Oldest first. Their `reading.failures` are empty: ask `failures`."""
+    return (store.load(f"{tree.state}/runs", Runs) or Runs()).runs
+
+
+def remember(tree: WorkTree, earlier: list[Run], run: Run) -> None:
+    """Number `run`, store it after `earlier`, and lock the checks that passed. The caller holds the run lock."""
+    run.number = earlier[-1].number + 1 if earlier else 1
+    for check in run.checks:
+        if check.reading.failures:
+            check.failures_file = _store_failures(tree, check.reading.failures)
+    kept = [*earlier, run][-RUNS_KEPT:]
+    store.save(f"{tree.state}/runs", Runs(kept))
+    _drop_unnamed_failures(tree, kept)
+    passed = {check.name: run.script for check in run.having(PASS) if not check.partial}
+    if passed.keys() - locked(tree).keys():
+        with Lock(f"{locks_path(tree)}.lock"):
+            store.save(locks_path(tree), Locks(passed | locked(tree)))
+
+
+def failures(tree: WorkTree, check: Check) -> list[NamedFailure]:
+    """Every failure of a check, fresh or stored. Empty if its file is lost."""
+    if check.reading.failures or not check.failures_file:
+        return check.reading.failures
+    stored = store.load(f"{tree.state}/failures/{check.failures_file}", FailureRows) or FailureRows()
+    return [
+        NamedFailure(name, Fact(*fact), count, tool, test and FailedTest(*test))
+        for name, fact, count, tool, test in stored.rows
+    ]
+
+
+def locked(tree: WorkTree) -> dict[str, str]:
+    """The checks that have ever passed in this repository, in any of its worktrees."""
+    return (store.load(locks_path(tree), Locks) or Locks()).checks
+
+
+def locks_path(tree: WorkTree) -> str:
+    return f"{tree.home}/locks/{digest(tree.common_dir())}"
+
+
+def _store_failures(tree: WorkTree, named: list[NamedFailure]) -> str:
+    rows = [_row(failure) for failure in named]
+    name = digest(dumps(rows))
+    store.save(f"{tree.state}/failures/{name}", FailureRows(rows))
+    return name
+
+
+def _row(failure: NamedFailure) -> list[Any]:
+    fact, test = failure.fact, failure.test
+    where = test and [test.path, test.name]
+    return [failure.name, [fact.field, fact.expected, fact.actual], failure.count, failure.tool, where]
+
+
+def _drop_unnamed_failures(tree: WorkTree, kept: list[Run]) -> None:
+    folder = f"{tree.state}/failures"
+    if os.path.isdir(folder):
+        for name in set(os.listdir(folder)) - {check.failures_file for run in kept for check in run.checks}:
+            remove(f"{folder}/{name}")
 
 
 Form(Fact, "fact", "field expected actual")
@@ -58,8 +152,11 @@ Form(Reading, "reading", "facts total lines tests counts accounted unfinished ob
 Form(
     Check, "check", "name verdict exit_code seconds reading call inputs folder reused known slow partial failures_file"
 )
-Form(Run, "run", "checks exit_code seconds finished log tree after script base stable by_hook environment")
-
-
-def unchecked(name: str, expected: str, actual: str, seconds: float = 0) -> Check:
-    return Check(name, REVIEW, None, seconds, Reading([Fact(name, expected, actual)], 1))
+Form(
+    Run,
+    "run",
+    "checks exit_code seconds finished log tree after script base stable by_hook environment number ended_early",
+)
+Form(Runs, "runs", "runs")
+Form(Locks, "locks", "checks")
+Form(FailureRows, "failures", "rows")

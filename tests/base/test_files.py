@@ -3,8 +3,8 @@ import os
 import pytest
 
 from prove_it.base.files import state_dir, write_atomic
-from prove_it.run.proofs import Locks
 from prove_it.state import store
+from prove_it.state.runs import Locks
 
 
 @pytest.mark.parametrize(("xdg", "base"), [("/state", "/state"), ("", "/h/.local/state"), ("state", "/h/.local/state")])
