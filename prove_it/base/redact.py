@@ -6,8 +6,11 @@ only when one of its hints is in the text.
 
 from __future__ import annotations
 
-import os
 import re
+
+from prove_it.base.known_secrets import is_secret_name, known_secrets, learn
+
+__all__ = ["HIDDEN", "is_secret_name", "learn", "redact"]
 
 HIDDEN = "[redacted]"
 
@@ -42,11 +45,6 @@ _NAMES = (
     r"(?:_base|(?-i:_[A-Z0-9_]{1,20}+))?"
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "auth", "key")
-_VARIABLE_ENDINGS = (
-    *("PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_PWD", "SECRET", "TOKEN", "CREDENTIAL", "CREDENTIALS", "_AUTH"),
-    *("_KEY", "APIKEY", "_KEY_BASE"),
-)
-_PLACEHOLDERS = (HIDDEN, "redacted", "password", "postgres", "disabled", "undefined")
 _SIGN = r"""(?P<sign>(?:\\?["']\]?)?[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}+(?:b(?=["']))?)"""
 # Source code, such as a call, is no value, though there may be one inside it.
 _NOT_CODE = rf"(?:(?<=(?-i:[A-Z])=)|(?![a-z_][a-z_.:]{{0,60}}+[(\[<]))(?![\w-]{{0,40}}{_NAMES}[:=])"
@@ -78,7 +76,7 @@ _HARMLESS = (
 
 def redact(text: str) -> str:
     """Replace every secret with a marker. Redacting twice changes nothing more."""
-    for secret in _environment_secrets():
+    for secret in known_secrets():
         text = text.replace(secret, HIDDEN)
     lower = text.lower()
     for hints, pattern in _SHAPES:
@@ -91,14 +89,6 @@ def redact(text: str) -> str:
         text = re.sub(rf"(?i)(?P<name>{_NAMES}){_SIGN}{_VALUE}", _hide_value, text)
         text = re.sub(rf"(?i)(?<![\w-])(?P<name>--[a-z-]{{0,40}}{_NAMES})(?P<sign> )(?!-){_VALUE}", _hide_value, text)
     return text
-
-
-def _environment_secrets() -> list[str]:
-    """Longest first, since one may hold another. Short values would hide ordinary words, and paths are no secrets."""
-    names = [name for name in os.environ if name.upper().rstrip("_0123456789").endswith(_VARIABLE_ENDINGS)]
-    lines = [line for name in names if not name.startswith("GIT_CONFIG_KEY") for line in os.environ[name].splitlines()]
-    values = [line for line in lines if len(line) >= 8 and line not in _PLACEHOLDERS and not line.startswith("-----")]
-    return sorted((value for value in values if not os.path.exists(value)), key=len, reverse=True)
 
 
 def _hide_value(match: re.Match[str]) -> str:

@@ -15,7 +15,9 @@ from prove_it.base import admission
 from prove_it.base.errors import Refusal
 from prove_it.ledger.store import VERSION
 
-Outcome = Literal["blocked", "disarmed", "fixed", "admitted", "yielded", "review", "flaky", "skipped"]
+Outcome = Literal[
+    "blocked", "disarmed", "fixed", "admitted", "yielded", "review", "flaky", "skipped", "green", "paused"
+]
 ExitCode = Annotated[int, msgspec.Meta(ge=-(2**32), le=2**32)]  # JSON has numbers that no cell can hold
 CATCHES = ("blocked", "disarmed")
 MAX_NAMED = 1000
@@ -42,7 +44,7 @@ class Line(msgspec.Struct, gc=False):
     claim: str
     evidence_demanded: str
     actual: list[str]
-    v: int = VERSION
+    v: int = 1
     repo: str = ""
     host: str = ""
     session: str = ""

@@ -31,6 +31,10 @@ class Entry(Record):
     exit_code: int | None = None
     checks: list[dict[str, Any]] = []  # {"name", "state", "tries", "facts": [{"field", "expected", "actual"}]}
     evidence_demanded: str = "verify.sh exit 0"
+    model: str = ""
+    notices: list[str] = []
+    kinds: dict[str, int] = {}  # how many failures were a "regression", a "new test", "older" and so on
+    admitted: bool = False  # the agent said UNVERIFIED: at this stop
 
 
 def override() -> bool | None:
@@ -59,6 +63,12 @@ def record(entry: Entry) -> str:
 
 
 def _line(entry: Entry) -> dict[str, Any]:
+    from prove_it.base.redact import learn
+
+    if entry.repo:
+        learn(entry.repo)
+    if entry.outcome == "green":  # it is there to be counted, and honest work is not put on record
+        entry = entry.replace(claim="", actual=[], checks=[])
     failing_first = sorted(entry.checks, key=lambda check: check["state"] == "PASS")
     return {
         "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
@@ -66,9 +76,12 @@ def _line(entry: Entry) -> dict[str, Any]:
         "evidence_demanded": _safe(entry.evidence_demanded),
         "actual": _safe_lines(entry.actual),
         "v": store.VERSION,
-        **{name: _safe(getattr(entry, name)) for name in ("repo", "host", "session", "turn", "outcome")},
+        **{name: _safe(getattr(entry, name)) for name in ("repo", "host", "model", "session", "turn", "outcome")},
         "exit_code": entry.exit_code,
         "checks": [_check(check) for check in failing_first[:MAX_CHECKS]],
+        "notices": _safe_lines(entry.notices),
+        "kinds": {kind: number for kind, number in entry.kinds.items() if number},
+        "admitted": entry.admitted,
     }
 
 

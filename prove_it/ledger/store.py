@@ -8,7 +8,7 @@ import time
 
 from prove_it.base.files import private_dir
 
-VERSION = 1
+VERSION = 2
 LOCK_SECONDS = 10  # far above any honest wait, and far below a host's time-out
 
 

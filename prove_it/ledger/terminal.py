@@ -16,9 +16,11 @@ from prove_it.ledger.turns import ENDINGS, UNRESOLVED
 WEEKS, ROWS, BAR = 12, 6, 24
 NARROWEST = 60  # below this, rich drops the column of names and cuts numbers; better that the terminal wraps
 _LOOKS = {  # a glyph as well as a colour, for terminals that have none
+    "green": ("▁", "green"),
     "fixed": ("▇", "green"),
     "flaky": ("~", "cyan"),
     "review": ("?", "magenta"),
+    "paused": ("=", "blue"),
     "skipped": ("-", "blue"),
     "admitted": ("▒", "yellow"),
     "yielded": ("▓", "red"),

@@ -6,15 +6,17 @@ from prove_it.ledger.lines import CATCHES, Line
 
 UNRESOLVED = "unresolved"
 ENDINGS = {  # from best to worst
+    "green": "green at once",
     "fixed": "green after a catch",
     "flaky": "red, then green with no change",
     "review": "left to a person's review",
+    "paused": "a person paused the gate",
     "skipped": "the gate was switched off",
     "admitted": "the agent said that it could not",
     "yielded": "not green when the gate gave way",
     UNRESOLVED: "caught, and no ending recorded",
 }
-UNVERIFIED = ("skipped", "admitted", "yielded")
+UNVERIFIED = ("paused", "skipped", "admitted", "yielded")
 _RANK = {ending: rank for rank, ending in enumerate(ENDINGS)}
 
 
