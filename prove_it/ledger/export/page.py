@@ -1,29 +1,26 @@
 """The ledger as one web page. Its text travels as JSON, and page.js shows it only through text nodes."""
 
-import base64
-import hashlib
 import json
 from datetime import date, datetime
 from importlib.resources import files
-from string import Template
 from typing import Any, BinaryIO
 
+from prove_it.base.page import document
 from prove_it.base.text import plain
 from prove_it.ledger.lines import CATCHES, Line
 from prove_it.ledger.report import Report
 from prove_it.ledger.summary import monday
 from prove_it.ledger.turns import ENDINGS, UNVERIFIED, Turn
 
+TITLE = "prove-it ledger"
+
 
 def write(report: Report, file: BinaryIO) -> None:
     template, style, script = (
         files("prove_it.ledger.export").joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
     )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    head, tail = (
-        Template(half).substitute(style=style, script=script, digest=digest, about=_json(_about(report)))
-        for half in template.split("$lines")
-    )
+    head, tail = document(TITLE, template, style, script).split("$lines")
+    head = head.replace("$about", _json(_about(report)))
     file.write(head.encode())
     for number, (line, time, turn) in enumerate(report.lines()):
         file.write((",\n" * bool(number) + _json(_line(line, time, turn))).encode())
