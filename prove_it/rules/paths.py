@@ -162,3 +162,33 @@ def is_doc(path: str) -> bool:
         return True
     in_docs = folders(path)[:1] in (["doc"], ["docs"]) and not language(path)
     return in_docs or extension(path) in ("md", "mdx", "rst", "adoc")
+
+
+CODE = {*LANGUAGES, "pyi", "java", "kt", "kts", "rb", "php", "cs", "sh", "bash", "zsh"}
+SETTINGS = {"json", "jsonc", "toml", "ini", "cfg", "yml", "yaml", "xml", "gradle", "snap", "ambr"}
+SECRET_ENDS = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".netrc", ".npmrc", ".pypirc")
+
+
+def is_test(path: str) -> bool:
+    """Tests, and their helpers and data."""
+    return is_test_side(path)
+
+
+def is_source(path: str) -> bool:
+    """Part of the product: no test, document or setting of a check."""
+    if is_test(path) or is_doc(path) or is_foreign(path) or name(path).startswith((".git", "verify.")):
+        return False
+    return not (config_tool(path) or is_host_settings(path) or is_pipeline(path))
+
+
+def is_read(path: str) -> bool:
+    """Whether a rule may read this file's text."""
+    if name(path).endswith(SECRET_ENDS) or name(path).startswith((".env", "id_")) or is_foreign(path):
+        return False
+    return (
+        extension(path) in CODE
+        or is_test(path)
+        or is_task_file(path)
+        or bool(config_tool(path))
+        or is_host_settings(path)
+    )

@@ -1,0 +1,1 @@
+"""Real parsers for code, shell scripts and settings. Nothing here knows of diffs or of rules."""
