@@ -27,6 +27,7 @@ class NamedFailure(Record):
     count: int = 1  # how often it occurs, as one lint error may in one file
     tool: str = ""
     test: FailedTest | None = None
+    package: str = ""  # the prefix of its lines in a monorepo's output, with which `name` begins
 
 
 class Reading(Record):
@@ -41,3 +42,4 @@ class Reading(Record):
     accounted: bool = False  # `failures` add up to the tools' own totals, and nothing else went wrong, such as a crash
     unfinished: str = ""  # the name of a test runner that started and never printed its summary
     obstacle: str = ""  # why nothing could be checked: a program that is missing, or a daemon that is off
+    doubt: str = ""  # why `accounted` is false, as a clause for a person to read

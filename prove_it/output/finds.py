@@ -12,6 +12,7 @@ from prove_it.output.parser import Failure, Parser
 from prove_it.output.telling import MAX_LINES, WIDTH, shown
 
 MAX_TESTS = 200
+MAX_FAILURES = 2000
 READ = "\0"  # stands in for text that a parser has read; pages hold none of their own
 
 
@@ -48,7 +49,7 @@ class Finds:
     def _note(self, heading: re.Match[str], end: int) -> None:
         if self.parser.describe is None:
             return
-        if not self._is_new_test(heading) and len(self.failures) >= MAX_TESTS:
+        if not self._is_new_test(heading) and len(self.failures) >= MAX_FAILURES:
             self.more += 1
         # Redacted whole, because a secret may span lines of which a parser takes only some.
         elif failure := self.parser.describe(heading, redact(heading.string[heading.end() : end])):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from prove_it.output import diagnostics, go, javascript, python, rust
-from prove_it.output.contract import FailedTest, Reading
+from prove_it.output.contract import FailedTest, NamedFailure, Reading
 from prove_it.output.finds import MAX_TESTS, READ, Finds
+from prove_it.output.obstacles import obstacle_in
 from prove_it.output.pages import Page, pages, shapes
 from prove_it.output.parser import Failure, path_of
 from prove_it.output.summaries import Tally
@@ -55,7 +56,25 @@ def read_failure(path: str, root: str) -> Reading:
     failures = _in_turns(by_tool)
     total = sum(_total(tool, len(by_tool[tool]), finds, tally) for tool in by_tool)
     reading = Reading([_fact(each) for each in failures[:MAX_FACTS]], total, lines, _tests(failures), tally.counts())
+    named: dict[str, NamedFailure] = {}
+    for tool, found in by_tool.items():
+        for each in found:
+            name = _name(tool, each).removeprefix(f"{root}/")
+            named.setdefault(name, NamedFailure(name, _fact(each), 0, tool, each.test)).count += 1
+    reading.failures = list(named.values())
+    reading.accounted = 0 < total == len(failures) and all(not each.test or each.test.name for each in failures)
+    if not failures:
+        reading.obstacle = next(filter(None, (obstacle_in(line, root) for line in lines)), "")
     return _relative(reading, root) if root.strip("/") else reading
+
+
+def _name(tool: str, failure: Failure) -> str:
+    if not failure.test:
+        return f"{path_of(failure.place)}: {failure.actual}"
+    if tool == "pytest":
+        function, bracket, parameters = failure.title.partition("[")
+        return f"{failure.test.path}::{function.replace('.', '::')}{bracket}{parameters}"
+    return f"{failure.test.path} {failure.title}".strip()
 
 
 def _by_tool(finds: list[Finds]) -> dict[str, list[Failure]]:

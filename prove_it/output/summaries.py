@@ -78,6 +78,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._sums: dict[str, Numbers] = {}
+        self._last: dict[str, int] = {}
 
     def add(self, page: Page) -> bool:
         """Says whether the page held any."""
@@ -86,12 +87,14 @@ class Tally:
             if holds(page.text, *hints) and not self._superseded(tool):
                 for match in filter(page.owns, re.finditer(pattern, page.text)):
                     old, new = self._sums.get(tool, (0, 0, 0)), numbers(match[1])
+                    self._last[tool] = new[2]
                     self._sums[tool] = (old[0] + new[0], old[1] + new[1], old[2] + new[2])
         return self._sums != before
 
     def counts(self) -> Counts | None:
         sums = [numbers for tool, numbers in self._sums.items() if not self._superseded(tool)]
-        return Counts(sum(max(each[0], 0) for each in sums), sum(each[1] for each in sums)) if sums else None
+        failed = sum(number for tool, number in self._last.items() if not self._superseded(tool))
+        return Counts(sum(max(each[0], 0) for each in sums), sum(each[1] for each in sums), failed) if sums else None
 
     def failed(self, tool: str) -> int:
         return self._sums.get(tool, (0, 0, 0))[2]

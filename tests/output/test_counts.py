@@ -33,7 +33,8 @@ COUNTS = {
 @pytest.mark.parametrize("name", COUNTS)
 def test_counts(name, captured, log):
     path = log(captured(name))
-    assert counts(path) == read(path).counts == Counts(*COUNTS[name])
+    assert counts(path) == read(path).counts
+    assert counts(path).replace(failed=0) == Counts(*COUNTS[name])
 
 
 def test_summaries_add_up(captured, log):

@@ -1,0 +1,75 @@
+"""Why a command could check nothing: a program that is not installed, or a daemon that is off."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+
+_SHELL = r"(?:\S*sh|\S+: (?:line )?\d+)(?:: (?:exec|eval))?"
+_PROGRAMS = (
+    rf"{_SHELL}: (\S+): (?:(?:command )?not found|No such file or directory)$",
+    r"(?:g?make(?:\[\d+\])?|xargs): (\S+): (?:[Cc]ommand not found|No such file or directory)$",
+    r"(?:\S*env: |timeout: failed to run command )['\u2018]?([^\s'\u2019]+)['\u2019]?: No such file or directory$",
+    r"(?:\S+ )?command not found: (\S+)$",
+    r"error: (?:no such command|Failed to spawn): `(\S+)`",
+    r'npm (?:error|ERR!) npx canceled due to missing packages .*\["(.+?)@',
+    r"pyenv: (\S+): command not found",
+)
+_MODULE = r"\S*python[\d.]*: No module named '?([\w.]+)'?$"
+_PROGRAM_OR_SCRIPT = r'.*(?:error|ERR_PNPM\w+\W*) Command "(\S+)" not found'
+_DAEMONS = (
+    (r".*(?:[Cc]annot|[Ff]ailed to|trying to) connect to the [Dd]ocker (?:daemon|API)", "the Docker daemon"),
+    (r".*(?:Cannot connect to Podman|unable to connect to Podman)", "Podman"),
+    (
+        r"(?:psql|createdb|dropdb|pg_\w+): .*(?:connection to server .* failed: (?:Conn|No such)|not connect)",
+        "PostgreSQL",
+    ),
+    (r"ERROR 200[23] \(HY000\): Can't connect to", "MySQL"),
+    (r"Could not connect to Redis at ", "Redis"),
+    (r"The connection to the server \S+ was refused", "the Kubernetes cluster"),
+)
+_INSTALLED = r"(?:^|/)(?:\.?venv|\.?env|\.tox|node_modules|vendor)/"
+# Where nothing else tells a tool from a module or script of the project.
+_TOOLS = frozenset(
+    {"pytest", "mypy", "ruff", "flake8", "pylint", "pyright", "black", "isort", "coverage", "tox", "nox"}
+    | {"jest", "vitest", "mocha", "tsc", "eslint", "prettier", "biome", "playwright", "turbo", "nx"}
+)
+
+
+def obstacle_in(line: str, root: str) -> str:
+    """The obstacle that this line reports, if any. What the project itself should hold is broken, not missing."""
+    for pattern in _PROGRAMS:
+        if (found := re.match(pattern, line)) and _is_installed_program(found[1], root):
+            return f"{found[1]} is not installed"
+    if (found := re.match(_MODULE, line)) and _is_installed_module(found[1], root):
+        return f"the Python module {found[1]} is not installed"
+    if (found := re.match(_PROGRAM_OR_SCRIPT, line)) and found[1] in _TOOLS:
+        return f"{found[1]} is not installed"
+    return next((f"{daemon} cannot be reached" for pattern, daemon in _DAEMONS if re.match(pattern, line)), "")
+
+
+def _is_installed_program(program: str, root: str) -> bool:
+    if "/" not in program:
+        is_file_name = re.search(r"\.[a-z]+$", program)
+        return not is_file_name and (program in _TOOLS or not _was_committed(root, program))
+    return bool(re.search(_INSTALLED, program) or re.match(r"/(?:usr|opt|bin)/(?:.*/)?(?<=bin/)[^/]+$", program))
+
+
+def _is_installed_module(module: str, root: str) -> bool:
+    package = module.partition(".")[0]
+    if package in _TOOLS:
+        return True
+    return package == module and _was_committed(root, f"{package}.py", f"{package}/*.py") is False
+
+
+def _was_committed(root: str, *names: str) -> bool | None:
+    """Whether the project ever held such a file, in any folder. None if git cannot say."""
+    if not root:
+        return None
+    command = ["git", "-C", root, "log", "-1", "--format=%h", "--", *(f":(glob)**/{name}" for name in names)]
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        return bool(subprocess.run(command, env=environment, capture_output=True, timeout=5, check=True).stdout)
+    except (OSError, subprocess.SubprocessError):
+        return None
