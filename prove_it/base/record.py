@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from typing import Any, Self, dataclass_transform
 else:
 
-    def dataclass_transform():
+    def dataclass_transform(**options):
         return lambda cls: cls
 
 
@@ -21,12 +21,13 @@ class Record:
     def __init__(self, *values: Any, **named: Any) -> None:
         fields: tuple[str, ...] = self._fields  # type: ignore[attr-defined]
         given = dict(zip(fields[: len(values)], values, strict=True), **named)
+        own = self.__dict__
         for name in fields:
             if name in given:
                 value = given.pop(name)
             elif isinstance(value := getattr(type(self), name), list | dict):
                 value = value.copy()
-            setattr(self, name, value)
+            own[name] = value
         if given:
             raise TypeError(f"{type(self).__name__} has no field {', '.join(given)}")
 
@@ -38,3 +39,11 @@ class Record:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+
+@dataclass_transform(frozen_default=True)
+class Frozen(Record):
+    """A record that is never changed: `replace` gives a new one."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} is frozen; use replace({name}=...)")

@@ -50,6 +50,10 @@ def load(path: str, kind: type[R]) -> R | None:
     version, text = int(words[1]), body.decode()
     if version > VERSION:
         raise Refusal(f"{path} was written by a newer prove-it; upgrade this one")
+    if version < VERSION:
+        from prove_it.state.migrations import upgrade
+
+        text = upgrade(text, version)
     record: R = loads(text, object_hook=_decode)
     return record
 

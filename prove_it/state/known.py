@@ -1,0 +1,66 @@
+"""What is remembered about verify.known: who added which lines, and which failures have been seen mended.
+
+Each set of lines maps "CHECK<tab>NAME" to a count. They are separate files, since each may hold 50,000.
+"""
+
+from __future__ import annotations
+
+from prove_it.base.lock import Lock
+from prove_it.base.record import Frozen
+from prove_it.base.worktree import WorkTree
+from prove_it.state import runs, store
+from prove_it.state.store import Form
+
+Lines = dict[str, int]
+
+
+class StoredLines(Frozen):
+    lines: Lines = {}
+    branch: str = ""
+
+
+def approved(tree: WorkTree) -> Lines:
+    """Added or accepted by a person, in any work tree of the repository."""
+    return _load(f"{runs.locks_path(tree)}.approved").lines
+
+
+def unapproved(tree: WorkTree) -> Lines:
+    """Lines that an agent added or raised, each with the count that it had before."""
+    return _load(f"{runs.locks_path(tree)}.unapproved").lines
+
+
+def mended(tree: WorkTree, branch: str) -> Lines:
+    """Lines of which a whole run in this work tree saw fewer, each with the count that it saw."""
+    stored = _load(f"{tree.state}/mended")
+    return stored.lines if stored.branch == branch else {}
+
+
+def distrust(tree: WorkTree, earlier_counts: Lines) -> None:
+    with _lock(tree):
+        store.save(f"{runs.locks_path(tree)}.unapproved", StoredLines(earlier_counts | unapproved(tree)))
+
+
+def approve(tree: WorkTree, lines: Lines, listed: Lines) -> None:
+    """A person vouches for `lines`. `listed` is all that the file holds now: an approval goes with its line."""
+    with _lock(tree):
+        kept = {line: min(count, listed[line]) for line, count in (approved(tree) | lines).items() if line in listed}
+        store.save(f"{runs.locks_path(tree)}.approved", StoredLines(kept))
+        for path in (f"{runs.locks_path(tree)}.unapproved", f"{tree.state}/mended"):
+            stored = _load(path)
+            store.save(path, stored.replace(lines={k: n for k, n in stored.lines.items() if k not in lines}))
+
+
+def lock_mended(tree: WorkTree, branch: str, lines: Lines) -> None:
+    with _lock(tree):
+        store.save(f"{tree.state}/mended", StoredLines(mended(tree, branch) | lines, branch))
+
+
+def _load(path: str) -> StoredLines:
+    return store.load(path, StoredLines) or StoredLines()
+
+
+def _lock(tree: WorkTree) -> Lock:
+    return Lock(f"{runs.locks_path(tree)}.known.lock")
+
+
+Form(StoredLines, "known", "lines branch")

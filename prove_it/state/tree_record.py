@@ -1,0 +1,110 @@
+"""What is remembered of one work tree across sessions: its debt, its last turn and its open findings."""
+
+from __future__ import annotations
+
+from prove_it.base.builtin import digest
+from prove_it.base.record import Frozen
+from prove_it.output.contract import FailedTest
+from prove_it.ratchet import Fact
+from prove_it.rules.contract import Finding, Notice
+from prove_it.state import runs as runs  # it declares the forms of Fact and FailedTest
+from prove_it.state.store import Form
+from prove_it.state.watches import Baseline
+
+
+class Source:
+    """Which kind of evidence made a finding, and so how to see that it was undone."""
+
+    RULES = "rules"
+    RUN = "run"
+    KNOWN = "known"
+    EDIT = "edit"  # made by format 1; it stands while its file differs
+
+
+class Debt(Frozen):
+    reason: str
+    stamp: float  # tells one debt from the next
+    baseline: Baseline
+    left: str  # the snapshot as the debtor left it
+
+
+class OpenTurn(Frozen):
+    start: str  # snapshot
+    baseline: Baseline
+    prompted: bool  # if not, the session has only been launched
+
+
+class Presence(Frozen):
+    began: float
+    seen: float
+    ended: bool = False
+
+
+class CheckQuest(Frozen):
+    """A check as a quest of the ratchet. Its fields are those of `status --json`."""
+
+    name: str
+    state: str
+    tries: int = 0
+    locked: bool = False
+    facts: list[Fact] = []
+    lines: list[str] = []
+    total: int = 0
+    seconds: float = 0
+    reused: bool = False
+    slow: bool = False
+    kinds: dict[str, int] = {}  # how many of its failures are of each kind
+
+
+class OpenFinding(Frozen):
+    """A finding, with what it takes to see later whether it has been undone."""
+
+    finding: Finding
+    source: str
+    evasion: bool = False  # it took a red test or check out of the run
+    check: str = ""
+    protected: str = ""  # the snapshot that it was found against
+    tests: list[FailedTest] = []  # the red ones, for an evasion
+    floor: list[int] = []  # tests run and skipped, for a count that fell
+    branch: str = ""
+    told: bool = False  # the person has heard of it
+
+    @property
+    def id(self) -> str:
+        return digest(f"{self.finding.rule}\0{self.finding.field}")[:8]
+
+
+class LastTurn(Frozen):
+    turn: str = ""
+    verdict: str = ""
+    reason: str = ""
+    quests: list[CheckQuest] = []
+    notices: list[Notice] = []
+    lists: str = ""  # the verdict of the quest lists that it held, if that is not green
+    lists_text: str = ""
+
+
+class TreeRecord(Frozen):
+    root: str = ""
+    fired: dict[str, float] = {}  # host -> when
+    sessions: dict[str, Presence] = {}
+    open: dict[str, OpenTurn] = {}  # by session: turns that have not stopped yet
+    debt: Debt | None = None
+    disarmed: str = ""  # a snapshot without verify.sh that a person has accepted
+    base: str = ""  # of the latest session, so that its agent's `prove-it run` checks what the hook would
+    last: LastTurn = LastTurn()
+    findings: list[OpenFinding] = []
+    accepted: dict[str, float] = {}  # the digest of a finding's text -> when a person accepted it
+    flaky: list[str] = []  # lines as in verify.known
+    unstable: list[str] = []  # digests of paths already named as changing in every run
+
+
+Form(Finding, "finding", "rule field expected actual path")
+Form(Notice, "notice", "rule field text path")
+Form(Debt, "debt", "reason stamp baseline left")
+Form(OpenTurn, "open-turn", "start baseline prompted")
+Form(Presence, "presence", "began seen ended")
+Form(CheckQuest, "quest", "name state tries locked facts lines total seconds reused slow kinds")
+Form(OpenFinding, "open-finding", "finding source evasion check protected tests floor branch told")
+Form(LastTurn, "last-turn", "turn verdict reason quests notices lists lists_text")
+Form(TreeRecord, "tree", "root fired sessions open debt disarmed base last findings accepted flaky unstable")

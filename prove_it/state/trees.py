@@ -1,0 +1,181 @@
+"""The transitions of a work tree's record. Each takes the lock, changes the record and saves it."""
+
+from __future__ import annotations
+
+import time
+
+from prove_it import ratchet
+from prove_it.base.builtin import digest
+from prove_it.base.lock import Lock
+from prove_it.base.record import Frozen
+from prove_it.base.worktree import WorkTree
+from prove_it.state import store
+from prove_it.state.outcome import Reason, Ruling, Verdict
+from prove_it.state.tree_record import CheckQuest, Debt, LastTurn, OpenFinding, OpenTurn, Presence, TreeRecord
+from prove_it.state.watches import Watch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+FILE = "books"  # its name since format 1
+SESSIONS_KEPT, FINDINGS_KEPT, FLAKY_KEPT, UNSTABLE_KEPT = 50, 500, 500, 300
+
+
+class Visitor(Frozen):
+    """The session that an event came from."""
+
+    host: str
+    key: str
+    began: float
+
+
+class StopRecord(Frozen):
+    """What a stop leaves in the record."""
+
+    ruling: Ruling
+    last: LastTurn
+    findings: list[OpenFinding] | None = None  # all that stand; None if that was not looked into
+    flaky: list[str] = []
+    unstable: list[str] = []
+
+
+def read(tree: WorkTree) -> TreeRecord:
+    return read_at(tree.state)
+
+
+def read_at(folder: str) -> TreeRecord:
+    return store.load(f"{folder}/{FILE}", TreeRecord) or TreeRecord()
+
+
+def session_starts(tree: WorkTree) -> list[float]:
+    return [presence.began for presence in read(tree).sessions.values() if not presence.ended]
+
+
+def notice_abandoned_turns(tree: WorkTree, now: str, reason: str) -> TreeRecord:
+    """A host that is killed in mid-turn sends no event at all, so the next session has to notice."""
+
+    def change(record: TreeRecord) -> TreeRecord:
+        abandoned = {key: turn for key, turn in record.open.items() if turn.prompted and turn.start != now}
+        for key, turn in abandoned.items():
+            record = _closed(record, key).replace(debt=record.debt or Debt(reason, time.time(), turn.baseline, now))
+        return record
+
+    return _update(tree, change)
+
+
+def open_turn(tree: WorkTree, visitor: Visitor, watch: Watch, prompted: bool, interrupted: bool = False) -> None:
+    def change(record: TreeRecord) -> TreeRecord:
+        record = _seen(record, visitor)
+        if interrupted and not record.debt:
+            record = _owing(record, Reason.INTERRUPTED, watch)
+        others = {key: turn for key, turn in record.open.items() if turn.prompted and key in record.sessions}
+        own = OpenTurn(watch.turn_start, watch.baseline, prompted)
+        return record.replace(base=watch.baseline.base, open={**others, visitor.key: own})
+
+    _update(tree, change)
+
+
+def disarm_by_person(tree: WorkTree, visitor: Visitor) -> None:
+    _update(tree, lambda record: _closed(record, visitor.key).replace(last=LastTurn(verdict=Verdict.UNARMED)))
+
+
+def owe(tree: WorkTree, reason: str, watch: Watch) -> None:
+    _update(tree, lambda record: _owing(record, reason, watch))
+
+
+def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -> TreeRecord:
+    def change(record: TreeRecord) -> TreeRecord:
+        if stop.ruling.debt:
+            record = _owing(record, stop.ruling.debt, watch)
+        elif stop.ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED):
+            record = record.replace(debt=None)
+        elif record.debt and record.debt.baseline.tree == watch.last:  # an unchecked change was taken back
+            record = record.replace(debt=None)
+        if stop.findings is not None:
+            record = record.replace(findings=stop.findings[:FINDINGS_KEPT])
+        return _seen(record, visitor).replace(
+            last=stop.last,
+            base=watch.baseline.base,
+            open={key: turn for key, turn in record.open.items() if key != visitor.key and turn.prompted},
+            flaky=list(dict.fromkeys([*record.flaky, *stop.flaky]))[-FLAKY_KEPT:],
+            unstable=[*record.unstable, *stop.unstable][-UNSTABLE_KEPT:],
+        )
+
+    return _update(tree, change)
+
+
+def end_session(tree: WorkTree, visitor: Visitor, unfinished: Watch | None) -> None:
+    def change(record: TreeRecord) -> TreeRecord:
+        if unfinished and not record.debt:
+            record = _owing(record, Reason.SESSION_ENDED, unfinished)
+        presence = Presence(visitor.began, time.time(), ended=True)
+        return _closed(record, visitor.key).replace(sessions={**record.sessions, visitor.key: presence})
+
+    _update(tree, change)
+
+
+def prove_by_person(tree: WorkTree, now: str, quests: list[CheckQuest]) -> None:
+    """A green run in a person's shell clears the debt."""
+
+    def change(record: TreeRecord) -> TreeRecord:
+        if not (record.debt or record.open or record.last.verdict in ("", Verdict.UNVERIFIED)):
+            return record
+        last = record.last.replace(verdict=Verdict.VERIFIED, reason=Reason.GREEN, quests=quests)
+        turns = {key: turn.replace(start=now) for key, turn in record.open.items()}
+        return record.replace(debt=None, last=last, open=turns)
+
+    _update(tree, change)
+
+
+def note_flaky(tree: WorkTree, lines: list[str]) -> None:
+    _update(tree, lambda record: record.replace(flaky=list(dict.fromkeys([*record.flaky, *lines]))[-FLAKY_KEPT:]))
+
+
+def accept_findings(tree: WorkTree, accepted: list[OpenFinding], standing: list[OpenFinding]) -> None:
+    """`standing` are those that remain."""
+
+    def change(record: TreeRecord) -> TreeRecord:
+        stamps = record.accepted | {digest(str(each.finding)): time.time() for each in accepted}
+        record = record.replace(findings=standing, accepted=dict(list(stamps.items())[-FINDINGS_KEPT:]))
+        if standing or record.last.verdict != Verdict.REVIEW:
+            return record
+        quests = [_accepted(quest) for quest in record.last.quests]
+        return record.replace(last=record.last.replace(verdict=Verdict.VERIFIED, reason=Reason.GREEN, quests=quests))
+
+    _update(tree, change)
+
+
+def accept_disarmed(tree: WorkTree, now: str) -> None:
+    _update(tree, lambda record: record.replace(debt=None, disarmed=now, last=LastTurn(verdict=Verdict.UNARMED)))
+
+
+def _update(tree: WorkTree, change: Callable[[TreeRecord], TreeRecord]) -> TreeRecord:
+    with Lock(f"{tree.state}/{FILE}.lock"):
+        record = change(read(tree).replace(root=tree.root))
+        store.save(f"{tree.state}/{FILE}", record)
+    return record
+
+
+def _owing(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:
+    baseline = watch.baseline
+    if record.debt and baseline.tree:  # the earlier debt is cleared only by going back to where that one began
+        baseline = baseline.replace(tree=record.debt.baseline.tree)
+    return record.replace(debt=Debt(reason, time.time(), baseline, watch.last))
+
+
+def _closed(record: TreeRecord, key: str) -> TreeRecord:
+    return record.replace(open={other: turn for other, turn in record.open.items() if other != key})
+
+
+def _seen(record: TreeRecord, visitor: Visitor) -> TreeRecord:
+    sessions = {key: presence for key, presence in record.sessions.items() if key != visitor.key}
+    sessions[visitor.key] = Presence(visitor.began, time.time())
+    fired = {**record.fired, visitor.host: time.time()}
+    return record.replace(fired=fired, sessions=dict(list(sessions.items())[-SESSIONS_KEPT:]))
+
+
+def _accepted(quest: CheckQuest) -> CheckQuest:
+    if quest.state != ratchet.REVIEW:
+        return quest
+    return quest.replace(state=ratchet.settle(ratchet.Progress(quest.state), accepted=True).state, facts=[])

@@ -1,0 +1,118 @@
+"""What one session knows of one work tree. The records are frozen; their methods are the transitions.
+
+A field that holds a "snapshot" holds its id in state/snapshots.py.
+"""
+
+from __future__ import annotations
+
+import time
+
+from prove_it.base.record import Frozen
+from prove_it.state.outcome import Reason, Ruling
+from prove_it.state.store import Form
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.state.snapshots import Snapshot
+
+TOLD_KEPT, WRITTEN_KEPT = 2000, 200
+
+
+class Baseline(Frozen):
+    """What the agent's work is compared with."""
+
+    tree: str = ""  # the last snapshot that owed nothing; empty after a red run, which only a green run clears
+    judged: str = ""  # the last snapshot that the rules have no more to say about
+    protected: str = ""  # the snapshot at session start, plus all later changes that were not the agent's
+    script: str = ""  # the stored text of verify.sh; empty if the tree was not armed
+    base: str = ""  # PROVE_IT_BASE
+
+
+class History(Frozen):
+    """How far git's logs have been read, and what they showed."""
+
+    logs: str = ""  # their stat data, so that an idle stop need not read them
+    reflog: str = ""  # the mark of the last entry read
+    stashes: list[str] = []
+    tips: list[str] = []  # of local branches, whose commits are not the agent's
+    before_merge: list[str] = []  # `protected` and `script` before a merge that may yet be aborted
+    commits: list[str] = []  # the agent's, this session
+    unchecked: list[str] = []  # its commits and stashes since the baseline
+    left: list[str] = []  # those that it has switched away from
+    pulled: bool = False  # others' commits have come in since the baseline
+    push_mark: str = ""
+    pushed: dict[str, str] = {}  # remote ref -> the commit that the agent pushed since the last green turn
+
+
+class Watch(Frozen):
+    baseline: Baseline = Baseline()
+    history: History = History()
+    since: float = 0  # when the baseline was set
+    ignore_rules: dict[str, str] = {}  # as at session start, by repository
+    first: str = ""  # the snapshot before this session's changes
+    others_at: float = 0  # when a change that was not the agent's last came in,
+    others_tree: str = ""  # and the snapshot that it left, if one was taken
+    turn_start: str = ""  # snapshot
+    last: str = ""  # the snapshot as the agent last left it
+    surroundings: list[str] = []  # stat data of the stored runs and of the installed dependencies, when last seen
+    reported: str = ""  # a snapshot that the person has been told is unverified
+    debt_told: float = 0
+    told: list[str] = []  # digests of notices
+    written: list[str] = []  # source files that the agent wrote and git does not track
+    # The rest is about the present turn.
+    tries: dict[str, int] = {}
+    blocked_for: list[str] = []  # Reasons
+    caught: bool = False  # blocked, and not let go since
+    last_block: str = ""  # a digest of its failures
+
+    @property
+    def owed(self) -> bool:
+        """The agent left the tree in a state that has not been proven."""
+        return self.last != self.baseline.tree
+
+    def cleared(self, now: Snapshot) -> Watch:
+        """Nothing is owed for `now`, so it becomes the baseline."""
+        return self.replace(
+            baseline=self.baseline.replace(tree=now.id, script=now.script, base=now.base),
+            history=self.history.replace(unchecked=[], left=[], pulled=False),
+            since=time.time(),
+            last=now.id,
+            reported="",
+        )
+
+    def changed_by_others(self, protected: str, now: str = "") -> Watch:
+        baseline = self.baseline.replace(protected=protected)
+        return self.replace(baseline=baseline, others_at=time.time(), others_tree=now)
+
+    def in_new_turn(self) -> Watch:
+        return self.replace(tries={}, blocked_for=[], caught=False, last_block="")
+
+    def having_told(self, digests: list[str]) -> Watch:
+        return self.replace(told=[*self.told, *digests][-TOLD_KEPT:])
+
+    def after_stop(self, ruling: Ruling, now: Snapshot, ran_red: bool) -> Watch:
+        watch = self.replace(last=now.id, caught=ruling.block or (self.caught and ruling.reason == Reason.DEFERRED))
+        if ran_red:
+            watch = watch.replace(baseline=watch.baseline.replace(tree=""))
+        if ruling.block:
+            return watch.replace(blocked_for=[*watch.blocked_for, ruling.reason])
+        if ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED):
+            watch = watch.cleared(now)
+            return watch.replace(
+                baseline=watch.baseline.replace(judged=now.id), history=watch.history.replace(pushed={})
+            )
+        if ruling.release:
+            return watch.replace(reported=now.id)
+        if not ruling.debt:
+            return watch.replace(reported="", history=watch.history.replace(unchecked=[]))
+        return watch
+
+
+Form(Baseline, "baseline", "tree judged protected script base")
+Form(History, "history", "logs reflog stashes tips before_merge commits unchecked left pulled push_mark pushed")
+Form(
+    Watch,
+    "watch",
+    "baseline history since ignore_rules first others_at others_tree turn_start last surroundings reported debt_told "
+    "told written tries blocked_for caught last_block",
+)
