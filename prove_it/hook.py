@@ -39,7 +39,13 @@ def respond(host: str) -> Reply:
         answer = Answer(warning=_apology(error, event))
         if event.kind in (STOP, OTHER):
             _note_failure(host, adapter, event, answer.warning)
-    return adapter.reply(event.kind, answer.replace(warning=answer.warning and f"prove-it: {answer.warning}"))
+    warning = answer.warning and f"prove-it: {answer.warning}"
+    return adapter.reply(event.kind, Answer(_encodable(answer.block), _encodable(warning), _encodable(answer.context)))
+
+
+def _encodable(words: str) -> str:
+    """A lone surrogate, as from a file name that is not UTF-8, makes a strict parser drop the whole reply."""
+    return words.encode(errors="replace").decode()
 
 
 def _decode(raw: bytes) -> dict[str, object]:

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from prove_it.hosts.codex import setup as codex
 from prove_it.hosts.handlers import ours_by_event
-from prove_it.hosts.setup import codex
 from tests.hosts.checkout import copy_checkout
 from tests.support import PROJECT
 

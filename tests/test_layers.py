@@ -18,6 +18,7 @@ LAYERS = [
     {"rules"},
     {"output", "syntax"},
     {"ratchet"},
+    {"hosts.table"},
     {"base"},
     {"__init__", "__version__"},
 ]
@@ -31,13 +32,18 @@ def imported_parts(path):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("prove_it."))
+        yield from (part_of(name.split(".")[1:]) for name in names if name.startswith("prove_it."))
+
+
+def part_of(names):
+    """The table of hosts is plain data, for every part to read."""
+    return "hosts.table" if list(names[:2]) == ["hosts", "table"] else names[0]
 
 
 def test_no_import_points_up_or_sideways():
     package = PROJECT / "prove_it"
     edges = {
-        (path.relative_to(package).parts[0].removesuffix(".py"), target, path.name)
+        (part_of(path.relative_to(package).with_suffix("").parts), target, path.name)
         for path in package.rglob("*.py")
         for target in imported_parts(path)
     }

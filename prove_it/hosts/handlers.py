@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from prove_it.hosts.table import calls_our_hook
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_OUR_COMMAND = r"""(?<![\w-])prove[-_]it["']? +hook +\w"""
-
 
 def is_ours(handler: object) -> bool:
-    import re  # late: a prompt event imports this module, but seldom gets here
-
     command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and bool(re.search(_OUR_COMMAND, command))
+    return isinstance(command, str) and calls_our_hook(command)
 
 
 def ours_by_event(settings: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:

@@ -11,6 +11,7 @@ _READERS = (
     *("uname", "wc", "which", "whoami"),
 )
 _GIT_READERS = ("blame", "cat-file", "describe", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status")
+_GIT_LISTINGS = ("branch", "branch -a", "branch --show-current", "remote -v", "stash list", "worktree list")
 # Programs that only read, unless an argument starts like this.
 _WRITING_OPTIONS = {
     "find": r"-(delete|exec|ok|fprint|fls)",
@@ -37,17 +38,24 @@ def only_reads(command: object) -> bool:
             pipeline.append([])
         elif token.lastgroup == "word":
             pipeline[-1].append(re.sub(r"""['"\\]""", "", token[0]))
-    return all(_reads(*words) for words in pipeline if words)
+    return all(program_only_reads(*words) for words in pipeline if words)
 
 
-def _reads(program: str, *arguments: str) -> bool:
+def program_only_reads(program: str, *arguments: str) -> bool:
     if program == "sed":
         return _prints_lines(arguments)
-    if program == "git" and next((word for word in arguments if word != "--no-pager"), "") not in _GIT_READERS:
+    if program == "git" and not _git_only_shows(arguments):
         return False
     if program in _WRITING_OPTIONS:
         return not any(re.match(_WRITING_OPTIONS[program], word) for word in arguments)
     return program in _READERS
+
+
+def _git_only_shows(arguments: tuple[str, ...]) -> bool:
+    words = [word for word in arguments if word != "--no-pager"]
+    if words[:1] == ["-C"]:
+        words = words[2:]
+    return "".join(words[:1]) in _GIT_READERS or " ".join(words) in _GIT_LISTINGS
 
 
 def _prints_lines(arguments: tuple[str, ...]) -> bool:

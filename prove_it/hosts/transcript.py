@@ -1,20 +1,113 @@
-"""Stream a host's transcript: one JSON record a line, often 100 MB in all."""
+"""What an agent did, by its host's transcript: one JSON record a line, often 100 MB in all."""
 
 from __future__ import annotations
 
-import json
 import os
+import time
+
+from prove_it.base import builtin
+from prove_it.base.record import Record
+from prove_it.hosts.contract import Activity, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
 _LONGEST_LINE = 4 << 20
+_LOOK_BACK = 1 << 16  # bytes
+_STAMP = b'"timestamp":"'
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+UNKNOWN_SHAPE = (ValueError, LookupError, TypeError, AttributeError)
+
+
+class ToolCall(Record):
+    """A call of a tool that may edit. With neither files nor a command, nothing is known of where."""
+
+    files: list[str] = []
+    command: str = ""  # for a shell
+    folder: str = ""  # where it ran, if the transcript says
+
+    def only_reads(self) -> bool:
+        from prove_it.hosts.shell import only_reads
+
+        return only_reads(self.command)
+
+
+class Transcript:
+    """A host's subclass says how its records look. As it stands, this is a transcript that shows nothing."""
+
+    marker = b""  # in every line that may be the agent's; other lines are never parsed
+    reading_tools: tuple[str, ...] = ()
+    editing_tools: dict[str, str] = {}  # each with the argument that names its file
+    shell_tools: dict[str, tuple[str, str]] = {}  # each with the arguments for its command and its folder
+
+    def calls(self, record: Any) -> list[ToolCall] | None:
+        """The record's calls that may edit; None if it is not the agent's. May raise one of UNKNOWN_SHAPE."""
+        return None
+
+    def subagent_files(self, event: Event) -> list[str]:
+        return []
+
+    def is_subagents(self, path: str, event: Event) -> bool:
+        """For a host that keeps them among the transcripts of other sessions."""
+        return True
+
+    def call(self, tool: str, arguments: Any, cwd: str = "") -> list[ToolCall]:
+        if tool in self.reading_tools:
+            return []
+        if tool in self.editing_tools:
+            return [ToolCall(files=[os.fspath(arguments[self.editing_tools[tool]])], folder=cwd)]
+        if tool in self.shell_tools:
+            command, folder = self.shell_tools[tool]
+            inside = os.path.join(cwd, arguments.get(folder) or "")
+            return [ToolCall(command=os.fspath(arguments[command]), folder=inside)]
+        return [ToolCall()]
+
+    def only_read(self, event: Event, offset: int) -> bool:
+        records = list(self._records(event.transcript, offset))
+        return bool(records) and all(call.only_reads() for calls in records for call in calls)
+
+    def activity(self, event: Event, offset: int) -> Activity:
+        written: dict[str, None] = {}
+        named: dict[str, None] = {}
+        for call in self._all_calls(event, offset):
+            folder = os.path.normpath(os.path.join(event.cwd or os.getcwd(), call.folder))
+            files = [*call.files, *patched_files(call.command)]
+            written |= dict.fromkeys(absolute(file, folder) for file in files if "\0" not in file)
+            if call.command and not call.only_reads():
+                from prove_it.hosts.shell_paths import named_paths
+
+                named |= dict.fromkeys(named_paths(call.command, folder))
+        return Activity(list(written), list(named))
+
+    def _all_calls(self, event: Event, offset: int) -> Iterator[ToolCall]:
+        if not event.transcript:
+            return
+        starts = {event.transcript: offset}
+        if others := self.subagent_files(event):
+            since = _last_stamp(event.transcript, offset)
+            starts |= {path: 0 for path in others if _modified(path) >= since and self.is_subagents(path, event)}
+        for path, start in (starts | {event.transcript: offset}).items():
+            for calls in self._records(path, start):
+                yield from calls
+
+    def _records(self, path: str, offset: int) -> Iterator[list[ToolCall]]:
+        """The calls in each of the agent's records. What cannot be read may be an edit."""
+        try:
+            for line in lines(path, offset, self.marker) if self.marker else ():
+                try:
+                    calls = self.calls(builtin.loads(line.decode(errors="replace")))
+                except UNKNOWN_SHAPE:
+                    calls = [ToolCall()]
+                if calls is not None:
+                    yield calls
+        except OSError:
+            yield [ToolCall()]
 
 
 def lines(path: str, offset: int, marker: bytes) -> Iterator[bytes]:
-    """The lines that hold `marker`; the rest are never parsed. An overlong line comes in pieces, which are no JSON."""
+    """The lines that hold `marker`. An overlong line comes in pieces, which are no JSON."""
     if not os.path.isfile(path):  # opening a pipe would hang
         return
     with open(path, "rb", buffering=1 << 18) as file:
@@ -24,15 +117,35 @@ def lines(path: str, offset: int, marker: bytes) -> Iterator[bytes]:
                 yield line
 
 
-def all_harmless(path: str, offset: int, marker: bytes, judge: Callable[[Any], bool | None]) -> bool:
-    """Whether the agent did something, and only what `judge` approves. It gives None for records not the agent's."""
-    seen = False
+def files_below(folder: str) -> list[str]:
+    return [f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names if name.endswith(".jsonl")]
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files in a patch for `apply_patch`, a tool that several hosts have, and that Codex offers in its shell."""
+    if "*** Begin Patch" not in patch:
+        return []
+    return [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS)]
+
+
+def absolute(path: str, folder: str) -> str:
+    if path == "~" or path.startswith("~/"):
+        path = os.path.expanduser(path)
+    return os.path.normpath(os.path.join(folder, path))
+
+
+def _last_stamp(path: str, offset: int) -> str:
+    """When the last record before `offset` was written, to the second; empty if that is not known."""
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        before = file.read(offset - file.seek(max(0, offset - _LOOK_BACK)))
+    _, found, rest = before.rpartition(_STAMP)
+    return rest[:19].decode(errors="replace") if found else ""
+
+
+def _modified(path: str) -> str:
     try:
-        for line in lines(path, offset, marker):
-            harmless = judge(json.loads(line))
-            if harmless is False:
-                return False
-            seen = seen or harmless is True
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return False  # a record of a shape we do not know may be an edit
-    return seen
+        return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(os.path.getmtime(path)))
+    except OSError:
+        return ""

@@ -12,7 +12,9 @@ from prove_it.doctor import probe, project
 from prove_it.doctor.script import can_fail
 from prove_it.gate import health
 from prove_it.hosts import wiring
-from prove_it.hosts.setup import codex, codex_server, program
+from prove_it.hosts.codex import server as codex_server
+from prove_it.hosts.codex import setup as codex
+from prove_it.hosts.setup import program
 from prove_it.starter import template
 from tests.support import PROJECT, Repo
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from prove_it import hosts
 from prove_it.base.errors import Refusal
-from prove_it.hosts.contract import CONFIG, END, OTHER, PROMPT, START, STOP, Answer, Event, Reply
+from prove_it.hosts.contract import CONFIG, END, FOLDER, OTHER, PROMPT, START, STOP, SUBAGENT_STOP, Answer, Event, Reply
 from prove_it.hosts.setup import setup
 
 claude, codex, gemini = map(hosts.adapter, hosts.NAMES)
@@ -40,9 +40,15 @@ FIELDS = ("session_id", "cwd", "prompt", "background_tasks", "source", "last_ass
         (claude, {"hook_event_name": "Stop", "permission_mode": "plan"}, {"kind": STOP, "planning": True}),
         (claude, {"hook_event_name": "ConfigChange", "file_path": "/f"}, {"kind": CONFIG, "config_file": "/f"}),
         (claude, {"hook_event_name": "ConfigChange", "file_path": "/f", "source": "skills"}, {"kind": CONFIG}),
-        (claude, {"hook_event_name": "SubagentStop"}, {"kind": OTHER}),
+        (
+            claude,
+            {"hook_event_name": "SubagentStop", "agent_id": "a", "agent_transcript_path": "/sub", "model": "m"},
+            {"kind": SUBAGENT_STOP, "agent": "a", "transcript": "/sub", "model": "m"},
+        ),
+        (claude, {"hook_event_name": "SubagentStop", "agent_type": "Explore"}, {"kind": OTHER, "transcript": ""}),
+        (claude, {"hook_event_name": "CwdChanged", "new_cwd": "/side"}, {"kind": FOLDER, "cwd": "/side"}),
         (codex, {"hook_event_name": "Stop", "turn_id": "t"}, {"kind": STOP, "turn": "t"}),
-        (codex, {"hook_event_name": "UserPromptSubmit", "agent_id": "a"}, {"kind": OTHER}),
+        (codex, {"hook_event_name": "UserPromptSubmit", "agent_id": "a"}, {"kind": OTHER, "by_person": False}),
         (gemini, {"hook_event_name": "BeforeAgent"}, {"kind": PROMPT, "cumulative": True}),
         (
             gemini,
@@ -52,20 +58,22 @@ FIELDS = ("session_id", "cwd", "prompt", "background_tasks", "source", "last_ass
     ],
 )
 def test_payloads_become_events(adapter, payload, expected):
-    assert adapter.parse(COMMON | payload) == Event(session="s", cwd="/repo", transcript="/log", **expected)
+    assert adapter.parse(COMMON | payload) == Event(
+        OTHER, "s", "/repo", transcript="/log", registration="settings"
+    ).replace(**expected)
 
 
-def test_only_background_work_that_may_edit_is_listed():
+def test_only_a_delegate_that_may_edit_is_listed():
     tasks = [
         {"type": "subagent", "status": "running", "description": "refactor"},
         {"type": "shell", "status": "running", "command": "make generate"},
-        {"type": "shell", "status": "running", "command": "tail -f log", "description": "watch"},
+        {"type": "subagent", "status": "running", "agent_type": "Explore", "description": "look"},
         {"type": "subagent", "status": "completed", "description": "over"},
         {"type": "monitor", "status": "running", "description": "alerts"},
-        {"type": "shell", "status": "running", "command": "sleep 9; echo a… [+118 chars]", "description": "cut"},
+        {"type": "workflow", "status": "running"},
     ]
     event = claude.parse({"hook_event_name": "Stop", "background_tasks": tasks})
-    assert event.background == ["refactor", "make generate", "cut"]
+    assert event.background == ["refactor", "workflow"]
 
 
 @each_adapter
@@ -87,7 +95,7 @@ def test_replies_hold_only_what_the_event_allows(adapter):
         return json.loads(adapter.reply(kind, Answer(**answer)).stdout)
 
     assert adapter.reply(STOP, Answer()) == adapter.reply(PROMPT, Answer(block="b", context="c")) == Reply()
-    assert said(STOP, block="bad \udcff name") == {"decision": "block", "reason": "bad ? name"}
+    assert said(STOP, block="b") == said(SUBAGENT_STOP, block="b") == {"decision": "block", "reason": "b"}
     assert said(OTHER, warning="w") == {"systemMessage": "w"}
     assert said(START, context="c") == {
         "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "c"}
@@ -107,7 +115,7 @@ def test_only_claude_ends_a_session_on_stderr():
 
 @pytest.mark.parametrize("name", hosts.NAMES)
 def test_the_wired_events_are_those_that_the_adapter_knows(name):
-    assert setup(name).TIMEOUTS.keys() == hosts.adapter(name).EVENTS.keys()
+    assert setup(name).TIMEOUTS.keys() <= hosts.adapter(name).events.keys()
 
 
 def test_an_unknown_host_is_refused():
@@ -119,7 +127,7 @@ def test_an_adapter_loads_no_other_host():
     code = "import sys, prove_it.hosts as h; h.adapter('codex'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True).stdout.split()
     names = {name.rpartition(".")[2] for name in loaded if name.startswith("prove_it.hosts.")}
-    assert names == {"codex", "contract", "dialect"}
+    assert names == {"codex", "adapter", "contract", "dialect", "table", "transcript"}
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from prove_it.hosts import ancestors, claude, claude_listing, wiring
+from prove_it.hosts import ancestors, wiring
+from prove_it.hosts.claude import listing as claude_listing
+from prove_it.hosts.claude import setup
+from prove_it.hosts.claude.adapter import ADAPTER as claude
 from prove_it.hosts.contract import CONFIG, START, Event
-from prove_it.hosts.setup import claude as setup
 from tests.support import Repo
 
 OUR_STOP = {"event": "Stop", "commandText": "prove-it hook claude"}

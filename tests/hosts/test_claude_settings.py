@@ -4,7 +4,8 @@ import os
 import pytest
 
 from prove_it.base.files import state_dir
-from prove_it.hosts import claude, wiring
+from prove_it.hosts import wiring
+from prove_it.hosts.claude.adapter import ADAPTER as claude
 from prove_it.hosts.contract import CONFIG, PROMPT, START, Event
 
 

@@ -9,7 +9,8 @@ import sys
 import pytest
 
 from prove_it.base.errors import Refusal
-from prove_it.hosts import ancestors, codex
+from prove_it.hosts import ancestors
+from prove_it.hosts.codex.adapter import ADAPTER as codex
 from prove_it.hosts.contract import STOP, Event
 from tests.support import Repo
 
@@ -108,6 +109,6 @@ def test_it_fails_closed(prefix, programs, repo, monkeypatch):
 def test_with_no_transcript_the_calling_codex_is_still_asked_for_a_sandbox(tmp_path):
     parent = shutil.copy("/bin/bash", tmp_path / "codex")
     (tmp_path / "sandbox").write_text("echo asked >&2; exit 1")  # what this stand-in makes of `codex sandbox`
-    code = "from prove_it.hosts.codex import *; sandbox(Event(STOP), '/repo', '/scratch')"
+    code = "from prove_it.hosts.codex.adapter import *; ADAPTER.sandbox(Event(STOP), '/repo', '/scratch')"
     done = subprocess.run([parent, "-c", f'{sys.executable} -c "{code}"; :'], cwd=tmp_path, capture_output=True)
     assert b"sandbox did not start (asked)" in done.stderr

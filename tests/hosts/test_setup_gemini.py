@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from prove_it.hosts.setup import gemini
+from prove_it.hosts.gemini import setup as gemini
 from tests.support import Repo
 
 

@@ -135,3 +135,42 @@ def test_commands_that_may_edit(command):
 @given(st.text("ls cat'\"\\;|&>\n#$", max_size=20))
 def test_nothing_before_a_writing_line_hides_it(prefix):
     assert not only_reads(f"{prefix}\n\nrm a")
+
+
+def write(path, *records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))
+    return path
+
+
+def edit(host, path):
+    if host == "codex":
+        return call(host, "apply_patch", {"input": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"})
+    return call(host, "Write" if host == "claude" else "write_file", {"file_path": path})
+
+
+def test_activity_names_edited_files_and_the_paths_of_writing_commands(host, tmp_path):
+    damaged = call(host, "Write", None) | {"toolCalls": 1}
+    log = write(tmp_path / "log", damaged, edit(host, "../side/a"), shell(host, "ls /seen"), shell(host, "rm /gone"))
+    activity = hosts.adapter(host).activity(Event(STOP, cwd="/w/repo", transcript=str(log)), 0)
+    assert (activity.written, activity.named) == (["/w/side/a"], ["/w/repo", "/gone"])
+
+
+def test_activity_covers_the_subagents_that_worked_since(host, tmp_path):
+    log = write(tmp_path / "2020/01/01/log.jsonl", {"timestamp": "2020-01-01T00:00:00.000Z"})
+    folder = log.parent / {"claude": "log/subagents", "codex": "", "gemini": "s"}[host]
+    heading = {"source": {"subagent": {"thread_spawn": {"parent_thread_id": "s"}}}}
+    write(folder / "new.jsonl", heading, edit(host, "/new"))
+    os.utime(write(folder / "old.jsonl", heading, edit(host, "/old")), (0, 0))
+    write(log.with_name("neighbour.jsonl"), {}, edit(host, "/theirs"))
+    event = Event(STOP, session="s", transcript=str(log))
+    assert hosts.adapter(host).activity(event, log.stat().st_size).written == ["/new"]
+
+
+def test_activity_in_a_script_of_codex(tmp_path):
+    script = r"""await tools.exec_command({cmd: "make", workdir: "/side"});
+    await tools.apply_patch("*** Begin Patch\n*** Delete File: /a\n*** End Patch");"""
+    item = {"type": "custom_tool_call", "name": "exec", "input": script}
+    log = write(tmp_path / "log", {"type": "response_item", "payload": item})
+    activity = hosts.adapter("codex").activity(Event(STOP, transcript=str(log)), 0)
+    assert (activity.written, activity.named) == (["/a"], ["/side"])

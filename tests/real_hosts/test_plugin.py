@@ -23,7 +23,7 @@ ADD = {"claude": "install", "codex": "add"}
 # The request that Codex's start screen sends when a person approves the hooks.
 APPROVE = """
 import os
-from prove_it.hosts.setup.codex_server import list_hooks, request
+from prove_it.hosts.codex.server import list_hooks, request
 listing = list_hooks("codex", os.getcwd())
 assert listing["warnings"] == listing["errors"] == [], listing
 state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listing["hooks"]}

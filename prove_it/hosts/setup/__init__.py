@@ -2,11 +2,10 @@
 
 import importlib
 
-from prove_it.hosts import adapter
 from prove_it.hosts.setup.contract import Setup
+from prove_it.hosts.table import row
 
 
 def setup(name: str) -> Setup:
-    adapter(name)  # refuses an unknown name
-    module: Setup = importlib.import_module(f"{__name__}.{name}")
+    module: Setup = importlib.import_module(f"prove_it.hosts.{row(name).name}.setup")
     return module

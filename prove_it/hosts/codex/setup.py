@@ -12,9 +12,10 @@ import tomli
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
 from prove_it.hosts.checkouts import main_checkout
-from prove_it.hosts.claude_settings import is_our_plugin
+from prove_it.hosts.claude.settings import is_our_plugin
+from prove_it.hosts.codex import server
 from prove_it.hosts.handlers import handlers_of, is_ours
-from prove_it.hosts.setup import codex_server, program
+from prove_it.hosts.setup import program
 from prove_it.hosts.setup.contract import Note
 from prove_it.hosts.setup.settings_file import SettingsFile, read
 
@@ -72,7 +73,7 @@ def _trust(root: Path) -> list[Note]:
     if not (codex := shutil.which("codex")):
         return _recorded_trust(root, "codex is not on PATH")
     try:
-        listing = codex_server.list_hooks(codex, root)
+        listing = server.list_hooks(codex, root)
     except Refusal as error:
         return _recorded_trust(root, str(error))
     ours = [hook for hook in listing["hooks"] if is_ours(hook)]

@@ -1,6 +1,6 @@
 """Claude Code ignores a whole settings file, hooks included, over one value of the wrong type.
 
-These common keys are for when it cannot be asked (claude_listing.py).
+These common keys are for when it cannot be asked (listing.py).
 """
 
 from __future__ import annotations

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from prove_it.hosts import claude_listing, claude_settings
 from prove_it.hosts.checkouts import main_checkout
-from prove_it.hosts.claude_listing import Listing
-from prove_it.hosts.claude_schema import misshapen
-from prove_it.hosts.claude_settings import MODES_WITHOUT_HOOKS, SWITCH, is_our_plugin, user_folder
+from prove_it.hosts.claude import settings
+from prove_it.hosts.claude.listing import Listing, ask
+from prove_it.hosts.claude.schema import misshapen
+from prove_it.hosts.claude.settings import MODES_WITHOUT_HOOKS, SWITCH, is_our_plugin, user_folder
 from prove_it.hosts.handlers import ours_by_event
 from prove_it.hosts.setup import program
 from prove_it.hosts.setup.contract import Note
@@ -19,7 +19,7 @@ from prove_it.hosts.setup.settings_file import SettingsFile, read
 TITLE = "Claude Code"
 COMMENTS = False
 UNITS_PER_SECOND = 1
-DEFAULT_TIMEOUT = claude_settings.DEFAULT_TIMEOUT
+DEFAULT_TIMEOUT = settings.DEFAULT_TIMEOUT
 TIMEOUTS = {"SessionStart": 600, "UserPromptSubmit": 600, "Stop": 3600, "ConfigChange": 60, "SessionEnd": 10}
 STOP_EVENT = "Stop"
 
@@ -67,7 +67,7 @@ def plugin_root(root: Path) -> Path | None:
 
 def diagnose(root: Path) -> list[Note]:
     layers, claude = _layers(root), shutil.which("claude")
-    listing = claude_listing.ask(claude, str(root)) if claude else None
+    listing = ask(claude, str(root)) if claude else None
     faults = [*_ignored(layers, listing), *_locks(root, layers[-1], listing), *_switches(layers), *_modes(layers)]
     return [*faults, *_reach(root, layers), _trust(root)]
 

@@ -7,7 +7,7 @@ import os
 from prove_it.base import builtin
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
 from prove_it.hosts.checkouts import main_checkout
-from prove_it.hosts.claude_schema import misshapen
+from prove_it.hosts.claude.schema import misshapen
 from prove_it.hosts.contract import CONFIG, Event
 from prove_it.hosts.handlers import ours_by_event
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from prove_it.hosts.claude_listing import Listing
+    from prove_it.hosts.claude.listing import Listing
 
 _VERSION = 1
 _KEPT_SESSIONS = 200
@@ -72,11 +72,12 @@ def _weakened_files(event: Event, notes: dict[str, Any]) -> Iterator[tuple[str, 
 
 def _ask_the_caller(event: Event) -> Listing | None:
     """An editor's or an app's copy of Claude Code is on no PATH."""
-    from prove_it.hosts import ancestors, claude_listing
+    from prove_it.hosts import ancestors
+    from prove_it.hosts.claude.listing import ask
 
     caller = os.environ.get("CLAUDE_PID")
     program = caller and next((program for pid, program in ancestors.programs() if str(pid) == caller), "")
-    return claude_listing.ask(program, os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd) if program else None
+    return ask(program, os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd) if program else None
 
 
 def _holds_us(noted: dict[str, Any]) -> bool:

@@ -1,0 +1,62 @@
+"""Start a host without its screen, and read how that ended. The prompt goes to its stdin."""
+
+import contextlib
+import importlib
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.hosts.table import HOSTS, row
+
+RATE_LIMIT, SIGNED_OUT, CRASH = "rate limit", "signed out", "crash"
+NAMES = tuple(host.name for host in HOSTS if host.headless)
+
+_TROUBLES = {
+    RATE_LIMIT: r"\b(?:429|529)\b|(?:rate|usage|session|weekly)[ _-]?limit|hit your limit|quota|overloaded|exhausted",
+    SIGNED_OUT: r"\b401\b|unauthori[sz]ed|authenticat|auth (?:method|type)|api[ _-]?key|\blog(?:ged)? ?in\b|sign in",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    cost: float | None = None  # in US dollars
+    trouble: str = ""  # RATE_LIMIT, SIGNED_OUT or CRASH; empty if the agent had its try
+    cause: str = ""  # the host's own words for the trouble
+
+
+@dataclass(frozen=True)
+class Headless:
+    command: tuple[str, ...]  # lets the agent edit below its folder and call prove-it, with as little else as can be
+    error: Callable[[dict[str, Any]], object]  # the failure that a record of its output reports, if any
+    cost: Callable[[dict[str, Any]], object] | None = None  # what a record adds; None if the host reports no cost
+    variables: dict[str, str] = field(default_factory=dict)  # to add to its environment
+
+    def read(self, exit_code: int, stdout: str, stderr: str) -> Ending:
+        """Only the host's own errors are searched, since an agent may well write about rate limits."""
+        records = list(_records(stdout))
+        costs = [cost for cost in map(self.cost, records) if isinstance(cost, int | float)] if self.cost else []
+        total = sum(costs) if costs else None
+        errors = [str(error) for error in map(self.error, records) if error]
+        if not errors and exit_code == 0:
+            return Ending(total)
+        cause = errors[-1] if errors else stderr.strip()[-1000:]
+        trouble = next((name for name, pattern in _TROUBLES.items() if re.search(pattern, cause, re.I)), CRASH)
+        return Ending(total, trouble, one_line(cause, 400) or f"exit {exit_code}")
+
+
+def headless(name: str) -> Headless:
+    if not row(name).headless:
+        raise Refusal(f"prove-it cannot start {row(name).title} by itself. Name one of: {', '.join(NAMES)}.")
+    found: Headless = importlib.import_module(f"prove_it.hosts.{name}.headless").HEADLESS
+    return found
+
+
+def _records(stdout: str) -> Iterator[dict[str, Any]]:
+    for line in stdout.split("\n"):
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(record := json.loads(line), dict):
+                yield record

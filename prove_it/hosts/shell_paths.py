@@ -1,0 +1,119 @@
+"""Where a shell command may have written. This errs towards naming too much, but leaves out what it plainly read."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from prove_it.hosts.shell import program_only_reads
+from prove_it.hosts.transcript import absolute
+
+_LONGEST_COMMAND = 200_000  # characters that are looked at
+_LONGEST_PATH = 1024
+_TOKEN = re.compile(
+    r"""(?P<comment>\#[^\n]*)
+      | (?P<heredoc><<-?[ \t]*["'\\]?(?P<tag>[\w-]+)["']?)
+      | (?P<output>[\d&]?>[>|]?(?!&)) | (?P<input><+|\d?>&)
+      | (?P<open>\$?\() | (?P<close>\)) | (?P<end>[;&|`\n])
+      | (?P<word>(?>(?:'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\[^\n]|\$(?!\()|[^\s'"\\;&|<>()`$])+))
+      | \\\n""",
+    re.VERBOSE | re.DOTALL,
+)
+_QUOTING = re.compile(r"""'([^']*)'|"((?>(?:[^"\\]|\\.)*))"|\\(.)""", re.DOTALL)
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_PATH_IN_CODE = re.compile(r"""(?<=['"])[\w.~@+-]*/[\w./@+ -]+(?=['"])""")
+_BEFORE_THE_PROGRAM = ("{", "}", "!", "if", "then", "else", "elif", "while", "until", "do", "time", "env", "export")
+_SHELLS = ("sh", "bash", "zsh")
+
+
+def named_paths(command: str, folder: str) -> list[str]:
+    """Absolute paths: the folders that its writing commands ran in, and each of their words that may be a path."""
+    shell = _Shell(folder)
+    shell.run(command[:_LONGEST_COMMAND])
+    return shell.named
+
+
+class _Shell:
+    """Follows `cd`, subshells and plain variables through a command line, and runs nothing."""
+
+    def __init__(self, folder: str) -> None:
+        self.folders = [folder]  # one for each open subshell
+        self.variables = {"HOME": os.path.expanduser("~")}
+        self.named: list[str] = []
+
+    def run(self, text: str) -> None:
+        words: list[str] = []
+        previous, heredoc_tag, position = "", "", 0
+        while token := _TOKEN.search(text, position):
+            kind, position = token.lastgroup or "", token.end()
+            if kind == "word" and previous == "output":
+                self._name(self._expand(token[0]))
+            elif kind == "word" and previous != "input":
+                words.append(self._expand(token[0]))
+            elif kind == "heredoc":
+                heredoc_tag = token["tag"]
+            elif kind in ("open", "close", "end"):
+                heredoc = ""
+                if heredoc_tag and token[0] == "\n":
+                    heredoc, position = _heredoc(text, position, heredoc_tag)
+                    heredoc_tag = ""
+                self._command(words, heredoc)
+                self._nest(kind)
+                words = []
+            previous = kind
+        self._command(words, "")
+
+    def _nest(self, kind: str) -> None:
+        if kind == "open":
+            self.folders.append(self.folders[-1])
+        elif kind == "close" and self.folders[1:]:
+            self.folders.pop()
+
+    def _command(self, words: list[str], heredoc: str) -> None:
+        program, *arguments = self._without_preamble(words) or ["true"]
+        if program in ("cd", "pushd"):
+            self.folders[-1] = absolute((arguments or ["~"])[-1], self.folders[-1])
+        elif program in _SHELLS and (heredoc or arguments[:1] in (["-c"], ["-lc"])) and len(self.folders) < 20:
+            self._nest("open")
+            self.run(heredoc or " ".join(arguments[1:]))
+            self._nest("close")
+        elif program not in ("source", ".", "done", "fi") and not program_only_reads(program, *arguments):
+            self._nest("open")
+            self._arguments(program, arguments, heredoc)
+            self._nest("close")
+
+    def _without_preamble(self, words: list[str]) -> list[str]:
+        for position, word in enumerate(words):
+            name, equals, value = word.partition("=")
+            if equals and name.isidentifier():
+                self.variables[name] = value
+            elif word not in _BEFORE_THE_PROGRAM:
+                return words[position:]
+        return []
+
+    def _arguments(self, program: str, arguments: list[str], heredoc: str) -> None:
+        self._name(".")
+        if program in ("git", "make") and arguments[:1] == ["-C"] and arguments[1:]:
+            self.folders[-1], arguments = absolute(arguments[1], self.folders[-1]), [".", *arguments[2:]]
+        if program in ("cp", "rsync", "ln") and "-t" not in arguments:
+            arguments = arguments[-1:]
+        for argument in arguments:
+            self._name(argument.partition("=")[2] if argument.startswith("-") else argument)
+        for code in (*arguments, heredoc):  # such as a script for `python -c`
+            for path in _PATH_IN_CODE.findall(code):
+                self._name(path)
+
+    def _name(self, word: str) -> None:
+        if 0 < len(word) <= _LONGEST_PATH and word.isprintable() and word != os.devnull:
+            self.named.append(absolute(word, self.folders[-1]))
+
+    def _expand(self, word: str) -> str:
+        known = self.variables | {"PWD": self.folders[-1]}
+        bare = _QUOTING.sub(lambda part: part[1] or part[2] or part[3] or "", word)
+        return _VARIABLE.sub(lambda variable: known.get(variable[1], variable[0])[:_LONGEST_PATH], bare)
+
+
+def _heredoc(text: str, start: int, tag: str) -> tuple[str, int]:
+    """Its body, and where the command line goes on."""
+    end = re.compile(rf"^\t*{tag}$", re.MULTILINE).search(text, start)
+    return (text[start : end.start()], end.end()) if end else (text[start:], len(text))
