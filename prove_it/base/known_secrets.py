@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -25,6 +26,7 @@ _ASSIGNMENT = (
     r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|`([^`]*+)`|(.*+))"""
 )
 _URL_PASSWORD = r"://[^\s/:@]{0,256}+:([^\s]{1,256})@"
+_CUT = r"\.{3,}+|…|\[\d{1,9} chars\]"  # where a runner left out the middle or one end of a long value
 _EXAMPLES = {"example", "sample", "template", "dist", "tpl"}
 _WORKSPACES = {"apps", "packages", "services", "src", "config", "docker", "deploy", "infra", "tests"}
 _MAX_FOLDERS, _MAX_ENTRIES, _MAX_BYTES = 200, 500, 1 << 18  # so that a huge project costs no more than a large one
@@ -46,6 +48,7 @@ def is_secret_name(name: str) -> bool:
 
 def learn(root: str) -> None:
     """From now on, hide the secrets in this project's `.env` files too. Call it again to read them again."""
+    found: set[str] = set()
     for path in _env_files(root):
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
@@ -55,7 +58,10 @@ def learn(root: str) -> None:
         for name, double, single, backtick, bare in re.findall(_ASSIGNMENT, text):
             value = double or single or backtick or re.split(r"\s#", bare)[0].strip()
             unescaped = re.sub(r"\\(\W)", r"\1", value.replace("\\n", "\n"))  # loaders differ in this
-            _learnt.update(_secrets_in(name, value), _secrets_in(name, unescaped))
+            found.update(_secrets_in(name, value), _secrets_in(name, unescaped))
+    # A local database often has the project's name for a password, and hiding that would garble every path.
+    folders = (os.path.dirname(root), root, f"{root}/src")
+    _learnt.update(value for value in found if not any(os.path.isdir(f"{folder}/{value}") for folder in folders))
 
 
 def known_secrets() -> list[str]:
@@ -64,11 +70,58 @@ def known_secrets() -> list[str]:
     return sorted(values, key=lambda value: (-len(value), value))
 
 
-def _secrets_in(name: str, value: str) -> list[str]:
+def shortened_secrets(text: str, known: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where the start of a known value stands before a cut, or its end after one: pytest's 'plum7h...rbour'."""
+    for cut in re.finditer(_CUT, text) if known else ():
+        start, end = cut.span()
+        head = tail = 0
+        for secret in known:
+            before, after = text[max(0, start - len(secret)) : start], text[end : end + len(secret)]
+            left, right = _overlap(before, secret), _overlap(after[::-1], secret[::-1])
+            both = min(left, right) >= 2 and left + right >= 6
+            if both or _is_telling(text[start - left : start], text[max(0, start - left - 1) : start - left]):
+                head = max(head, left)
+            if both or _is_telling(text[end : end + right], text[end + right : end + right + 1]):
+                tail = max(tail, right)
+        if head:
+            yield start - head, start
+        if tail:
+            yield end, end + tail
+
+
+def _overlap(text: str, secret: str) -> int:
+    """How much of the secret's start the text ends with."""
+    at = text.find(secret[:2])
+    while at >= 0 and not secret.startswith(text[at:]):
+        at = text.find(secret[:2], at + 1)
+    return len(text) - at if at >= 0 else 0
+
+
+def _is_telling(piece: str, neighbour: str) -> bool:
+    """Whether a piece is more than chance: "running test..." does not give away test-key-123."""
+    if piece.isalpha() and len(piece) < 8:
+        return len(piece) >= 4 and bool(neighbour.strip()) and not neighbour.isalnum()
+    return len(piece) >= 4
+
+
+@lru_cache(maxsize=1024)
+def _secrets_in(name: str, value: str) -> frozenset[str]:
     candidates = re.findall(_URL_PASSWORD, value) if "@" in value else []
     if is_secret_name(name):
         candidates += value.splitlines()
-    return [candidate for candidate in candidates if _is_worth_hiding(candidate)]
+    return frozenset(form for each in candidates if _is_worth_hiding(each) for form in _spellings(each))
+
+
+def _spellings(value: str) -> set[str]:
+    """As it is, and as a URL, JSON or a traceback would print it."""
+    if re.fullmatch(r"[\w.-]+", value, re.ASCII):
+        return {value}
+    import json
+    from urllib.parse import quote, quote_plus, unquote
+
+    raw = value.encode(errors="surrogateescape")
+    forms = {quote(raw, safe=""), quote_plus(raw), unquote(value), json.dumps(value)[1:-1], repr(value)[1:-1]}
+    return {value, *filter(_is_worth_hiding, forms)}
 
 
 def _is_worth_hiding(value: str) -> bool:

@@ -7,12 +7,12 @@ only when one of its hints is in the text.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 
-from prove_it.base.known_secrets import is_secret_name, known_secrets, learn
+from prove_it.base.known_secrets import is_secret_name, known_secrets, learn, shortened_secrets
+from prove_it.base.named_secrets import HIDDEN, Span, named_secrets
 
-__all__ = ["HIDDEN", "is_secret_name", "learn", "redact"]
-
-HIDDEN = "[redacted]"
+__all__ = ["HIDDEN", "is_secret_name", "known_secrets", "learn", "redact"]
 
 _TOKEN_PREFIXES = {  # hint: shape
     "gh": r"gh[pousr]_\w{20,}+",
@@ -39,16 +39,6 @@ _TOKEN_PREFIXES = {  # hint: shape
     "AGE-SECRET-KEY-": r"AGE-SECRET-KEY-1\w{40,}+",
     "eyJ": r"eyJ[\w-]{8,512}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
 }
-_NAMES = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|[_-]auth"
-    r"|(?:api|access|secret|private|signing|encryption|license|master|account)[_-]?key|(?-i:_KEY))"
-    r"(?:_base|(?-i:_[A-Z0-9_]{1,20}+))?"
-)
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "auth", "key")
-_SIGN = r"""(?P<sign>(?:\\?["']\]?)?[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}+(?:b(?=["']))?)"""
-# Source code, such as a call, is no value, though there may be one inside it.
-_NOT_CODE = rf"(?:(?<=(?-i:[A-Z])=)|(?![a-z_][a-z_.:]{{0,60}}+[(\[<]))(?![\w-]{{0,40}}{_NAMES}[:=])"
-_VALUE = _NOT_CODE + r"""(?P<value>\\"[^"\\\n]*+|"(?>(?:[^"\\\n]|\\.)*)|'[^'\n]*+|[^\s"'&,;]++)"""
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 
 # (hints, pattern): all of a match but its group `keep` is hidden.
@@ -66,18 +56,26 @@ _SHAPES = (
     (("bearer ",), r"(?i)(?P<keep>\bbearer )(?:(?=[a-z_.-]{0,20}+\d)[\w.~+/=-]{8,}+|[\w.~+/=-]{20,}+)"),
     (("cookie:",), r"(?i)(?P<keep>cookie: [\w.-]{1,64}+=)[^\n\"']++"),
     (("curl ",), r"""(?P<keep>(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{0,64}+:)[^\s"']++"""),
+    (("mysql", "mariadb"), r"""(?P<keep>\b(?:mysql|mariadb)[a-z-]{0,9} [^\n]{0,200}?(?<= )-p["']?)[^\s"']++"""),
+    (
+        ("sshpass", "docker login", "redis-cli"),
+        r"""(?P<keep>\b(?:(?:sshpass|docker login)[^\n]{0,200}? -p|redis-cli[^\n]{0,200}? -a) ["']?)[^\s"']++""",
+    ),
+    (("identified by",), r"(?i)(?P<keep>identified by ')[^'\n]++"),
+    (("machine ",), r"(?P<keep>\bmachine \S{1,256}+\s{1,9}+login \S{1,256}+\s{1,9}+password )\S++"),
+    (("auth",), r"""(?P<keep>(?:auth=|BasicAuth)\(["'][^"'\n]{0,256}+["'], ?["'])[^"'\n]++"""),
 )
 
-_HARMLESS = (
-    r"(?i)none|null|nil|undefined|true|false|str|string|bytes|required|missing|invalid|expired|\**|\W{1,3}"
-    r"|\$\{?\w+\}?|\$\{\{|\{\w*\}?|<[\w. ]*>?|(?:self|this|os|process|config|settings)\..*"
-)
 
+def redact(text: str, known: Sequence[str] | None = None) -> str:
+    """Replace every secret with a marker. Redacting twice changes nothing more.
 
-def redact(text: str) -> str:
-    """Replace every secret with a marker. Redacting twice changes nothing more."""
-    for secret in known_secrets():
+    For many texts in a row, pass `known_secrets()`, so that the environment is read once.
+    """
+    known = known_secrets() if known is None else known
+    for secret in known:
         text = text.replace(secret, HIDDEN)
+    text = _without(text, shortened_secrets(text, known))
     lower = text.lower()
     for hints, pattern in _SHAPES:
         if any(hint in lower for hint in hints):
@@ -85,32 +83,13 @@ def redact(text: str) -> str:
     for hint, shape in _TOKEN_PREFIXES.items():
         if hint in text:
             text = re.sub(rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt])){shape}", HIDDEN, text)
-    if any(hint in lower for hint in _NAME_HINTS):
-        text = re.sub(rf"(?i)(?P<name>{_NAMES}){_SIGN}{_VALUE}", _hide_value, text)
-        text = re.sub(rf"(?i)(?<![\w-])(?P<name>--[a-z-]{{0,40}}{_NAMES})(?P<sign> )(?!-){_VALUE}", _hide_value, text)
-    return text
+    return _without(text, named_secrets(text))
 
 
-def _hide_value(match: re.Match[str]) -> str:
-    name, sign, value = match["name"], match["sign"], match["value"]
-    quote = next((quote for quote in ('\\"', '"', "'") if value.startswith(quote)), "")
-    if _is_secret(match, value[len(quote) :], bool(quote)):
-        return f"{name}{sign}{quote}{HIDDEN}"
-    return match[0]
-
-
-def _is_secret(match: re.Match[str], value: str, quoted: bool) -> bool:
-    """A name alone does not tell: parsers have tokens, and source code passes passwords around by name."""
-    name, sign = match["name"].lower(), match["sign"]
-    if value.startswith(HIDDEN) or len(value) < (6 if name == "token" else 3):
-        return False
-    if quoted:
-        return True
-    value = value.rstrip(")]}:.")
-    passed_on = match.string.endswith(value, 0, match.end("name"))  # as in connect(api_key=api_key)
-    if passed_on or re.fullmatch(_HARMLESS, value):
-        return False
-    if sign in ("=", " ") or (any(char.isdigit() for char in value) and not value.isdigit()):
-        return True
-    # In "token: expected a name", the word only begins a sentence.
-    return match.string[match.end() : match.end() + 1] in ("", "\n", "\r") and not value.endswith("Error")
+def _without(text: str, spans: Iterable[Span]) -> str:
+    kept, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            kept.append(text[done:start])
+        done = max(done, end)
+    return HIDDEN.join([*kept, text[done:]])
