@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from prove_it.base.builtin import digest
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
-from prove_it.git.command import GitError, git_list
+from prove_it.git.command import GitError, git, git_list
 
 DEPTH = 1000
 COMMIT, SWITCH, RESET, MERGE, REBASE = "commit", "switch", "reset", "merge", "rebase"
@@ -26,6 +28,16 @@ class Operation(Record):
     other: str  # what was brought in: the commit switched to, merged, or rebased onto
     by_hand: bool = False  # conflicts were resolved or commits edited, so `new` holds the agent's work too
     from_afar: bool = False
+
+
+def is_kept(tree: WorkTree) -> bool:
+    """Whether the reflog will tell whose commits are whose. jj moves HEAD without saying why."""
+    if os.path.isdir(f"{tree.root}/.jj"):
+        return False
+    if os.path.exists(f"{tree.git_dir()}/logs/HEAD"):  # git adds to a log that exists, whatever the setting
+        return True
+    setting = git(tree, "config", "--default=true", "core.logAllRefUpdates").strip().lower()
+    return setting not in ("false", "no", "off", "0") or bool(entries(tree, 1))
 
 
 def entries(tree: WorkTree, depth: int = DEPTH) -> list[Entry]:
