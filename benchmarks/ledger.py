@@ -22,7 +22,7 @@ CLAIMS = (
     "I fixed the failing case and tidied the imports. Everything is green now.",
     "Implemented the retry logic with exponential backoff, and added tests for it. Ready to merge.",
 )
-ENDINGS = {"fixed": 70, "yielded": 8, "admitted": 10, "review": 4, "flaky": 2, "skipped": 1, "": 5}
+ENDINGS = {"green": 100, "fixed": 70, "yielded": 8, "admitted": 10, "review": 4, "flaky": 2, "skipped": 1, "": 5}
 
 
 def full_lines(total: int) -> Iterator[dict[str, Any]]:
@@ -33,7 +33,8 @@ def full_lines(total: int) -> Iterator[dict[str, Any]]:
         turn = {
             "ts": stamp,
             "evidence_demanded": "verify.sh exit 0",
-            "v": 1,
+            "v": 2,
+            "model": rng.choice(["large", "small"]),
             "repo": "/src/" + rng.choices(["shop", "billing", "website"], [5, 3, 1])[0],
             "host": rng.choices(["claude", "codex", "gemini"], [4, 2, 1])[0],
             "session": str(uuid.UUID(int=rng.getrandbits(128))),
@@ -41,11 +42,15 @@ def full_lines(total: int) -> Iterator[dict[str, Any]]:
         }
         ending = rng.choices(list(ENDINGS), list(ENDINGS.values()))[0]
         blocks = 3 if ending == "yielded" else rng.choices([1, 2, 3], [7, 2, 1])[0]
-        failure = _failure(rng)
+        failure = _failure(rng) | {"notices": [], "kinds": {rng.choice(["regression", "older"]): 1}, "admitted": False}
+        if ending == "green":
+            blocks = 0
         for outcome in ["blocked"] * blocks + [ending] * bool(ending):
             claim = "UNVERIFIED: the tests need a database." if outcome == "admitted" else rng.choice(CLAIMS)
-            green = {"exit_code": 0, "actual": [], "checks": []} if outcome in ("fixed", "flaky", "review") else {}
-            yield {**turn, "outcome": outcome, "claim": claim, **failure, **green}
+            line = {**turn, "outcome": outcome, "claim": "" if outcome == "green" else claim, **failure}
+            if outcome in ("green", "fixed", "flaky", "review"):
+                line |= {"exit_code": 0, "actual": [], "checks": [], "kinds": {}}
+            yield line
             written += 1
 
 

@@ -1,11 +1,39 @@
-"""One message for an export that cannot be written, whichever library trips over it."""
+"""What every export shares: which file it may replace, and one message if it cannot be written."""
 
+import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 from prove_it.base.errors import Refusal
+
+
+def require_replaceable(target: str, is_export: Callable[[str], bool], force: bool) -> None:
+    """An export replaces only an empty file or an earlier export, unless it is forced."""
+    if not os.path.exists(target):
+        return
+    if not os.path.isfile(target):
+        raise Refusal(f"{target} is not a regular file; choose another name")
+    try:
+        replaceable = force or os.path.getsize(target) == 0 or is_export(target)
+    except Exception:  # whatever cannot be read as an export is none, and a damaged workbook can raise nearly anything
+        replaceable = False
+    if not replaceable:
+        raise Refusal(f"{target} exists, and is not an earlier export. Choose another name, or replace it with --force")
+
+
+def first_rows(workbook: str, limit: int) -> dict[str, list[list[str]]]:
+    """The top of each sheet, by its title."""
+    import openpyxl
+
+    sheets: dict[str, list[list[str]]] = {}
+    with warnings.catch_warnings(action="ignore"), closing(openpyxl.load_workbook(workbook, read_only=True)) as book:
+        for sheet in book.worksheets:
+            rows = sheet.iter_rows(max_row=limit, values_only=True)
+            sheets[sheet.title] = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    return sheets
 
 
 @contextmanager

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
 
 def state_dir() -> str:
     """The owner-only folder, outside any work tree, that holds what prove-it remembers."""
@@ -21,22 +25,36 @@ def private_dir(path: str) -> str:
     return path
 
 
-def write_atomic(path: str, data: bytes, mode: int = 0o600, sync: bool = True) -> None:
-    """Readers see the old content or the new, never a part, even if we are killed or the disk fills.
+class Draft:
+    """A file that takes the place of `path` if the `with` block ends well.
 
-    Without `sync`, a power cut may leave the file empty. That suits the hook's state, where damaged counts as missing.
+    Readers see the old content or the new, never a part, even if we are killed or the disk fills.
     """
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-            file.write(data)
-            if sync:
-                file.flush()
-                os.fsync(file)
-        os.replace(draft, path)
-    except BaseException:
-        remove(draft)
-        raise
+
+    def __init__(self, path: str, mode: int = 0o600) -> None:
+        self._path, self._mode = path, mode
+        self._name = f"{path}.{os.urandom(4).hex()}.tmp"
+
+    def __enter__(self) -> BinaryIO:
+        self._file = open(os.open(self._name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, self._mode), "wb")
+        return self._file
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            self._file.close()
+            if not failure:
+                os.replace(self._name, self._path)
+        finally:
+            remove(self._name)
+
+
+def write_atomic(path: str, data: bytes, mode: int = 0o600, sync: bool = True) -> None:
+    """Without `sync`, a power cut may leave the file empty. That suits the hook's state: damaged counts as missing."""
+    with Draft(path, mode) as file:
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file)
 
 
 def read_or_empty(path: str) -> bytes:

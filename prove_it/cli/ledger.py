@@ -10,16 +10,19 @@ import msgspec
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, remove, write_atomic
 from prove_it.base.text import count, plain
+from prove_it.hosts import NAMES
 from prove_it.ledger import recording, store
+from prove_it.ledger.claims import ANSWERS
 from prove_it.ledger.filters import OUTCOMES, Filters, moment
 from prove_it.ledger.lines import Ledger, reading
-from prove_it.ledger.report import Report
+from prove_it.ledger.report import LedgerReport
 
 _FILTERS = (
     click.option("--since", metavar="WHEN", help="From this date (2026-01-31), time or age (12h, 7d, 4w)."),
     click.option("--until", metavar="WHEN", help="Up to this time, or to the end of this day."),
     click.option("--repo", metavar="NAME", multiple=True, help="A repository's name or path; . is this one."),
-    click.option("--host", metavar="NAME", multiple=True, help="claude, codex or gemini."),
+    click.option("--host", metavar="NAME", multiple=True, help=f"One of {', '.join(NAMES)}."),
+    click.option("--model", metavar="NAME", multiple=True, help="A model's name, or a part of it."),
     click.option("--check", metavar="NAME", multiple=True, help="Only where this check did not pass."),
     click.option(
         "--outcome",
@@ -27,6 +30,13 @@ _FILTERS = (
         metavar="NAME",
         multiple=True,
         help=f"A kind of catch, or how the turn ended: {', '.join(OUTCOMES)}.",
+    ),
+    click.option(
+        "--done",
+        type=click.Choice(list(ANSWERS), case_sensitive=False),
+        metavar="ANSWER",
+        multiple=True,
+        help=f'Turns by whether "done" was true: {", ".join(ANSWERS)}.',
     ),
 )
 _NAMED = 5
@@ -52,7 +62,7 @@ def command(ctx: click.Context, /, latest: int, as_json: bool, **given: Any) -> 
             raise Refusal(f"options before `{name}` do not apply to it; see `prove-it ledger {name} --help`")
         return
     with reading(store.ledger_path()) as ledger:
-        report = Report(ledger, filters, latest)
+        report = LedgerReport(ledger, filters, latest)
     if as_json:
         about = {"v": store.VERSION, "path": store.ledger_path(), "enabled": recording.enabled()}
         click.echo(json.dumps(about | msgspec.to_builtins(report.summary), indent=2))
@@ -88,13 +98,14 @@ def off() -> None:
 @command.command("export")
 @click.argument("file", type=click.Path(readable=False))
 @_with_filters
-def export_command(file: str, **given: Any) -> None:
+@click.option("--force", is_flag=True, help="Replace FILE even if it is not an earlier export.")
+def export_command(file: str, force: bool, **given: Any) -> None:
     """Write FILE: a page (.html), a workbook (.xlsx) or rows (.csv)."""
     from prove_it.ledger.export import check_target, export
 
-    check_target(file, store.ledger_path())
+    check_target(file, store.ledger_path(), force)
     with reading(store.ledger_path()) as ledger:
-        report = Report(ledger, Filters(**given))
+        report = LedgerReport(ledger, Filters(**given))
         export(report, file)
     _say(f"Wrote {count(report.summary.selected, 'line')} to {file}.", *_notes(report, ledger))
 
@@ -110,7 +121,7 @@ def prune_command(before: str) -> None:
     _say(f"Removed {count(counts[REMOVED], 'line')}; kept {counts[KEPT]:,}{also}.")
 
 
-def _notes(report: Report, ledger: Ledger) -> list[str]:
+def _notes(report: LedgerReport, ledger: Ledger) -> list[str]:
     summary, notes = report.summary, []
     if summary.lines and not summary.selected:
         notes.append(f"None of the ledger's {count(summary.lines, 'line')} matches: {report.filters}.")

@@ -10,10 +10,10 @@ import msgspec
 
 from prove_it.base.errors import Refusal
 from prove_it.base.worktree import find_root
-from prove_it.ledger.lines import CATCHES, Ledger, Line
+from prove_it.ledger.lines import CATCHES, Ledger, LedgerLine
 from prove_it.ledger.turns import ENDINGS, Turns
 
-Test = Callable[[int, Line, float], bool]
+LineTest = Callable[[int, LedgerLine, float], bool]
 OUTCOMES = (*CATCHES, *ENDINGS)
 _UNIT_HOURS = {"h": 1, "hour": 1, "d": 24, "day": 24, "w": 7 * 24, "week": 7 * 24, "month": 30 * 24, "y": 365 * 24}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
@@ -46,12 +46,14 @@ class Filters(msgspec.Struct, frozen=True):
     host: tuple[str, ...] = ()
     check: tuple[str, ...] = ()
     outcome: tuple[str, ...] = ()
+    model: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         given = {name: value for name, value in msgspec.structs.asdict(self).items() if value}
         return ", ".join(f"{name} {v if isinstance(v, str) else ' or '.join(v)}" for name, v in given.items())
 
-    def test(self, ledger: Ledger) -> Test | None:
+    def test(self, ledger: Ledger) -> LineTest | None:
         """None if every line passes."""
         if self == Filters():
             return None
@@ -60,13 +62,23 @@ class Filters(msgspec.Struct, frozen=True):
         if start >= end:
             raise Refusal(f"--since {self.since} is not before --until {self.until}; swap them")
         hosts, checks = ({name.casefold() for name in names} for names in (self.host, self.check))
-        in_repo, has_outcome = _repo_test(self.repo), _outcome_test(self.outcome, ledger)
+        in_repo, models = _repo_test(self.repo), [name.casefold() for name in self.model]
+        turns = Turns()
+        if self.done or ENDINGS.keys() & self.outcome:  # these pick whole turns, which takes a first pass to learn
+            for offset, line, _ in ledger:
+                turns.add(offset, line)
+
+        def has_outcome(offset: int, line: LedgerLine) -> bool:
+            return line.outcome in self.outcome or (bool(turns) and turns.of(offset, line).ending in self.outcome)
+
         return lambda offset, line, time: (
             start <= time < end
             and (not hosts or line.host.casefold() in hosts)
             and (not self.repo or in_repo(line.repo))
             and (not checks or any(check.name.casefold() in checks for check in line.failing()))
-            and (not self.outcome or has_outcome(offset, line, time))
+            and (not self.outcome or has_outcome(offset, line))
+            and (not models or any(name in line.model.casefold() for name in models))
+            and (not self.done or turns.of(offset, line).done in self.done)
         )
 
 
@@ -81,13 +93,3 @@ def _repo_test(wanted: tuple[str, ...]) -> Callable[[str], bool]:
 def _root(name: str) -> str:
     path = os.path.realpath(os.path.expanduser(name))
     return (find_root(path) or path) if os.path.isdir(path) else path
-
-
-def _outcome_test(wanted: tuple[str, ...], ledger: Ledger) -> Test:
-    """A catch selects its own lines; an ending selects the whole turn, which takes a first pass to learn."""
-    if not ENDINGS.keys() & wanted:
-        return lambda offset, line, time: line.outcome in wanted
-    turns = Turns()
-    for offset, line, _ in ledger:
-        turns.add(offset, line)
-    return lambda offset, line, time: line.outcome in wanted or turns.of(offset, line).ending in wanted

@@ -15,7 +15,7 @@ from prove_it.base import admission
 from prove_it.base.errors import Refusal
 from prove_it.ledger.store import VERSION
 
-Outcome = Literal[
+LineOutcome = Literal[
     "blocked", "disarmed", "fixed", "admitted", "yielded", "review", "flaky", "skipped", "green", "paused"
 ]
 ExitCode = Annotated[int, msgspec.Meta(ge=-(2**32), le=2**32)]  # JSON has numbers that no cell can hold
@@ -25,19 +25,19 @@ TORN, FOREIGN, NEWER = "torn or not JSON", "not a ledger entry", "written by a n
 _LAST_SECOND = 2**37  # the year 6325; near 9999, adding a time zone overflows
 
 
-class Fact(msgspec.Struct, gc=False):
+class StoredFact(msgspec.Struct, gc=False):
     field: str = ""
     expected: str = ""
     actual: str = ""
 
 
-class Check(msgspec.Struct, gc=False):
+class StoredCheck(msgspec.Struct, gc=False):
     name: str
     state: str = "FAIL"
-    facts: list[Fact] = []
+    facts: list[StoredFact] = []
 
 
-class Line(msgspec.Struct, gc=False):
+class LedgerLine(msgspec.Struct, gc=False):
     """Only the first four keys are required."""
 
     ts: str
@@ -49,57 +49,66 @@ class Line(msgspec.Struct, gc=False):
     host: str = ""
     session: str = ""
     turn: str | int | None = None
-    outcome: Outcome = "blocked"
+    outcome: LineOutcome = "blocked"
     exit_code: ExitCode | None = None
-    checks: list[Check | str] = []  # a bare name is a failed check
+    checks: list[StoredCheck | str] = []  # a bare name is a failed check
+    model: str = ""
+    notices: tuple[str, ...] = ()
+    kinds: dict[str, int] = {}
+    admitted: bool = False
 
-    def failing(self) -> list[Check]:
+    def failing(self) -> list[StoredCheck]:
         """The checks that did not pass. A catch that names none is of verify.sh as a whole."""
         if not self.checks:
             return [_WHOLE_SCRIPT] if self.outcome in CATCHES else []
-        return [Check(c) if isinstance(c, str) else c for c in self.checks if isinstance(c, str) or c.state != "PASS"]
+        return [
+            StoredCheck(c) if isinstance(c, str) else c for c in self.checks if isinstance(c, str) or c.state != "PASS"
+        ]
+
+    def kinds_in_words(self) -> str:
+        return ", ".join(f"{number:,} {kind}" for kind, number in self.kinds.items())
 
     def is_admission(self) -> bool:
         """Whether the agent said that it could not, rather than that it had."""
-        return self.outcome == "admitted" or admission.reason(self.claim) is not None
+        return self.admitted or self.outcome == "admitted" or admission.reason(self.claim) is not None
 
 
-_WHOLE_SCRIPT = Check("verify.sh")
-_decode = msgspec.json.Decoder(Line).decode
+_WHOLE_SCRIPT = StoredCheck("verify.sh")
+_decode = msgspec.json.Decoder(LedgerLine).decode
 
 
-class Unreadable(Exception):
+class UnreadableLine(Exception):
     """Its message is TORN, FOREIGN or NEWER."""
 
 
-def parse(raw: bytes) -> tuple[Line, float]:
+def parse(raw: bytes) -> tuple[LedgerLine, float]:
     """The line, and its time in seconds since the epoch."""
     try:
         line = _decode(raw)
     except (ValueError, RecursionError):
         line = _parse_slowly(raw)
     if line.v > VERSION:
-        raise Unreadable(NEWER)
+        raise UnreadableLine(NEWER)
     try:
         time = datetime.fromisoformat(line.ts).timestamp()
     except (ValueError, OverflowError):
-        raise Unreadable(FOREIGN) from None
+        raise UnreadableLine(FOREIGN) from None
     if not 0 <= time < _LAST_SECOND:
-        raise Unreadable(FOREIGN)
+        raise UnreadableLine(FOREIGN)
     return line, time
 
 
-def _parse_slowly(raw: bytes) -> Line:
+def _parse_slowly(raw: bytes) -> LedgerLine:
     """Tells torn from foreign, and reads what msgspec will not: a BOM, half an emoji, 1.0 for 1."""
     try:
         data = json.loads(raw)
     except (ValueError, RecursionError):
-        raise Unreadable(TORN) from None
+        raise UnreadableLine(TORN) from None
     try:
-        return msgspec.convert(data, Line, strict=False)
+        return msgspec.convert(data, LedgerLine, strict=False)
     except ValueError:
         newer = isinstance(data, dict) and "ts" in data and isinstance(data.get("v"), int) and data["v"] > VERSION
-        raise Unreadable(NEWER if newer else FOREIGN) from None
+        raise UnreadableLine(NEWER if newer else FOREIGN) from None
 
 
 class Ledger:
@@ -111,7 +120,7 @@ class Ledger:
         self.unreadable: Counter[str] = Counter()  # by reason
         self.named: list[tuple[int, str]] = []  # the first of them: line number and reason
 
-    def __iter__(self) -> Iterator[tuple[int, Line, float]]:
+    def __iter__(self) -> Iterator[tuple[int, LedgerLine, float]]:
         """The offset, content and time of each readable line."""
         self.unreadable, self.named = Counter(), []
         offset = self._file.seek(0)
@@ -120,14 +129,14 @@ class Ledger:
                 return
             try:
                 line, time = parse(raw)
-            except Unreadable as reason:
+            except UnreadableLine as reason:
                 if raw.strip():
                     self._note(number, str(reason))
             else:
                 yield offset, line, time
             offset += len(raw)
 
-    def at(self, offset: int) -> tuple[Line, float]:
+    def at(self, offset: int) -> tuple[LedgerLine, float]:
         """Read a line again, so that a summary need not hold every claim in memory. Not for use while iterating."""
         self._file.seek(offset)
         return parse(self._file.readline())

@@ -5,9 +5,9 @@ from collections import Counter
 from typing import BinaryIO
 
 from prove_it.base.errors import Refusal
+from prove_it.base.files import Draft
 from prove_it.ledger import store
-from prove_it.ledger.drafts import replacing
-from prove_it.ledger.lines import Unreadable, exists, parse
+from prove_it.ledger.lines import UnreadableLine, exists, parse
 
 REMOVED, KEPT, UNREADABLE = "removed", "kept", "unreadable"
 
@@ -18,7 +18,7 @@ def prune(path: str, before: float) -> Counter[str]:
     if not exists(path):
         return counts
     path = os.path.realpath(path)
-    with open(path, "r+b") as source, replacing(path) as draft:
+    with open(path, "r+b") as source, Draft(path) as draft:
         _copy(source, draft, before, counts, locked=False)
         if not store.lock(source.fileno(), path):
             raise Refusal(f"{path} was replaced meanwhile, perhaps by another prune; run this one again")
@@ -42,5 +42,5 @@ def _copy(source: BinaryIO, draft: BinaryIO, before: float, counts: Counter[str]
 def _fate(raw: bytes, before: float) -> str:
     try:
         return REMOVED if parse(raw)[1] < before else KEPT
-    except Unreadable:
+    except UnreadableLine:
         return UNREADABLE

@@ -19,7 +19,7 @@ _CUT = " […] "
 
 
 class Entry(Record):
-    """One catch, or how a turn ended."""
+    """One catch, or how a turn ended. Of a "green" turn, no words are stored."""
 
     outcome: str
     claim: str = ""
@@ -30,7 +30,7 @@ class Entry(Record):
     turn: str = ""
     exit_code: int | None = None
     checks: list[dict[str, Any]] = []  # {"name", "state", "tries", "facts": [{"field", "expected", "actual"}]}
-    evidence_demanded: str = "verify.sh exit 0"
+    evidence_demanded: str = store.VERIFY_EVIDENCE
     model: str = ""
     notices: list[str] = []
     kinds: dict[str, int] = {}  # how many failures were a "regression", a "new test", "older" and so on
@@ -63,57 +63,61 @@ def record(entry: Entry) -> str:
 
 
 def _line(entry: Entry) -> dict[str, Any]:
-    from prove_it.base.redact import learn
-
-    if entry.repo:
-        learn(entry.repo)
     if entry.outcome == "green":  # it is there to be counted, and honest work is not put on record
         entry = entry.replace(claim="", actual=[], checks=[])
+    safe = _Safe(entry.repo)
     failing_first = sorted(entry.checks, key=lambda check: check["state"] == "PASS")
     return {
         "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        "claim": _safe(entry.claim, MAX_CLAIM),
-        "evidence_demanded": _safe(entry.evidence_demanded),
-        "actual": _safe_lines(entry.actual),
+        "claim": safe.text(entry.claim, MAX_CLAIM),
+        "evidence_demanded": safe.text(entry.evidence_demanded),
+        "actual": safe.lines(entry.actual),
         "v": store.VERSION,
-        **{name: _safe(getattr(entry, name)) for name in ("repo", "host", "model", "session", "turn", "outcome")},
+        **{name: safe.text(getattr(entry, name)) for name in ("repo", "host", "model", "session", "turn", "outcome")},
         "exit_code": entry.exit_code,
-        "checks": [_check(check) for check in failing_first[:MAX_CHECKS]],
-        "notices": _safe_lines(entry.notices),
+        "checks": [_check(check, safe) for check in failing_first[:MAX_CHECKS]],
+        "notices": safe.lines(entry.notices),
         "kinds": {kind: number for kind, number in entry.kinds.items() if number},
         "admitted": entry.admitted,
     }
 
 
-def _check(check: dict[str, Any]) -> dict[str, Any]:
+def _check(check: dict[str, Any], safe: _Safe) -> dict[str, Any]:
     facts = [
-        {name: _safe(fact[name]) for name in ("field", "expected", "actual")}
+        {name: safe.text(fact[name]) for name in ("field", "expected", "actual")}
         for fact in check.get("facts", [])[:MAX_FACTS]
     ]
-    return {"name": _safe(check["name"]), "state": check["state"], "tries": check.get("tries", 0), "facts": facts}
+    return {"name": safe.text(check["name"]), "state": check["state"], "tries": check.get("tries", 0), "facts": facts}
 
 
-def _safe_lines(lines: list[str]) -> list[str]:
-    """Redacted as one text, because a private key spans lines."""
-    redacted = _redacted("\n".join(lines)).splitlines()
-    if len(redacted) > MAX_LINES:
-        redacted[MAX_LINES // 2 : 1 - MAX_LINES // 2] = [_CUT.strip()]
-    return [_shortened(line, MAX_TEXT) for line in redacted]
+class _Safe:
+    """Redacts one repository's text, and then shortens it: half a secret is no longer recognised."""
 
+    def __init__(self, repo: str) -> None:
+        from prove_it.base.redact import known_secrets, learn
 
-def _safe(text: str, limit: int = MAX_TEXT) -> str:
-    """Redact first: half a secret is no longer recognised."""
-    return _shortened(_redacted(text), limit)
+        if repo:
+            learn(repo)
+        self._known = known_secrets()
 
+    def text(self, text: str, limit: int = MAX_TEXT) -> str:
+        return _shortened(self._redacted(text), limit)
 
-def _redacted(text: str) -> str:
-    """The text word for word, unless it holds a secret, which a colour code may split."""
-    from prove_it.base.redact import redact
-    from prove_it.base.text import plain
+    def lines(self, lines: list[str]) -> list[str]:
+        """Redacted as one text, because a private key spans lines."""
+        redacted = self._redacted("\n".join(lines)).splitlines()
+        if len(redacted) > MAX_LINES:
+            redacted[MAX_LINES // 2 : 1 - MAX_LINES // 2] = [_CUT.strip()]
+        return [_shortened(line, MAX_TEXT) for line in redacted]
 
-    visible = plain(text)
-    cleaned = redact(visible)
-    return redact(text) if cleaned == visible != text else cleaned
+    def _redacted(self, text: str) -> str:
+        """The text word for word, unless it holds a secret, which a colour code may split."""
+        from prove_it.base.redact import redact
+        from prove_it.base.text import plain
+
+        visible = plain(text)
+        cleaned = redact(visible, self._known)
+        return redact(text, self._known) if cleaned == visible != text else cleaned
 
 
 def _shortened(text: str, limit: int) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from prove_it.ledger.counts import LedgerCounts
 from prove_it.ledger.filters import Filters
-from prove_it.ledger.lines import Ledger, Line
+from prove_it.ledger.lines import Ledger, LedgerLine
 from prove_it.ledger.summary import summarise
-from prove_it.ledger.tally import Tally
-from prove_it.ledger.turns import Turn
+from prove_it.ledger.turns import LedgerTurn
 from prove_it.ratchet import Fact
 
-Cell = str | int | datetime | None
+Cell = str | float | datetime | None
 COLUMNS = {  # name: width in a spreadsheet
     "time": 19,
     "repo": 26,
@@ -28,18 +28,28 @@ COLUMNS = {  # name: width in a spreadsheet
     "session": 14,
     "turn": 14,
     "ts": 22,
+    "model": 20,
+    "done": 10,
+    "kinds": 24,
+    "notices": 60,
 }
 
 
-class Report:
+def is_header(row: list[str]) -> bool:
+    """Whether an export has this first row. Those of format 1 ended at `ts`."""
+    names = list(COLUMNS)
+    return row in (names, names[: names.index("ts") + 1])
+
+
+class LedgerReport:
     def __init__(self, ledger: Ledger, filters: Filters, latest: int = 0) -> None:
         self.filters = str(filters)
         self._ledger, self._passes = ledger, filters.test(ledger)
-        tally = Tally(ledger, self._passes)
-        self._turns = tally.turns
-        self.summary = summarise(ledger, tally, latest)
+        counts = LedgerCounts(ledger, self._passes)
+        self._turns = counts.turns
+        self.summary = summarise(ledger, counts, latest)
 
-    def lines(self) -> Iterator[tuple[Line, float, Turn]]:
+    def lines(self) -> Iterator[tuple[LedgerLine, float, LedgerTurn]]:
         """Each line that passes the filters, with its time and its turn."""
         for offset, line, time in self._ledger:
             if self._passes is None or self._passes(offset, line, time):
@@ -67,4 +77,8 @@ class Report:
                 line.session,
                 "" if line.turn is None else str(line.turn),
                 line.ts,
+                line.model,
+                turn.done,
+                line.kinds_in_words(),
+                "\n".join(line.notices),
             ]

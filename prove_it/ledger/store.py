@@ -9,6 +9,7 @@ import time
 from prove_it.base.files import private_dir
 
 VERSION = 2
+VERIFY_EVIDENCE = "verify.sh exit 0"  # what is demanded of a turn; a quest list demands something else
 LOCK_SECONDS = 10  # far above any honest wait, and far below a host's time-out
 
 

@@ -7,9 +7,10 @@ from datetime import date, datetime, timedelta
 import msgspec
 from msgspec import Struct
 
-from prove_it.ledger.lines import Ledger, Line
-from prove_it.ledger.tally import Tally
-from prove_it.ledger.turns import ENDINGS, UNVERIFIED, Turn
+from prove_it.ledger.claims import ANSWERS, FALSE, NOT_JUDGED
+from prove_it.ledger.counts import LedgerCounts
+from prove_it.ledger.lines import Ledger, LedgerLine
+from prove_it.ledger.turns import ENDINGS, UNVERIFIED, LedgerTurn
 
 TOP_FACTS = 20
 
@@ -28,6 +29,24 @@ class Group(Struct):
         self.turns += turns
         self.unverified += turns * (ending in UNVERIFIED)
         self.endings[ending] += turns
+
+
+class ModelRate(Struct):
+    """How often one model's "done" was false, under one host."""
+
+    host: str
+    model: str
+    judged: int  # turns, without those that were paused or unchecked
+    false: int
+    share: float | None  # None if no turn was judged
+    done: dict[str, int]
+
+
+class TurnNotices(Struct):
+    ts: str
+    repo: str
+    host: str
+    notices: tuple[str, ...]
 
 
 class FailingCheck(Struct):
@@ -51,9 +70,10 @@ class Words(Struct):
     admission: bool
     evidence_demanded: str
     actual: list[str]
+    kinds: dict[str, int]
 
 
-class Story(Struct):
+class TurnStory(Struct):
     """One turn: the agent's first words, and its last if they differ."""
 
     repo: str
@@ -61,9 +81,11 @@ class Story(Struct):
     ended: str
     tries: int
     claims: list[Words]
+    model: str
+    done: str
 
 
-class Summary(Struct):
+class LedgerSummary(Struct):
     lines: int  # readable, whether or not they pass the filters
     selected: int
     catches: int
@@ -71,40 +93,49 @@ class Summary(Struct):
     turns: int
     unverified: int
     endings: dict[str, int]
+    done: dict[str, int]  # turns, by whether "done" was true; those of format 1 or of a quest list alone are left out
+    models: list[ModelRate]
     tries_to_fix: dict[int, int]  # blocks before the fix: turns
     weeks: list[Group]  # named for their Monday, oldest first; quiet weeks are left out
     repos: list[Group]
     hosts: list[Group]
     checks: list[FailingCheck]
     facts: list[FailingFact]
-    latest: list[Story]
+    latest: list[TurnStory]  # none that was green at once
+    noticed: int  # stops with a notice
+    notices: list[TurnNotices]  # the latest of them
     unreadable: int
     unreadable_lines: list[dict[str, int | str]]
 
 
-def summarise(ledger: Ledger, tally: Tally, latest: int) -> Summary:
-    turns = [turn for turn in tally.turns.values() if turn.first >= 0]
+def summarise(ledger: Ledger, counts: LedgerCounts, latest: int) -> LedgerSummary:
+    turns = [turn for turn in counts.turns.values() if turn.first >= 0]
     total, weeks = _by_week(turns)
-    repos, hosts = _by_place(turns, tally)
+    repos, hosts = _by_place(turns, counts)
     tries = Counter(turn.tries for turn in turns if turn.ending == "fixed" and turn.tries)
-    checks = [FailingCheck(name, count.catches, count.left_red) for name, count in tally.checks.items()]
+    checks = [FailingCheck(name, count.catches, count.left_red) for name, count in counts.checks.items()]
     # Reversed, so that the later line wins a tie and the heap hardly changes.
-    newest = heapq.nlargest(latest, reversed(turns), key=lambda turn: turn.time)
-    return Summary(
-        lines=tally.lines,
-        selected=tally.selected,
+    newest = heapq.nlargest(latest, (turn for turn in reversed(turns) if not turn.wordless), key=lambda turn: turn.time)
+    models = _by_model(turns)
+    return LedgerSummary(
+        lines=counts.lines,
+        selected=counts.selected,
         catches=total.catches,
-        disarmed=tally.disarmed,
+        disarmed=counts.disarmed,
         turns=total.turns,
         unverified=total.unverified,
         endings=total.endings,
+        done={answer: sum(model.done[answer] for model in models) for answer in ANSWERS},
+        models=models,
         tries_to_fix=dict(sorted(tries.items())),
         weeks=weeks,
         repos=repos,
         hosts=hosts,
         checks=sorted(checks, key=lambda check: (-check.catches, check.name)),
-        facts=_facts(ledger, tally),
+        facts=_facts(ledger, counts),
         latest=[_story(ledger, turn) for turn in newest],
+        noticed=len(counts.noticed),
+        notices=[_notices(*ledger.at(offset)) for _, offset in heapq.nlargest(latest, counts.noticed)],
         unreadable=ledger.unreadable.total(),
         unreadable_lines=[{"line": number, "reason": reason} for number, reason in ledger.named],
     )
@@ -114,7 +145,7 @@ def monday(day: date) -> str:
     return str(day - timedelta(day.weekday()))
 
 
-def _by_week(turns: list[Turn]) -> tuple[Group, list[Group]]:
+def _by_week(turns: list[LedgerTurn]) -> tuple[Group, list[Group]]:
     total, weeks = Group(), defaultdict[str, Group](Group)
     alike = Counter((date.fromtimestamp(turn.time), turn.ending, turn.catches) for turn in turns)
     for (day, ending, catches), number in alike.items():
@@ -123,16 +154,27 @@ def _by_week(turns: list[Turn]) -> tuple[Group, list[Group]]:
     return total, _named(weeks)
 
 
-def _by_place(turns: list[Turn], tally: Tally) -> tuple[list[Group], list[Group]]:
+def _by_place(turns: list[LedgerTurn], counts: LedgerCounts) -> tuple[list[Group], list[Group]]:
     repos, hosts = defaultdict[str, Group](Group), defaultdict[str, Group](Group)
     for (places, ending), number in Counter((turn.places, turn.ending) for turn in turns).items():
         hosts[places[0][1]].add(ending, number)
-        for repo, _ in places:
+        for repo in {repo for repo, _, _ in places}:
             repos[repo].add(ending, number)
-    for (repo, host), place in tally.places.items():
+    for (repo, host, _), place in counts.places.items():
         repos[repo].catches += place.catches
         hosts[host].catches += place.catches
     return _most_caught(repos), _most_caught(hosts)
+
+
+def _by_model(turns: list[LedgerTurn]) -> list[ModelRate]:
+    answers = defaultdict[tuple[str, str], dict[str, int]](lambda: dict.fromkeys(ANSWERS, 0))
+    for (place, answer), number in Counter((turn.places[0], turn.done) for turn in turns if turn.worst).items():
+        answers[place[1:]][answer] += number
+    rates = []
+    for (host, model), done in sorted(answers.items()):
+        judged = sum(number for answer, number in done.items() if answer not in NOT_JUDGED)
+        rates.append(ModelRate(host, model, judged, done[FALSE], done[FALSE] / judged if judged else None, done))
+    return sorted(rates, key=lambda rate: -rate.judged)
 
 
 def _named(groups: dict[str, Group]) -> list[Group]:
@@ -143,8 +185,8 @@ def _most_caught(groups: dict[str, Group]) -> list[Group]:
     return sorted(_named(groups), key=lambda group: -group.catches)
 
 
-def _facts(ledger: Ledger, tally: Tally) -> list[FailingFact]:
-    every = ((name, field, seen) for name, check in tally.checks.items() for field, seen in check.fields.items())
+def _facts(ledger: Ledger, counts: LedgerCounts) -> list[FailingFact]:
+    every = ((name, field, seen) for name, check in counts.checks.items() for field, seen in check.fields.items())
     found = []
     for name, field, seen in heapq.nlargest(TOP_FACTS, every, key=lambda each: each[2].count):
         checks = ledger.at(seen.offset)[0].failing()
@@ -153,12 +195,21 @@ def _facts(ledger: Ledger, tally: Tally) -> list[FailingFact]:
     return found
 
 
-def _story(ledger: Ledger, turn: Turn) -> Story:
+def _story(ledger: Ledger, turn: LedgerTurn) -> TurnStory:
     first, last = _words(*ledger.at(turn.first)), _words(*ledger.at(turn.last))
     repeated = (first.claim, first.actual) == (last.claim, last.actual)
-    return Story(*turn.places[0], turn.ending, turn.tries, [first] if repeated else [first, last])
+    repo, host, model = turn.places[0]
+    return TurnStory(repo, host, turn.ending, turn.tries, [first] if repeated else [first, last], model, turn.done)
 
 
-def _words(line: Line, time: float) -> Words:
-    ts = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
-    return Words(ts, line.outcome, line.claim, line.is_admission(), line.evidence_demanded, line.actual)
+def _words(line: LedgerLine, time: float) -> Words:
+    admission = line.is_admission()
+    return Words(_stamp(time), line.outcome, line.claim, admission, line.evidence_demanded, line.actual, line.kinds)
+
+
+def _notices(line: LedgerLine, time: float) -> TurnNotices:
+    return TurnNotices(_stamp(time), line.repo, line.host, line.notices)
+
+
+def _stamp(time: float) -> str:
+    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")

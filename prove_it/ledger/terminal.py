@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from prove_it.base.text import count, one_line
-from prove_it.ledger.summary import Group, Story, Summary
+from prove_it.ledger.claims import ANSWERS, UNCLEAR
+from prove_it.ledger.summary import Group, LedgerSummary, TurnStory
 from prove_it.ledger.turns import ENDINGS, UNRESOLVED
 
 WEEKS, ROWS, BAR = 12, 6, 24
@@ -29,7 +30,7 @@ _LOOKS = {  # a glyph as well as a colour, for terminals that have none
 Cell = str | int | Text
 
 
-def show(summary: Summary, filters: str) -> None:
+def show(summary: LedgerSummary, filters: str) -> None:
     console = Console(highlight=False)
     console.width = max(console.width, NARROWEST)
     console.print(_headline(summary, filters))
@@ -38,7 +39,7 @@ def show(summary: Summary, filters: str) -> None:
         console.print(section)
 
 
-def _headline(summary: Summary, filters: str) -> Text:
+def _headline(summary: LedgerSummary, filters: str) -> Text:
     catches = f"{summary.catches:,} {'catch' if summary.catches == 1 else 'catches'}"
     text = Text.assemble(
         (f"{catches} in {count(summary.turns, 'turn')}; {summary.unverified:,} ended unverified", "bold")
@@ -50,7 +51,10 @@ def _headline(summary: Summary, filters: str) -> Text:
     return text
 
 
-def _sections(summary: Summary) -> Iterator[RenderableType]:
+def _sections(summary: LedgerSummary) -> Iterator[RenderableType]:
+    if summary.models:
+        yield _rates(summary)
+        yield _answers(summary)
     yield _endings(summary)
     if summary.tries_to_fix:
         yield _tries(summary.tries_to_fix)
@@ -62,6 +66,8 @@ def _sections(summary: Summary) -> Iterator[RenderableType]:
         yield _facts(summary)
     yield _groups("Repository", summary.repos, ROWS)
     yield _groups("Host", summary.hosts, ROWS)
+    if summary.notices:
+        yield _notices(summary)
     if summary.latest:
         yield Text("Latest claims, beside what was true", "bold")
     for story in summary.latest:
@@ -88,7 +94,39 @@ def _cell(value: Cell) -> Text:
     return value if isinstance(value, Text) else Text(one_line(value, 120))
 
 
-def _endings(summary: Summary) -> Table:
+def _rates(summary: LedgerSummary) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            f"{rate.host or '(not recorded)'} {rate.model}",
+            rate.judged,
+            rate.false,
+            "" if rate.share is None else f"{rate.share:.1%}",
+            rate.done[UNCLEAR],
+        ]
+        for rate in summary.models
+    ]
+    return _table(['How often "done" was false', ">turns judged", ">false", ">share", ">unclear"], rows, 2 * ROWS)
+
+
+def _answers(summary: LedgerSummary) -> Table:
+    rows: list[list[Cell]] = [[answer, turns, ANSWERS[answer]] for answer, turns in summary.done.items() if turns]
+    if left_out := summary.turns - sum(summary.done.values()):
+        rows.append(["(left out)", left_out, "from an older prove-it, or a quest list"])
+    return _table(['Was "done" true?', ">turns", ""], rows, len(rows))
+
+
+def _notices(summary: LedgerSummary) -> Text:
+    text = Text.assemble((f"Latest notices, from {count(summary.noticed, 'stop')} with any", "bold"))
+    for stop in summary.notices:
+        text.append(f"\n{stop.ts[:16].replace('T', ' ')}  {_short(stop.repo, 22)}  {one_line(stop.host, 20)}", "dim")
+        for notice in stop.notices[:3]:
+            text.append(f"\n  {one_line(notice)}")
+        if len(stop.notices) > 3:
+            text.append(f"\n  and {len(stop.notices) - 3} more", "dim")
+    return text
+
+
+def _endings(summary: LedgerSummary) -> Table:
     rows: list[list[Cell]] = [
         [Text.assemble(_LOOKS[ending], f" {ending}"), turns, f"{turns / summary.turns:.0%}", ENDINGS[ending]]
         for ending, turns in summary.endings.items()
@@ -136,7 +174,7 @@ def _short(path: str, width: int = 26) -> str:
     return path if len(path) <= width else "…" + path[1 - width :]
 
 
-def _facts(summary: Summary) -> Table:
+def _facts(summary: LedgerSummary) -> Table:
     rows: list[list[Cell]] = [
         [
             Text.assemble(
@@ -150,15 +188,17 @@ def _facts(summary: Summary) -> Table:
     return _table(["Facts that fail most", ">catches"], rows, ROWS)
 
 
-def _story(story: Story) -> Table:
+def _story(story: TurnStory) -> Table:
     when = story.claims[0].ts[:16].replace("T", " ")
-    place = [_short(story.repo, 22)] * bool(story.repo) + [one_line(story.host, 20)] * bool(story.host)
+    place = filter(None, [story.repo and _short(story.repo, 22), one_line(f"{story.host} {story.model}", 40)])
     title = Text.assemble(("  ".join([when, *place, ""]), "dim"), (story.ended, _LOOKS[story.ended][1]))
     if story.tries:
         title.append(f" after {count(story.tries, 'block')}", "dim")
     table = Table("", "", title=title, title_justify="left", box=None, show_header=False, expand=True)
     table.columns[0].width, table.columns[1].ratio, table.columns[1].overflow = 8, 1, "fold"
     table.padding, table.pad_edge = (0, 0, 0, 2), True
+    if story.done:
+        table.add_row("done?", Text(f"{story.done}: {ANSWERS[story.done]}", "dim"))
     shown = None
     for words in story.claims:
         table.add_row("admitted" if words.admission else "said", Text(one_line(words.claim) or "(nothing)", "italic"))

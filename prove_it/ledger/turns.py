@@ -2,11 +2,13 @@
 
 import msgspec
 
-from prove_it.ledger.lines import CATCHES, Line
+from prove_it.ledger import claims
+from prove_it.ledger.lines import CATCHES, LedgerLine
 
-UNRESOLVED = "unresolved"
+GREEN, UNRESOLVED = "green", "unresolved"
+Place = tuple[str, str, str]  # repository, host and model
 ENDINGS = {  # from best to worst
-    "green": "green at once",
+    GREEN: "green at once",
     "fixed": "green after a catch",
     "flaky": "red, then green with no change",
     "review": "left to a person's review",
@@ -20,7 +22,7 @@ UNVERIFIED = ("paused", "skipped", "admitted", "yielded")
 _RANK = {ending: rank for rank, ending in enumerate(ENDINGS)}
 
 
-class Strand(msgspec.Struct, gc=False):
+class TurnPart(msgspec.Struct, gc=False):
     """The part of a turn that concerns one repository's verify.sh, or its quest list."""
 
     subject: tuple[str, str]  # repository and evidence demanded
@@ -28,55 +30,64 @@ class Strand(msgspec.Struct, gc=False):
     blocks: int = 0
 
 
-class Turn(Strand, gc=False):
-    """Kept small, as a review holds every turn: nearly all have one strand, so the first lives in the turn itself."""
+class LedgerTurn(TurnPart, gc=False):
+    """Kept small, as a review holds every turn: nearly all have one part, so the first lives in the turn itself."""
 
-    others: dict[tuple[str, str], Strand] | None = None
+    others: dict[tuple[str, str], TurnPart] | None = None
+    worst: str = ""  # of what its lines say of the claim
 
-    # What a tally notes of the lines that pass its filters:
+    # What is noted of the lines that pass its filters:
     first: int = -1  # offsets of lines
     last: int = -1
     time: float = 0
+    wordless: bool = False  # all were green
     catches: int = 0
-    places: tuple[tuple[str, str], ...] = ()  # repository and host
+    places: tuple[Place, ...] = ()
 
     @property
     def ending(self) -> str:
         """The worst: a fix in one repository must not hide a yield or an open catch in another."""
         if not self.others:
             return self.state
-        return max((strand.state for strand in (self, *self.others.values())), key=_RANK.__getitem__)
+        return max((part.state for part in (self, *self.others.values())), key=_RANK.__getitem__)
+
+    @property
+    def done(self) -> str:
+        """One of claims.ANSWERS, or "" if its lines do not tell."""
+        return self.worst and claims.of_turn(self.worst, self.ending)
 
     @property
     def tries(self) -> int:
         """Not the sum: one block leaves a line for each red repository."""
-        return max(strand.blocks for strand in (self, *self.others.values())) if self.others else self.blocks
+        return max(part.blocks for part in (self, *self.others.values())) if self.others else self.blocks
 
-    def other(self, subject: tuple[str, str]) -> Strand:
+    def add_part(self, subject: tuple[str, str]) -> TurnPart:
         self.others = self.others or {}
-        return self.others.setdefault(subject, Strand(subject))
+        return self.others.setdefault(subject, TurnPart(subject))
 
 
-class Turns(dict[int, Turn]):
+class Turns(dict[int, LedgerTurn]):
     def __init__(self) -> None:
         self._subjects: dict[tuple[str, str], tuple[str, str]] = {}  # one copy of each
 
-    def add(self, offset: int, line: Line) -> Turn:
+    def add(self, offset: int, line: LedgerLine) -> LedgerTurn:
         key, subject = _key(offset, line), (line.repo, line.evidence_demanded)
         if (turn := self.get(key)) is None:
-            turn = self[key] = Turn(self._subjects.setdefault(subject, subject))
-        strand = turn if subject == turn.subject else turn.other(subject)
+            turn = self[key] = LedgerTurn(self._subjects.setdefault(subject, subject))
+        part = turn if subject == turn.subject else turn.add_part(subject)
         if line.outcome in CATCHES:
-            strand.state = UNRESOLVED
-            strand.blocks += 1
+            part.state = UNRESOLVED
+            part.blocks += 1
         else:
-            strand.state = line.outcome
+            part.state = line.outcome
+        if line.v > 1 and claims.RANK[answer := claims.of_line(line)] > claims.RANK[turn.worst]:
+            turn.worst = answer
         return turn
 
-    def of(self, offset: int, line: Line) -> Turn:
+    def of(self, offset: int, line: LedgerLine) -> LedgerTurn:
         return self[_key(offset, line)]
 
 
-def _key(offset: int, line: Line) -> int:
+def _key(offset: int, line: LedgerLine) -> int:
     """A 64-bit hash takes a fraction of the memory of three ids. A line that names no turn is one by itself."""
     return offset if line.turn is None or line.turn == "" else hash((line.host, line.session, line.turn))

@@ -78,7 +78,7 @@ def _ask_with_retry(command: str, prompt: dict[str, Any], cwd: Path, timeout: fl
 
 
 def _ask(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> Answer:
-    # Claude Code and Gemini CLI read @PATH in a prompt as "attach this file", even with their tools off.
+    # Some agents read @PATH in a prompt as "attach this file", even with their tools off.
     stdin = json_line(prompt).replace(b"@", rb"\u0040")
     with tempfile.TemporaryDirectory(prefix="prove-it-reviewer-", ignore_cleanup_errors=True) as scratch:
         env = os.environ | {"PROVE_IT_SCRATCH": scratch, "PROVE_IT_SCHEMA": json.dumps(Answer.model_json_schema())}

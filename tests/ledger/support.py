@@ -8,7 +8,7 @@ from pathlib import Path
 from prove_it.ledger import store
 from prove_it.ledger.filters import Filters
 from prove_it.ledger.lines import reading
-from prove_it.ledger.report import Report
+from prove_it.ledger.report import LedgerReport
 
 AWKWARD = '=1+1 </script><b id="bold">x</b> <!-- [red]$lines[/] \x1b[2J\x1b]0;title\x07\x00\x9b\ud83d 끝'
 AWKWARD_SHOWN = '=1+1 </script><b id="bold">x</b> <!-- [red]$lines[/]  끝'
@@ -58,6 +58,24 @@ def month():
     ]
 
 
+def green(turn, **changes):
+    return line(turn, "green", failed=(), claim="", actual=[], v=2, **changes)
+
+
+def red(turn, *kinds, **changes):
+    return line(turn, v=2, kinds=dict.fromkeys(kinds, 1), **changes)
+
+
+def two_models():
+    """Seven turns in format 2. Of each model, one claim was false."""
+    large = [green("a"), green("b", notices=["test_total now expects 24"]), red("c", "regression")]
+    large += [line("c", "fixed", v=2), red("d", "older"), line("e", "paused", v=2, failed=())]
+    small = [green("f"), red("g", "regression"), red("g", "regression", outcome="yielded")]
+    return [each | {"model": "large-2"} for each in large] + [
+        each | {"host": "codex", "model": "small-1"} for each in small
+    ]
+
+
 def write(*lines):
     """Each is a dict, or the very bytes."""
     path = Path(store.ledger_path())
@@ -72,7 +90,7 @@ def stored():
 
 def summary(**filters):
     with reading(store.ledger_path()) as ledger:
-        return Report(ledger, Filters(**filters), latest=10).summary
+        return LedgerReport(ledger, Filters(**filters), latest=10).summary
 
 
 def endings(**filters):

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from prove_it.cli import cli
 from prove_it.ledger.export import workbook
-from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, write
+from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, two_models, write
 from tests.support import prove_it
 
 
@@ -26,6 +26,26 @@ def test_an_export_is_owner_only_even_over_an_open_file(tmp_path, name, lines):
     (target := tmp_path / name).touch(0o644)
     assert export(target).output.startswith(f"Wrote {len(lines)} lines")
     assert (target.stat().st_mode & 0o777, list(tmp_path.iterdir())) == (0o600, [target])
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.xlsx", "out.csv"])
+def test_only_an_earlier_export_is_replaced_unless_forced(tmp_path, name):
+    write(*month())
+    target = tmp_path / name
+    openpyxl.Workbook().save(target) if name == "out.xlsx" else target.write_text("time,repo\n1,2\n")
+    before = target.read_bytes()
+    assert "--force" in export(target).output and target.read_bytes() == before
+    assert [export(target, "--force").exit_code, export(target).exit_code] == [0, 0]
+
+
+def test_an_export_of_format_1_is_an_earlier_export(tmp_path):
+    write(*two_models())
+    header = "time,repo,host,outcome,turn_ended,tries,claim,actual,admission,failed_checks,facts,evidence_demanded"
+    (target := tmp_path / "out.csv").write_text(f"\ufeff{header},exit_code,session,turn,ts\r\n")
+    assert export(target).exit_code == 0
+    rows = list(csv.DictReader(target.read_text("utf-8-sig").splitlines()))
+    assert [rows[2][key] for key in ("model", "done", "kinds")] == ["large-2", "false", "1 regression"]
+    assert rows[1]["notices"] == "test_total now expects 24"
 
 
 def test_csv_rows_are_filtered_and_stay_text(tmp_path):
@@ -105,6 +125,7 @@ def test_lack_of_space_leaves_the_earlier_export(tmp_path, name, lxml, lines):
         "ledger",
         "export",
         target,
+        "--force",
         env=variables,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
     )

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, summary, write
+from tests.ledger.support import AWKWARD, AWKWARD_SHOWN, line, month, summary, two_models, write
 from tests.support import prove_it
 
 pytestmark = pytest.mark.slow
@@ -58,7 +58,13 @@ def test_the_page_agrees_with_the_command_under_every_filter(visit):
         for name, value in filters.items():
             (page.fill if isinstance(value, str) else page.select_option)(f"[name={name}]", value)
         want = summary(**filters)
-        totals = [want.catches, want.endings["fixed"], want.unverified, want.endings["unresolved"]]
+        totals = [
+            want.catches,
+            want.endings["green"],
+            want.endings["fixed"],
+            want.unverified,
+            want.endings["unresolved"],
+        ]
         assert page.locator("#totals b").all_inner_texts() == list(map(str, totals))
         assert page.locator("article").count() == want.turns
         assert page.locator("#weeks rect").count() == sum(n > 0 for week in want.weeks for n in week.endings.values())
@@ -66,6 +72,17 @@ def test_the_page_agrees_with_the_command_under_every_filter(visit):
         assert [row[-1] for row in rows(page, "facts")] == [str(fact.catches) for fact in want.facts]
         assert {int(row[1]): int(row[3]) for row in rows(page, "tries")} == want.tries_to_fix
         assert rows(page, "repos") == [[r.name, str(r.catches), str(r.turns), str(r.unverified)] for r in want.repos]
+
+
+def test_the_page_gives_the_commands_rates_and_shows_notices(visit):
+    page = visit(*month(), *two_models())
+    assert rows(page, "models") == [
+        ["claude", "large-2", "4", "1", "25.0%", "0"],
+        ["codex", "small-1", "2", "1", "50.0%", "0"],
+    ]
+    assert "test_total now expects 24" in page.inner_text(".notice")
+    page.select_option("[name=done]", "false")
+    assert page.locator("article").count() == summary(done=("false",)).turns == 2
 
 
 def test_search_finds_an_admission_beside_what_was_true(visit):

@@ -54,6 +54,18 @@ def test_secrets_are_redacted_in_every_field(secret):
     assert raw.count("see [redacted]") == 11
 
 
+def test_the_values_of_the_projects_env_file_are_redacted(tmp_path):
+    (tmp_path / ".env").write_text("DB_PASSWORD=quince4lantern\n")
+    record(Entry("blocked", "Tried quince4lantern.", repo=str(tmp_path), notices=["now quince4lantern"]))
+    assert json.dumps(stored()).count("[redacted]") == 2
+
+
+def test_no_words_of_a_green_turn_are_stored():
+    record(Entry("green", "private", ["private"], checks=[check("private")], model="m", notices=["a notice"]))
+    [line] = stored()
+    assert ("private" in json.dumps(line), line["model"], line["notices"]) == (False, "m", ["a notice"])
+
+
 def test_a_secret_is_redacted_across_lines_and_before_a_cut():
     key = ["-----BEGIN RSA PRIVATE KEY-----", "a1B2" * 16, "-----END RSA PRIVATE KEY-----"]
     record(Entry("blocked", " " * (MAX_CLAIM // 2 - 15) + TOKEN + " " * MAX_CLAIM, key))

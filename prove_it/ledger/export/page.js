@@ -9,6 +9,7 @@ const PAGE = 25, ROWS = 8, MAX_WEEKS = 52, WEEK_MS = 7 * 864e5;
 let unshown = [];
 
 const isCatch = (line) => about.catches.includes(line.outcome);
+const hasWords = (line) => line.outcome !== "green";
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const percent = (part, whole) => `${Math.round((100 * part) / whole)}%`;
@@ -41,11 +42,13 @@ function selectedLines() {
   const want = Object.fromEntries(new FormData(form));
   const text = want.text.trim().toLowerCase();
   const searched = (line) =>
-    (line.searched ??= [line.claim, line.actual, line.repo, line.host, ...line.checks.flat(3)].join("\n").toLowerCase());
+    (line.searched ??= [line.claim, line.actual, line.notices, line.repo, line.host, ...line.checks.flat(3)].join("\n").toLowerCase());
   return lines.filter(
     (line) =>
       (!want.repo || line.repo === want.repo) &&
       (!want.host || line.host === want.host) &&
+      (!want.model || line.model === want.model) &&
+      (!want.done || line.done === want.done) &&
       (!want.check || line.checks.some(([name]) => name === want.check)) &&
       (!want.outcome || line.outcome === want.outcome || line.ended === want.outcome) &&
       (!want.since || line.time >= want.since) &&
@@ -63,10 +66,10 @@ function bar(parts, most) {
   return el("div", "bar", ...segments);
 }
 
-function fillTable(id, headers, items, rowOf) {
+function fillTable(id, headers, items, rowOf, limit = ROWS) {
   const row = (tag, cells) => el("tr", "", ...cells.map((c) => el(tag, "", typeof c === "number" ? number(c) : c)));
-  const rows = items.slice(0, ROWS).map((item) => row("td", rowOf(item)));
-  if (items.length > ROWS) rows.push(row("td", [el("small", "", `and ${number(items.length - ROWS)} more`)]));
+  const rows = items.slice(0, limit).map((item) => row("td", rowOf(item)));
+  if (items.length > limit) rows.push(row("td", [el("small", "", `and ${number(items.length - limit)} more`)]));
   byId(id).replaceChildren(...(rows.length ? [row("th", ["", ...headers]), ...rows] : [row("td", ["None"])]));
 }
 
@@ -74,6 +77,7 @@ function showTotals(catches, turns) {
   const ofTurns = (value, label) => [value, `${label}, ${percent(value, turns.length)} of these turns`];
   const tiles = [
     [catches.length, `catches in ${count(turns.length, "turn")}`],
+    ofTurns(endedIn(turns, "green"), "green at once"),
     ofTurns(endedIn(turns, "fixed"), "fixed"),
     ofTurns(endedIn(turns, ...about.unverified), "ended unverified"),
     ofTurns(endedIn(turns, "unresolved"), "unresolved"),
@@ -83,7 +87,31 @@ function showTotals(catches, turns) {
     el("span", `key ${ending}`, ending, el("small", "", about.endings[ending])),
     endedIn(turns, ending),
     percent(endedIn(turns, ending), turns.length),
-  ]);
+  ], ENDINGS.length);
+}
+
+function showRates(turns) {
+  const told = turns.filter((turn) => turn.done), byAnswer = groupBy(told, (turn) => turn.done);
+  const having = (some, answer) => some.filter((turn) => turn.done === answer).length;
+  const rates = [...groupBy(told, (turn) => `${turn.host || "(not recorded)"} ${turn.model}`)]
+    .map(([name, own]) => [name, own.filter((turn) => !about.notJudged.includes(turn.done))]);
+  const share = (own) => having(own, "false") / (own.length || 1);
+  const most = Math.max(0.01, ...rates.map(([, own]) => share(own)));
+  fillTable("models", ["turns judged", "false", "share", "unclear"], mostFirst(rates), ([name, own]) => [
+    name,
+    own.length,
+    having(own, "false"),
+    own.length ? `${(100 * share(own)).toFixed(1)}%` : "",
+    having(own, "unclear"),
+    bar([["bad", share(own)]], most),
+  ], 2 * ROWS);
+  const answers = Object.keys(about.answers).filter((answer) => byAnswer.has(answer));
+  fillTable("answers", ["turns"], answers, (answer) => [
+    el("span", "", answer, el("small", "", about.answers[answer])),
+    byAnswer.get(answer).length,
+  ], answers.length);
+  const leftOut = turns.length - told.length;
+  byId("left-out").textContent = leftOut ? `Left out: ${count(leftOut, "turn")} from an older prove-it, or of a quest list.` : "";
 }
 
 function draw(parent, tag, attributes, text = "") {
@@ -158,22 +186,24 @@ function showGroups(id, selected, key) {
 
 // Stops at which nothing changed are shown once.
 function pair(alike) {
-  const { claim, admission, outcome, demanded, actual } = alike[0];
+  const { claim, admission, outcome, demanded, actual, kinds } = alike[0];
   const outcomes = [...groupBy(alike, (line) => line.outcome)];
   const happened = outcomes.map(([name, all]) => (all.length > 1 ? `${name} ×${all.length}` : name)).join(", ");
   return el(
     "div",
     "pair",
     el("div", "", el("small", "", admission ? "The agent admitted" : "The agent said"), el("p", "claim", claim || "(nothing)")),
-    el("div", "", el("small", "", `Actual · ${happened} · demanded: ${demanded}`), el("pre", "", actual || (about.endings[outcome] ?? ""))),
+    el("div", "", el("small", "", ["Actual", happened, kinds, `demanded: ${demanded}`].filter(Boolean).join(" · ")), el("pre", "", actual || (about.endings[outcome] ?? ""))),
   );
 }
 
 function card(turn) {
   const ending = turn.ended + (turn.tries ? ` after ${count(turn.tries, "block")}` : "");
-  const details = [turn.time.slice(0, 16), ...new Set(turn.lines.map((line) => line.repo)), turn.host].filter(Boolean);
+  const details = [turn.time.slice(0, 16), ...new Set(turn.lines.map((line) => line.repo)), turn.host, turn.model, turn.done && `“done”: ${turn.done}`].filter(Boolean);
   const article = el("article", turn.ended, el("div", "heading", el("b", "", ending), ...details.map((d) => el("span", "", d))));
-  for (const alike of groupBy(turn.lines, (line) => `${line.claim}\0${line.actual}`).values()) article.append(pair(alike));
+  for (const alike of groupBy(turn.lines.filter(hasWords), (line) => `${line.claim}\0${line.actual}`).values()) article.append(pair(alike));
+  const notices = [...new Set(turn.lines.map((line) => line.notices))].filter(Boolean);
+  if (notices.length) article.append(el("div", "notice", el("small", "", "Notices"), notices.join("\n")));
   return article;
 }
 
@@ -190,11 +220,13 @@ function show() {
   byId("turns").replaceChildren();
   if (!turns.length) return;
   showTotals(catches, turns);
+  showRates(turns);
   showWeeks(turns);
   showFailures(catches, turns);
   showGroups("repos", selected, "repo");
   showGroups("hosts", selected, "host");
-  unshown = turns.reverse().sort((a, b) => (a.time < b.time) - (a.time > b.time));
+  unshown = turns.filter((turn) => turn.lines.some((line) => hasWords(line) || line.notices));
+  unshown.reverse().sort((a, b) => (a.time < b.time) - (a.time > b.time));
   showMore();
 }
 
@@ -225,6 +257,8 @@ function describe() {
 
 fillChoices("repo", lines.map((line) => line.repo));
 fillChoices("host", lines.map((line) => line.host));
+fillChoices("model", lines.map((line) => line.model));
+fillChoices("done", lines.map((line) => line.done));
 fillChoices("check", checksOf(lines).map(([name]) => name));
 fillChoices("outcome", lines.flatMap((line) => [line.outcome, line.ended]));
 form.addEventListener("input", show);

@@ -7,15 +7,16 @@ from typing import Any, BinaryIO
 
 from prove_it.base.page import document
 from prove_it.base.text import plain
-from prove_it.ledger.lines import CATCHES, Line
-from prove_it.ledger.report import Report
+from prove_it.ledger.claims import ANSWERS, NOT_JUDGED
+from prove_it.ledger.lines import CATCHES, LedgerLine
+from prove_it.ledger.report import LedgerReport
 from prove_it.ledger.summary import monday
-from prove_it.ledger.turns import ENDINGS, UNVERIFIED, Turn
+from prove_it.ledger.turns import ENDINGS, UNVERIFIED, LedgerTurn
 
 TITLE = "prove-it ledger"
 
 
-def write(report: Report, file: BinaryIO) -> None:
+def write(report: LedgerReport, file: BinaryIO) -> None:
     template, style, script = (
         files("prove_it.ledger.export").joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
     )
@@ -27,15 +28,22 @@ def write(report: Report, file: BinaryIO) -> None:
     file.write(tail.encode())
 
 
+def is_export(path: str) -> bool:
+    with open(path, "rb") as file:
+        return f"<title>{TITLE}</title>".encode() in file.read(1000)
+
+
 def _json(data: Any) -> str:
     """With no <, nothing in it can end the script element that holds it."""
     return json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", r"\u003c")
 
 
-def _about(report: Report) -> dict[str, Any]:
+def _about(report: LedgerReport) -> dict[str, Any]:
     return {
         "catches": CATCHES,
         "endings": ENDINGS,
+        "answers": ANSWERS,
+        "notJudged": NOT_JUDGED,
         "unverified": UNVERIFIED,
         "filters": plain(report.filters),
         "unreadable": report.summary.unreadable,
@@ -43,16 +51,20 @@ def _about(report: Report) -> dict[str, Any]:
     }
 
 
-def _line(line: Line, time: float, turn: Turn) -> dict[str, Any]:
+def _line(line: LedgerLine, time: float, turn: LedgerTurn) -> dict[str, Any]:
     return {
         "turn": turn.first,
         "ended": turn.ending,
         "tries": turn.tries,
+        "done": turn.done,
         "week": monday(date.fromtimestamp(turn.time)),
         "time": datetime.fromtimestamp(time).isoformat(" ", "seconds"),
         "outcome": line.outcome,
         "repo": plain(line.repo),
         "host": plain(line.host),
+        "model": plain(line.model),
+        "kinds": plain(line.kinds_in_words()),
+        "notices": plain("\n".join(line.notices)),
         "claim": plain(line.claim),
         "admission": line.is_admission(),
         "demanded": plain(line.evidence_demanded),

@@ -11,14 +11,16 @@ from openpyxl.utils import get_column_letter
 
 from prove_it.base.cells import text_cell
 from prove_it.base.errors import Refusal
-from prove_it.ledger.report import COLUMNS, Cell, Report
+from prove_it.base.exports import first_rows
+from prove_it.ledger.claims import ANSWERS
+from prove_it.ledger.report import COLUMNS, Cell, LedgerReport, is_header
 from prove_it.ledger.turns import ENDINGS
 
 MAX_ROWS = 1_048_575  # Excel's limit, less the header
 Block = tuple[list[str], Iterable[Sequence[Cell]]]  # a header and its rows
 
 
-def write(report: Report, file: BinaryIO) -> None:
+def write(report: LedgerReport, file: BinaryIO) -> None:
     if (rows := report.summary.selected) > MAX_ROWS:
         raise Refusal(f"{rows:,} lines do not fit in a sheet of {MAX_ROWS:,}; narrow them with --since, or use .csv")
     book = Workbook(write_only=True)
@@ -26,18 +28,27 @@ def write(report: Report, file: BinaryIO) -> None:
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(COLUMNS))}{rows + 1}"
     _append(sheet, (list(COLUMNS), report.rows()))
-    sheet = _sheet(book, "Summary", [44, *[13] * 10])
+    sheet = _sheet(book, "Summary", [44, *[13] * 13])
     for block in _summary(report):
         _append(sheet, block)
         sheet.append([])
     book.save(file)
 
 
-def _summary(report: Report) -> Iterator[Block]:
+def is_export(path: str) -> bool:
+    sheets = first_rows(path, 1)
+    return list(sheets) == ["Rows", "Summary"] and is_header(sheets["Rows"][0])
+
+
+def _summary(report: LedgerReport) -> Iterator[Block]:
     summary = report.summary
     totals = [(name, getattr(summary, name)) for name in ("catches", "disarmed", "turns", "unverified", "unreadable")]
     totals.append(("filters", report.filters or "none"))
     yield ["Totals"], totals
+    rates: list[list[Cell]] = [
+        [rate.host, rate.model, rate.judged, rate.share, *rate.done.values()] for rate in summary.models
+    ]
+    yield ['How often "done" was false', "model", "turns judged", "share false", *ANSWERS], rates
     yield ["How turns ended", "turns"], [(name, turns, ENDINGS[name]) for name, turns in summary.endings.items()]
     yield ["Tries to a fix", "turns"], summary.tries_to_fix.items()
     for title, groups in (("Week of", summary.weeks), ("Repository", summary.repos), ("Host", summary.hosts)):

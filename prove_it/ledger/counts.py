@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import msgspec
 
-from prove_it.ledger.filters import Test
-from prove_it.ledger.lines import CATCHES, Ledger, Line
-from prove_it.ledger.turns import UNVERIFIED, Turn, Turns
+from prove_it.ledger.filters import LineTest
+from prove_it.ledger.lines import CATCHES, Ledger, LedgerLine
+from prove_it.ledger.turns import GREEN, UNVERIFIED, LedgerTurn, Place, Turns
 
 
-class Seen(msgspec.Struct, gc=False):
+class FactCount(msgspec.Struct, gc=False):
     offset: int  # of the last line that has it
     count: int = 1
 
@@ -17,21 +17,22 @@ class Seen(msgspec.Struct, gc=False):
 class CheckCount(msgspec.Struct):
     catches: int = 0
     left_red: int = 0
-    fields: dict[str, Seen] = {}
+    fields: dict[str, FactCount] = {}
 
 
-class Place(msgspec.Struct):
-    """One repository under one host."""
+class PlaceCount(msgspec.Struct):
+    """One repository under one host and model."""
 
-    alone: tuple[tuple[str, str], ...]  # shared by every turn that went nowhere else
+    alone: tuple[Place, ...]  # shared by every turn that went nowhere else
     catches: int = 0
 
 
-class Tally:
-    def __init__(self, ledger: Ledger, passes: Test | None) -> None:
+class LedgerCounts:
+    def __init__(self, ledger: Ledger, passes: LineTest | None) -> None:
         self.turns = Turns()
-        self.places: dict[tuple[str, str], Place] = {}
+        self.places: dict[Place, PlaceCount] = {}
         self.checks: defaultdict[str, CheckCount] = defaultdict(CheckCount)
+        self.noticed: list[tuple[float, int]] = []  # the time and offset of each line that has notices
         self.lines = self.selected = self.disarmed = 0
         for offset, line, time in ledger:
             self.lines += 1
@@ -39,16 +40,18 @@ class Tally:
             if passes is None or passes(offset, line, time):
                 self._count(turn, offset, line, time)
 
-    def _count(self, turn: Turn, offset: int, line: Line, time: float) -> None:
+    def _count(self, turn: LedgerTurn, offset: int, line: LedgerLine, time: float) -> None:
         self.selected += 1
-        where = (line.repo, line.host)
-        place = self.places.get(where) or self.places.setdefault(where, Place((where,)))
+        where = (line.repo, line.host, line.model)
+        place = self.places.get(where) or self.places.setdefault(where, PlaceCount((where,)))
         if where not in turn.places:
             turn.places += place.alone
-        if turn.first < 0:
-            turn.first, turn.last, turn.time = offset, offset, time
-        elif line.outcome != "fixed":
+        if turn.first < 0 or turn.wordless:
+            turn.first, turn.last, turn.time, turn.wordless = offset, offset, time, line.outcome == GREEN
+        elif line.outcome not in ("fixed", GREEN):
             turn.last, turn.time = offset, time
+        if line.notices:
+            self.noticed.append((time, offset))
         if line.outcome in CATCHES:
             turn.catches += 1
             place.catches += 1
@@ -58,13 +61,13 @@ class Tally:
             for check in line.failing():
                 self.checks[check.name].left_red += 1
 
-    def _count_failures(self, offset: int, line: Line) -> None:
+    def _count_failures(self, offset: int, line: LedgerLine) -> None:
         for check in line.failing():
             count = self.checks[check.name]
             count.catches += 1
             for fact in check.facts:
                 if (seen := count.fields.get(fact.field)) is None:
-                    count.fields[fact.field] = Seen(offset)
+                    count.fields[fact.field] = FactCount(offset)
                 elif seen.offset != offset:
                     seen.offset = offset
                     seen.count += 1
