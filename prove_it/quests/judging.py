@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import clip, plain
+from prove_it.base.redact import learn
+from prove_it.base.text import clip
 from prove_it.quests import pins
 from prove_it.quests.gates import built_in
 from prove_it.quests.gates.command import CommandGate
 from prove_it.quests.gates.contract import CONTENT, FILE, Context, Gate, Item, Submission, Verdict, without_path
+from prove_it.quests.neighbours import Neighbours
+from prove_it.quests.place import twin
 from prove_it.quests.process import commands_end_with_us
-from prove_it.quests.records import Quest, QuestList
+from prove_it.quests.records import Quest, QuestList, seal
+from prove_it.quests.secrecy import hidden, redacted, secret_cells, shown
+from prove_it.quests.sources import read_table
 from prove_it.quests.validation import FIELDS, MAX_VALUE, validated
 from prove_it.ratchet import PASS, REVIEW, Fact
 
@@ -25,9 +34,13 @@ class Objection(Verdict):
     """A REVIEW that comes from the reviewers, not from the gate."""
 
 
-def gate_of(quests: QuestList, root: Path) -> Gate:
+class NoVerdict(Refusal):
+    """The gate or a reviewer was asked about this item, and could not say."""
+
+
+def gate_of(quests: QuestList, root: Path, directory: Path | None = None) -> Gate:
     terms = quests.terms
-    return built_in(terms.gate) if terms.gate else CommandGate(terms.command, root / quests.directory)
+    return built_in(terms.gate) if terms.gate else CommandGate(terms.command, directory or root / quests.directory)
 
 
 def new_submission(fields: dict[str, str], file: Path | None, cwd: Path) -> Submission:
@@ -61,45 +74,103 @@ class Judge:
     def __init__(self, quests: QuestList, root: str) -> None:
         self.quests, self.root = quests, Path(root)
         pins.require_unchanged(quests, self.root)
-        self.gate = gate_of(quests, self.root)
+        gate_of(quests, self.root)  # one that cannot be imported is refused now
+        learn(root)
+
+    def item(self, quest: Quest) -> Item:
+        """With its secret cells, which only the source has."""
+        if not quest.seals:
+            return item_of(quest)
+        if self.quests.source.path:
+            table = read_table(self.quests.source, self.root, self.root / self.quests.directory, lambda rows, _: rows)
+            for row in (table.item_at(number).columns for number, text in table.numbered() if text == quest.item):
+                if all(seal(row.get(name, "")) == kept for name, kept in quest.seals.items()):
+                    return item_of(quest).replace(columns=quest.columns | {name: row[name] for name in quest.seals})
+            raise NoVerdict(
+                f"the secret cells of quest {quest.id} are not stored, and {self.quests.source.path} no longer has "
+                "them. No try was spent. Restore the row, or have a person scan again"
+            )
+        return item_of(quest)
 
     def stored(self, quest: Quest) -> Submission:
+        """In the work tree where it was submitted, or in this one if that is gone."""
         if quest.answer is None:
             raise Refusal(f"quest {quest.id} is {quest.progress.state}, but no submission is on record for it")
-        return Submission(quest.answer, self.root / quest.cwd)
+        cwd = Path(os.path.normpath(self.root / quest.cwd))
+        if not cwd.is_dir():
+            cwd = self.directory(Path.cwd())
+        return Submission(quest.answer, cwd)
 
-    @commands_end_with_us()
-    def check(self, item: Item, submission: Submission) -> Verdict:
-        """The deterministic gate alone."""
-        guide = self.quests.guide
-        if missing := [name for name in guide["required"] if name not in submission.fields]:
-            wanted = ", ".join("--file" if name == CONTENT else f"{name}=" for name in missing)
-            raise Refusal(f"the submission lacks {wanted}. No try was spent. After the id, give: {guide['usage']}")
-        verdict = self.gate.check(item, submission, Context(self.root, self.quests.options, self.quests.terms.timeout))
+    def directory(self, cwd: Path) -> Path:
+        """Where the list's commands run for a submission from `cwd`."""
+        return Path(twin(self.root / self.quests.directory, cwd))
+
+    def rests_on_files(self, quest: Quest, submission: Submission) -> bool:
+        """A gate command does not say. It must look at files if it got no answer, and may if it got a path."""
+        if self.quests.terms.gate:
+            return bool(self.quests.guide.get("on_files")) or self.quests.terms.gate == "coverage"
+        said = [value for key, value in without_path(submission.fields).items() if key != CONTENT]
+        paths = [self.directory(submission.cwd) / quest.item, *(submission.cwd / value for value in said)]
+        return not submission.fields or any(map(os.path.isfile, paths))
+
+    def check(self, item: Item, submission: Submission, base: str = "", again: bool = False) -> Verdict:
+        """The deterministic gate alone. See Context for `base` and `again`."""
+        require_fields(self.quests, submission.fields)
+        context = self._context(item, submission.cwd).replace(base=base, again=again)
+        with pins.lent(self.quests, self.root, submission.cwd), _judging(item):
+            verdict = gate_of(self.quests, self.root, context.folder()).check(item, submission, context)
         pins.require_unchanged(self.quests, self.root)  # it may have been swapped while it ran
-        return verdict.replace(facts=_bounded(verdict.facts))
+        return verdict.replace(facts=bounded(verdict.facts, item), rule=hidden(verdict.rule))
 
-    @commands_end_with_us()
-    def check_and_review(self, item: Item, submission: Submission) -> Verdict:
+    def _context(self, item: Item, cwd: Path) -> Context:
+        quests, root = self.quests, Path(twin(self.root, cwd))
+        if root != self.root:
+            learn(str(root))
+        others = Neighbours(str(self.root), quests.name, item.text)
+        scripts = [os.path.realpath(copy) for copy in pins.copies(quests, self.root, cwd).values()]
+        context = Context(root, quests.options, quests.terms.timeout, self.directory(cwd), scripts)
+        return context.replace(passed_with=others.passed_with, items_among=others.items_among, doubts=others.doubts)
+
+    def check_and_review(self, item: Item, submission: Submission, base: str = "") -> Verdict:
         """Reviewers see only what the gate has passed, and all they can do is ask for a review."""
-        verdict, guide = self.check(item, submission), self.quests.guide
+        verdict, guide = self.check(item, submission, base), self.quests.guide
         if verdict.verdict != PASS or not self.quests.terms.reviewers:
             return verdict
         from prove_it.quests.reviewers import objections
 
         request = {
-            "item": {"text": item.text, "columns": item.columns} if item.columns else item.text,
+            "item": {"text": item.text, "columns": shown(item.columns)} if item.columns else item.text,
             "brief": guide["prompt"] if guide["brief"] is None else guide["brief"],
             "questions": guide["questions"] or [GENERAL_QUESTION],
             "submission": without_path(submission.fields),
         }
-        issues = objections(self.quests.terms.reviewers, request, self.root / self.quests.directory)
+        with pins.lent(self.quests, self.root, submission.cwd), _judging(item):
+            issues = objections(self.quests.terms.reviewers, request, self.directory(submission.cwd))
         facts = [Fact(REVIEWERS, "no objection", issue) for issue in issues]
-        return Objection(REVIEW, _bounded(facts), REVIEWERS) if issues else verdict
+        return Objection(REVIEW, bounded(facts, item), REVIEWERS) if issues else verdict
 
 
-def _bounded(facts: list[Fact]) -> list[Fact]:
-    kept = [Fact(*(clip(plain(part), FACT_WIDTH) for part in vars(fact).values())) for fact in facts[:MAX_FACTS]]
+def require_fields(quests: QuestList, fields: dict[str, str]) -> None:
+    guide = quests.guide
+    if missing := [name for name in guide["required"] if name not in fields]:
+        wanted = ", ".join("--file" if name == CONTENT else f"{name}=" for name in missing)
+        raise Refusal(f"the submission lacks {wanted}. No try was spent. After the id, give: {guide['usage']}")
+
+
+@contextmanager
+def _judging(item: Item) -> Iterator[None]:
+    """Only the main thread can listen for signals. Whoever starts other threads listens for them."""
+    try:
+        with commands_end_with_us() if threading.current_thread() is threading.main_thread() else nullcontext():
+            yield
+    except Refusal as refusal:
+        raise NoVerdict(hidden(str(refusal), secret_cells(item.columns))) from refusal
+
+
+def bounded(facts: list[Fact], item: Item) -> list[Fact]:
+    """Redacted before the cut: half a secret is no longer recognised."""
+    clean = [redacted(fact, secret_cells(item.columns)) for fact in facts[:MAX_FACTS]]
+    kept = [Fact(*(clip(part, FACT_WIDTH) for part in vars(fact).values())) for fact in clean]
     if len(facts) > MAX_FACTS:
         kept.append(Fact("further facts", "none", f"{len(facts) - MAX_FACTS} more, not shown"))
     return kept

@@ -41,12 +41,12 @@ def hand_over(store: Store, quests: QuestList, owner: str) -> Quest | None:
 
 
 def _first_free(store: Store, name: str) -> int | None:
-    row = store.db.execute(
-        "SELECT id FROM quests WHERE list = ? AND state = 'TODO' "
-        "AND id NOT IN (SELECT quest FROM leases WHERE expires > ?) ORDER BY id LIMIT 1",
-        (name, time.time()),
-    ).fetchone()
-    return row[0] if row else None
+    query = "SELECT id FROM quests WHERE list = ? AND state = 'TODO' "
+    query += "AND id NOT IN (SELECT quest FROM leases WHERE expires > ?) AND "
+    for order in ("NOT deferred ORDER BY id", "deferred ORDER BY deferred"):
+        if row := store.db.execute(f"{query} {order} LIMIT 1", (name, time.time())).fetchone():
+            return int(row[0])
+    return None
 
 
 def _lease(store: Store, quest_id: int, name: str, owner: str, worker: str | None, seconds: float) -> None:
@@ -75,6 +75,16 @@ def release(store: Store, name: str, owner: str) -> None:
 
 def renew(store: Store, quest_id: int) -> None:
     store.db.execute("UPDATE leases SET expires = ? + seconds WHERE quest = ?", (time.time(), quest_id))
+
+
+def free(store: Store, quest_id: int) -> None:
+    store.db.execute("DELETE FROM leases WHERE quest = ?", (quest_id,))
+
+
+def held_for(store: Store, quest_id: int) -> float | None:
+    """Seconds since the quest was taken or last tried."""
+    row = store.db.execute("SELECT expires - seconds FROM leases WHERE quest = ?", (quest_id,)).fetchone()
+    return max(time.time() - row[0], 0) if row else None
 
 
 def credit_progress(store: Store, quest_id: int, worker: Worker) -> None:

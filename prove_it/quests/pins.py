@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import os
 import re
 import shlex
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.quests.place import portable
+from prove_it.quests.place import portable, twin
 from prove_it.quests.records import QuestList
 
 SCRIPT_SUFFIXES = set(".py .sh .bash .zsh .js .mjs .cjs .ts .rb .pl .php .lua .r .awk .jq .go .java .jar".split())  # noqa: SIM905
 INTERPRETER = r"(?:(?:ba|da|z)?sh|python[\d.]*|node|ruby|perl|php)"
+
+
+def _gate_line(quests: QuestList) -> str:
+    terms = quests.terms
+    return terms.settings.get("command", "") if terms.gate == "each" else terms.command
 
 
 def _fingerprints(quests: QuestList, root: Path) -> dict[str, str]:
@@ -24,14 +31,14 @@ def _fingerprints(quests: QuestList, root: Path) -> dict[str, str]:
     Other files in a command are left out, since a gate may write to them.
     """
     directory, terms = root / quests.directory, quests.terms
-    paths = [path for command in (terms.command, *terms.reviewers) for path in _scripts(command, directory)]
+    paths = [path for command in (_gate_line(quests), *terms.reviewers) for path in _scripts(command, directory)]
     own = [path for path in paths if path.resolve().is_relative_to(root) or not _is_binary(path)]
     return {name: _digest(root / name) for name in (*(portable(path, root) for path in own), *terms.pinned)}
 
 
 def _on_path(quests: QuestList) -> dict[str, str]:
     """A gate command that PATH finds. Looked up only when it is pinned, because each shell has its own PATH."""
-    programs = _words(quests.terms.command)[:1]
+    programs = words(_gate_line(quests))[:1]
     found = [shutil.which(word) for word in programs if "/" not in word and not re.fullmatch(INTERPRETER, word)]
     return {path: _digest(Path(path)) for path in found if path and not _is_binary(Path(path))}
 
@@ -54,7 +61,44 @@ def require_unchanged(quests: QuestList, root: Path) -> None:
         )
 
 
-def _words(command: str) -> list[str]:
+def copies(quests: QuestList, root: Path, cwd: Path) -> dict[Path, Path]:
+    """For each pinned file, its like in the work tree of `cwd`."""
+    return {Path(os.path.abspath(root / name)): Path(twin(root / name, cwd)) for name in quests.pins}
+
+
+@contextmanager
+def lent(quests: QuestList, root: Path, cwd: Path) -> Iterator[None]:
+    """The pinned gate judges another work tree from inside it. A file that the tree lacks is put there meanwhile."""
+    away = {ours: theirs for ours, theirs in copies(quests, root, cwd).items() if ours != theirs}
+    if not away:
+        yield
+        return
+    folder, missing = os.open(twin(root, cwd), os.O_RDONLY), []
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # or one submission would take the files away under another
+        for ours, theirs in away.items():
+            if not os.path.lexists(theirs):
+                theirs.parent.mkdir(parents=True, exist_ok=True)
+                missing.append(shutil.copy(ours, theirs))
+        _require_alike(away)
+        yield
+        _require_alike(away)
+    finally:
+        for path in missing:
+            Path(path).unlink(missing_ok=True)
+        os.close(folder)
+
+
+def _require_alike(away: dict[Path, Path]) -> None:
+    for ours, theirs in away.items():
+        if _digest(ours) != _digest(theirs):
+            raise Refusal(
+                f"this work tree's copy of the gate is not the pinned one. No try was spent. "
+                f"Run: cp {shlex.join([str(ours), str(theirs)])}"
+            )
+
+
+def words(command: str) -> list[str]:
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
@@ -64,8 +108,8 @@ def _words(command: str) -> list[str]:
 
 
 def _scripts(command: str, directory: Path) -> Iterator[Path]:
-    words = _words(command)
-    for before, word in zip(["", *words], words, strict=False):
+    every = words(command)
+    for before, word in zip(["", *every], every, strict=False):
         path = directory / os.path.expanduser(os.path.expandvars(word))
         if before == "cd":
             directory = path

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from prove_it.base import worktree
+from prove_it.base.builtin import digest
 from prove_it.base.record import Record
 from prove_it.quests.place import portable
-from prove_it.ratchet import MAX_TRIES, Progress
+from prove_it.ratchet import MAX_TRIES, Fact, Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,16 +14,19 @@ if TYPE_CHECKING:
 
 LEASE_SECONDS = 1800
 TIMEOUT_SECONDS = 300
+UNCHECKED = "UNCHECKED"  # the gate was broken: neither a pass nor a failure
 
 
 class Source(Record):
     """What a list was last scanned from, and how."""
 
-    path: str
+    path: str  # empty for a command's output and for standard input
     column: str | None = None
     sheet: str | None = None
     header_row: int | None = None  # None to find it; 0 if there is none
     glob: str | None = None
+    more_columns: list[str] | None = None  # the rest of a key of several columns
+    command: str | None = None
 
 
 class Terms(Record):
@@ -64,6 +68,42 @@ class Quest(Record):
     cwd: str  # where that was submitted
     objected: bool  # reviewers have sent it back once
     settled_by: str  # the person who ruled on it, and when
+    seals: dict[str, str] = {}  # a digest for each secret cell, which `columns` holds redacted
+    follows: int = 0  # the passed quest of the same item that this one takes over from
+    repair: bool = False  # because later work broke that pass
+    on_files: bool = False  # its verdict rests on files, which later work may change
+    refusals: int = 0  # how often the gate could not judge it
+    deferred: int = 0  # its place behind all the quests that were never deferred
+
+    def is_row(self, columns: dict[str, str]) -> bool:
+        """Whether a row of the source still has the cells that this quest was given. Added columns do not count."""
+        for name, stored in self.columns.items():
+            cell = columns.get(name, "")
+            if name in self.seals:
+                cell, stored = seal(cell), self.seals[name]
+            if cell != stored:
+                return False
+        return True
+
+
+def seal(cell: str) -> str:
+    return digest(cell)
+
+
+class Try(Record):
+    """One verdict on a quest, or one start of an agent that led to none."""
+
+    quest: int
+    verdict: str  # PASS, FAIL or REVIEW; or else UNCHECKED, which spends no try
+    facts: list[Fact] = []
+    ended: float = 0
+    seconds: float | None = None  # None if nobody had taken the quest
+    cost: float | None = None  # in US dollars, where the host reports it
+    patch: str = ""  # the file in the shelter that keeps work which was undone
+    branch: str = ""
+    commit: str = ""
+    landing: bool = False  # the commit is made, and the branch may not have it yet
+    id: int = 0
 
 
 class Worker(Record):
@@ -75,5 +115,5 @@ class Worker(Record):
 
 
 def owner_of(host: str, session: str, cwd: str, root: str) -> str:
-    """A host whose shell has no session id (Gemini) is known by its work tree."""
+    """A host whose shell has no session id is known by its work tree."""
     return f"{host}:{session}" if session else f"{host}@{portable(worktree.find_root(cwd) or root, root)}"

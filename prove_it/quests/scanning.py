@@ -10,15 +10,17 @@ from typing import Any
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.quests import pins
+from prove_it.base.redact import is_secret_name, learn
+from prove_it.quests import pins, shelter
 from prove_it.quests.gates.contract import CONTENT, Context, Item
 from prove_it.quests.judging import gate_of
-from prove_it.quests.place import find_root, portable
+from prove_it.quests.place import find_root, portable, twin
 from prove_it.quests.records import QuestList, Source, Terms
 from prove_it.quests.settling import signature
 from prove_it.quests.sources import read_table
-from prove_it.quests.sources.table import Items, Track
+from prove_it.quests.sources.table import Items, Table, Track
 from prove_it.quests.store import Store, open_store
+from prove_it.quests.storing import store_items
 
 OPTIONS = {
     "command": "gate-command",
@@ -52,26 +54,46 @@ def scan(request: Scan, track: Track) -> Scanned:
     """All is read before anything is written, so a refusal leaves no trace and workers never wait for a slow file."""
     root = str(request.root)
     lists = _existing(root)
-    name = request.name or _name_for(request.source, lists)
+    name = request.name or _name_for(request.source, lists, request.root)
     before = lists.get(name)
     quests = _continued(before, request) if before else _begun(name, request)
     quests = quests.replace(lease=request.lease or quests.lease)
-    items, notes, source = _read(quests, request.root, track)
+    items, notes, source = _read(quests, request.root, track, _known(root, before))
+    steps = _prepared(quests, request.root, items)
     with open_store(root, create=True) as store, store.writing():
         _require_no_rival(store, before, quests)
         store.save_list(quests.replace(source=source))
-        known, added = store.item_texts(name), 0
-        for item in track(items, "Storing"):
-            if item.text not in known:
-                store.add(name, item)
-                added += 1
-            elif request.by_person:  # a gate may trust the other columns, so an agent's edit of them must not count
-                store.refresh_columns(name, item)
-        if before and not request.name and source != before.source and added == len(items):
+        known = store.item_texts(name)
+        stored = store_items(store, name, track(steps, "Storing"), known, request.by_person)
+        reread = before and not request.name and source != before.source
+        if before and stored.new == len(items) and (reread or _key(source) != _key(before.source)):
             raise Refusal(f"read this way, the source shares no item with the list {name}. Give --list a new name")
-        if gone := len(known) + added - len(items):
+        if gone := len(known) + stored.new - len(items):
             notes.append(f"No longer in the source, but kept in the list: {gone}.")
-        return Scanned(quests, added, store.counts(name), notes)
+        shelter.stamp(root)
+        return Scanned(quests, stored.new + stored.edited, store.counts(name), [*notes, *stored.notes()])
+
+
+def _key(source: Source) -> list[str]:
+    return source.more_columns or []
+
+
+def _known(root: str, before: QuestList | None) -> set[str]:
+    """Only a built-in gate finds items of its own, and so may ask."""
+    if not before or not before.terms.gate:
+        return set()
+    with open_store(root) as store:
+        return store.item_texts(before.name)
+
+
+def _prepared(quests: QuestList, root: Path, items: list[Item] | Items) -> list[Item] | Items:
+    if quests.terms.gate != "each":
+        return items
+    from prove_it.quests.gates.each.dodges import prepared
+
+    learn(str(root))
+    context = Context(root, quests.options, directory=Path(twin(root / quests.directory, Path.cwd())))
+    return list(prepared(items, {item.text for item in items}, context))
 
 
 def _existing(root: str) -> dict[str, QuestList]:
@@ -87,15 +109,20 @@ def _require_no_rival(store: Store, before: QuestList | None, quests: QuestList)
         raise Refusal(f"the list {quests.name} was changed during this scan. Nothing was added; scan again")
 
 
-def _name_for(source: Source, lists: dict[str, QuestList]) -> str:
-    same = [each for each in lists.values() if each.source.path == source.path]
+def _identity(source: Source, root: Path) -> tuple[str, str | None]:
+    """A file is the same source in every worktree."""
+    return source.path and twin(root / source.path, root), source.command
+
+
+def _name_for(source: Source, lists: dict[str, QuestList], root: Path) -> str:
+    same = [each for each in lists.values() if _identity(each.source, root) == _identity(source, root)]
     if len(same) > 1:
         raise Refusal(
             f"several lists come from this source. Give --list one of: {', '.join(each.name for each in same)}"
         )
     if same:
         return same[0].name
-    stem = re.sub(r"[^\w.-]+", "-", Path(source.path).stem)[:50].strip("-.") or "files"
+    stem = re.sub(r"[^\w.-]+", "-", Path(source.path).stem)[:50].strip("-.") or ("files" if source.path else "items")
     return next(name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(lists) + 3))) if name not in lists)
 
 
@@ -108,9 +135,13 @@ def _begun(name: str, request: Scan) -> QuestList:
 
 def _continued(before: QuestList, request: Scan) -> QuestList:
     given = {field: value for field, value in vars(request.source).items() if value is not None}
+    if "column" in given:
+        given["more_columns"] = request.source.more_columns
+    if not request.source.path:
+        given["command"] = request.source.command
     same_file = request.source.path == before.source.path
     quests = before.replace(source=before.source.replace(**given) if same_file else request.source)
-    if not same_file:
+    if not same_file and before.source.path:
         quests = quests.replace(earlier_sources=sorted({*before.earlier_sources, before.source.path}))
     differing = [field for field, value in request.terms.items() if value != getattr(before.terms, field)]
     if differing and not request.change_gate:
@@ -159,18 +190,33 @@ def _usage(terms: Terms) -> str:
     )
 
 
-def _read(quests: QuestList, root: Path, track: Track) -> tuple[list[Item] | Items, list[str], Source]:
-    source, notes = quests.source, list[str]()
-    context = Context(root, quests.options, quests.terms.timeout)
-    items: list[Item] | Items | None = gate_of(quests, root).items(root / source.path, context)
-    if items is None:
-        table = read_table(source, root, root / quests.directory, track)
+def _read(quests: QuestList, root: Path, track: Track, known: set[str]) -> tuple[list[Item] | Items, list[str], Source]:
+    source, here = quests.source, Path.cwd()
+    context = Context(Path(twin(root, here)), quests.options, quests.terms.timeout, known=known)
+    items: list[Item] | Items
+    if not source.path and quests.terms.gate == "coverage":
+        raise Refusal("the coverage gate finds its own items. Give it the folder of a package")
+    if (own := gate_of(quests, root).items(root / source.path, context)) is None:
+        table = read_table(source, root, Path(twin(root / quests.directory, here)), track)
         items, skipped = table.items()
+        _require_open_key(table, source)
+        if not source.path and (names := [name for name in table.names() if is_secret_name(name)]):
+            skipped.append(f"Secret columns are not stored, so a gate gets {', '.join(names)} only from a file.")
         source, notes = source.replace(sheet=table.sheet), [*table.notes, *skipped]
     elif source != Source(source.path):
         raise Refusal(
             f"the {quests.terms.gate} gate finds its own items. Leave out --col, --sheet, --header-row and --glob"
         )
+    else:
+        items, notes = [item.replace(own=True) for item in own], context.notes
     if not items:
-        raise Refusal(" ".join([f"{source.path} has no items.", *notes, "Put one item in each row"]))
+        raise Refusal(" ".join([f"{source.path or 'the source'} has no items.", *notes, "Put one item in each row"]))
     return items, notes, source
+
+
+def _require_open_key(table: Table, source: Source) -> None:
+    if table.header_row and source.column is None and is_secret_name(name := table.names()[table.column]):
+        raise Refusal(
+            f"the first column, {name!r}, is named like a secret, and items are stored and shown as they are. "
+            "Give --col the column of items"
+        )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from prove_it.quests import pins
 from prove_it.quests.gates.contract import Verdict
-from prove_it.quests.judging import Judge, item_of
+from prove_it.quests.judging import Judge
 from prove_it.quests.records import Quest
 from prove_it.quests.sources.table import Track
 from prove_it.quests.store import Store
@@ -43,7 +43,7 @@ def retry(store: Store, quest_ids: list[int], track: Track) -> list[Quest]:
     verdicts = {}
     for quest in track(quests, "Checking"):
         judge = judges[quest.list_name]
-        verdicts[quest.id] = judge.check_and_review(item_of(quest), judge.stored(quest))
+        verdicts[quest.id] = judge.check_and_review(judge.item(quest), judge.stored(quest))
     with store.writing():
         for judge in judges.values():
             require_same_gate(store, judge.quests)

@@ -11,7 +11,7 @@ from prove_it.base.errors import Refusal
 from prove_it.quests import database
 from prove_it.quests.place import find_root
 from prove_it.quests.records import Quest, QuestList, Source, Terms
-from prove_it.ratchet import STATES, Fact, Progress
+from prove_it.ratchet import STATES, TODO, Fact, Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,10 @@ NO_LIST = (
     "there is no quest list in this folder or above it. Go to the project, or make one: prove-it quest scan --help"
 )
 PAGE = 500
-_QUEST = "SELECT id, list, item, columns, data, state, tries, facts, answer, cwd, objected, settled_by FROM quests"
+_JSON_FIELDS = ("columns", "data", "facts", "answer", "seals")
+_FIELDS: tuple[str, ...] = ("id", "list", "item", "state", "tries", "cwd", "objected", "settled_by", *_JSON_FIELDS)
+_FIELDS += ("follows", "repair", "on_files", "refusals", "deferred")
+_QUEST = f"SELECT {', '.join(_FIELDS)} FROM quests"
 
 
 @contextmanager
@@ -33,7 +36,7 @@ def open_store(cwd: str, patience: float = 60, create: bool = False) -> Iterator
     if not (root := cwd if create else find_root(cwd)):
         raise Refusal(NO_LIST)
     try:
-        with closing(database.connect(root, patience, create)) as db:
+        with closing(database.connect(root, patience)) as db:
             yield Store(root, db)
     except (sqlite3.Error, json.JSONDecodeError) as error:
         raise database.refusal(root, error) from error
@@ -70,7 +73,7 @@ class Store:
 
     def save_list(self, quests: QuestList) -> None:
         self.db.execute(
-            "INSERT INTO lists VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body",
+            "INSERT INTO lists (name, body) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body",
             (quests.name, _json(quests)),
         )
 
@@ -84,13 +87,21 @@ class Store:
     def item_texts(self, name: str) -> set[str]:
         return {text for (text,) in self.db.execute("SELECT item FROM quests WHERE list = ?", (name,))}
 
-    def add(self, name: str, item: Item) -> None:
-        row = (name, item.text, json.dumps(item.columns), json.dumps(item.data))
-        self.db.execute("INSERT INTO quests (list, item, columns, data) VALUES (?, ?, ?, ?)", row)
+    def add(self, name: str, item: Item, seals: dict[str, str]) -> None:
+        row = (name, item.text, json.dumps(item.columns), json.dumps(item.data), json.dumps(seals) if seals else "{}")
+        self.db.execute("INSERT INTO quests (list, item, columns, data, seals) VALUES (?, ?, ?, ?, ?)", row)
 
-    def refresh_columns(self, name: str, item: Item) -> None:
-        row = (json.dumps(item.columns), name, item.text)
-        self.db.execute("UPDATE quests SET columns = ? WHERE list = ? AND item = ? AND state = 'TODO'", row)
+    def follow(self, passed: Quest, progress: Progress, repair: bool) -> Quest:
+        """A pass never changes, so more work on its item is a new quest."""
+        new = "INSERT INTO quests (list, item, columns, data, follows, repair) VALUES (?, ?, '{}', '{}', ?, ?)"
+        quest_id = self.db.execute(new, (passed.list_name, passed.item, passed.id, repair)).lastrowid
+        assert quest_id
+        given = {field: getattr(passed, field) for field in ("columns", "data", "seals", "answer", "cwd")}
+        return self.save(self.quest(quest_id).replace(progress=progress, **given))
+
+    def remove(self, quest: Quest) -> None:
+        """With the other quests of its item."""
+        self.db.execute("DELETE FROM quests WHERE list = ? AND item = ?", (quest.list_name, quest.item))
 
     def quest(self, quest_id: int) -> Quest:
         if not (row := self.db.execute(f"{_QUEST} WHERE id = ?", (quest_id,)).fetchone()):
@@ -98,7 +109,9 @@ class Store:
         return _quest(*row)
 
     def quest_for(self, name: str, item: str) -> Quest | None:
-        row = self.db.execute(f"{_QUEST} WHERE list = ? AND item = ?", (name, item)).fetchone()
+        """The item's latest quest."""
+        query = f"{_QUEST} WHERE list = ? AND item = ? ORDER BY follows DESC LIMIT 1"
+        row = self.db.execute(query, (name, item)).fetchone()
         return _quest(*row) if row else None
 
     def quests(self, name: str, state: str | None = None) -> Iterator[Quest]:
@@ -111,14 +124,17 @@ class Store:
             last = rows[-1][0]
 
     def save(self, quest: Quest) -> Quest:
-        state, tries, facts = quest.progress.state, quest.progress.tries, _json(quest.progress.facts)
-        cwd = os.fsencode(quest.cwd)  # a folder's name need not be UTF-8
-        self.db.execute(
-            "UPDATE quests SET (state, tries, facts, answer, cwd, objected, settled_by) = (?, ?, ?, ?, ?, ?, ?) "
-            "WHERE id = ?",
-            (state, tries, facts, _json(quest.answer), cwd, quest.objected, quest.settled_by, quest.id),
-        )
+        values = vars(quest) | vars(quest.progress) | {"cwd": os.fsencode(quest.cwd)}  # a name need not be UTF-8
+        values |= {field: _json(values[field]) for field in _JSON_FIELDS}
+        settings = ", ".join(f"{field} = :{field}" for field in _FIELDS[3:])
+        self.db.execute(f"UPDATE quests SET {settings} WHERE id = :id", values)
         return quest
+
+    def owes_recheck(self, name: str) -> bool:
+        """No quest is open, and the passes that rest on files have not been checked since the last one settled."""
+        query = "SELECT 1 FROM lists WHERE name = ?1 AND moves != moves_rechecked "
+        query += "AND EXISTS (SELECT 1 FROM quests WHERE list = ?1 AND on_files)"
+        return not self.counts(name)[TODO] and bool(self.db.execute(query, (name,)).fetchone())
 
 
 def _json(value: object) -> str:
@@ -138,7 +154,8 @@ def _quest_list(body: str) -> QuestList:
 
 
 def _quest(*row: Any) -> Quest:
-    quest_id, name, item, columns, data, state, tries, facts, answer, cwd, objected, settled_by = row
-    progress = Progress(state, tries, [Fact(**fact) for fact in json.loads(facts)])
-    columns, data, answer = map(json.loads, (columns, data, answer))
-    return Quest(quest_id, name, item, columns, data, progress, answer, os.fsdecode(cwd), bool(objected), settled_by)
+    values = dict(zip(_FIELDS, row, strict=True))
+    values |= {field: json.loads(values[field]) for field in _JSON_FIELDS}
+    values |= {field: bool(values[field]) for field in ("objected", "repair", "on_files")}
+    progress = Progress(values.pop("state"), values.pop("tries"), [Fact(**fact) for fact in values.pop("facts")])
+    return Quest(list_name=values.pop("list"), cwd=os.fsdecode(values.pop("cwd")), progress=progress, **values)

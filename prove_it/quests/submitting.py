@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.quests import leases
+from prove_it.quests import attempts, leases, steering
 from prove_it.quests.gates.contract import Submission, Verdict
-from prove_it.quests.judging import Judge, Objection, item_of
+from prove_it.quests.judging import Judge, NoVerdict, Objection
 from prove_it.quests.place import portable
-from prove_it.quests.records import Quest, QuestList, Worker
+from prove_it.quests.records import UNCHECKED, Quest, QuestList, Try, Worker
 from prove_it.quests.store import Store
-from prove_it.ratchet import FAIL, PASS, TODO, advance
+from prove_it.ratchet import FAIL, PASS, TODO, Fact, advance
 
 
 class Receipt(Record):
@@ -18,26 +18,49 @@ class Receipt(Record):
     quest: Quest
     quests: QuestList
     worker: Worker  # named as on the quest's lease
-    counts: dict[str, int]
 
 
 def submit(store: Store, quest_id: int, submission: Submission, worker: Worker) -> Receipt:
     quest = store.quest(quest_id)
     advance(quest.progress, PASS, [])  # a settled quest is refused before its gate runs
     quests = store.one_list(quest.list_name)
-    verdict = Judge(quests, store.root).check_and_review(item_of(quest), submission)
+    judge = Judge(quests, store.root)
+    try:
+        verdict = judge.check_and_review(judge.item(quest), submission)
+    except NoVerdict as refusal:
+        attempt = Try(quest_id, UNCHECKED, [Fact("gate", "a verdict", str(refusal))])
+        if not count_refusal(store, attempt.replace(seconds=leases.held_for(store, quest_id))):
+            raise
+        raise Refusal(
+            f"{refusal}\nQuest {quest_id} now comes last, so take the next one. If it cannot be done: "
+            f"{worker.program} quest skip {quest_id} --reason TEXT"
+        ) from refusal
+    on_files = judge.rests_on_files(quest, submission)
     with store.writing():  # the gate ran unlocked, so read everything again
-        quest = store.quest(quest_id)
         require_same_gate(store, quests)
         worker = worker.replace(name=leases.worker_name(store, quest_id))
-        quest, verdict = _apply(quest, verdict, quests)
+        seconds = leases.held_for(store, quest_id)
+        quest, verdict = apply(store.quest(quest_id), verdict, quests)
+        attempts.record(store, Try(quest_id, verdict.verdict, verdict.facts, seconds=seconds))
         leases.engage(store, quests.name, worker)
         if quest.progress.state == TODO:
             leases.renew(store, quest_id)
         else:
             leases.credit_progress(store, quest_id, worker)
-        store.save(quest.replace(answer=submission.fields, cwd=portable(submission.cwd, store.root)))
-        return Receipt(verdict, quest, quests, worker, store.counts(quests.name))
+        store.save(quest.replace(answer=submission.fields, cwd=portable(submission.cwd, store.root), on_files=on_files))
+        return Receipt(verdict, quest, quests, worker)
+
+
+def count_refusal(store: Store, attempt: Try) -> bool:
+    """From the second on, the quest goes last, so that it cannot jam the list. Returns whether it did."""
+    with store.writing():
+        quest = store.quest(attempt.quest)
+        attempts.record(store, attempt)
+        quest = store.save(quest.replace(refusals=quest.refusals + 1))
+        if quest.refusals < 2 or quest.progress.state != TODO:
+            return False
+        steering.defer(store, quest)
+        return True
 
 
 def require_same_gate(store: Store, before: QuestList) -> None:
@@ -46,7 +69,7 @@ def require_same_gate(store: Store, before: QuestList) -> None:
         raise Refusal("a person changed the gate while it ran. Nothing changed; run the same command again")
 
 
-def _apply(quest: Quest, verdict: Verdict, quests: QuestList) -> tuple[Quest, Verdict]:
+def apply(quest: Quest, verdict: Verdict, quests: QuestList) -> tuple[Quest, Verdict]:
     progress = advance(quest.progress, verdict.verdict, verdict.facts, quests.terms.tries)
     if isinstance(verdict, Objection) and not quest.objected:
         sent_back = quest.progress.replace(facts=verdict.facts)  # once, and at no try

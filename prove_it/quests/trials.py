@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
+from prove_it.quests import attempts
 from prove_it.quests.gates.contract import Item, Submission, Verdict
-from prove_it.quests.judging import Judge, item_of, new_submission, read_text
-from prove_it.quests.records import Quest
+from prove_it.quests.judging import Judge, new_submission, read_text
+from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.sources.folder import visible_files
 from prove_it.quests.store import Store
 from prove_it.quests.validation import SAMPLE, validated
 from prove_it.ratchet import PASS, REVIEW, Fact
-
-UNCHECKED = "UNCHECKED"  # the gate was broken: neither a pass nor a failure
 
 
 class Sample(Record):
@@ -25,12 +24,49 @@ class Sample(Record):
     submission: Submission
 
 
-def recheck(judge: Judge, quest: Quest) -> Verdict:
-    verdict = _attempt(lambda: judge.check(item_of(quest), judge.stored(quest)))
+def passes(store: Store, name: str) -> list[Quest]:
+    """Those that stand, and that a gate has seen: a person may have accepted a skipped one."""
+    followed = {quest_id for (quest_id,) in store.db.execute("SELECT follows FROM quests WHERE list = ?", (name,))}
+    standing = (quest for quest in store.quests(name, PASS) if quest.id not in followed)
+    return [quest for quest in standing if not (quest.settled_by and _was_waived(quest))]
+
+
+def _was_waived(quest: Quest) -> bool:
+    return any(fact.field in ("skipped", "repair") for fact in quest.progress.facts[:1])
+
+
+def recheck_all(store: Store, judge: Judge, quests: Iterable[Quest]) -> Iterator[tuple[Quest, Verdict]]:
+    for quest in quests:
+        tries = attempts.of(store, quest.id)
+        last = tries[-1] if tries else None
+        if not last or not last.branch:
+            yield quest, recheck(judge, quest)
+            continue
+        here = judge.directory(Path.cwd())
+        verdict = recheck(judge, quest, here)
+        if verdict.verdict != PASS and not _has_work_of(last, here):
+            cause = f"its work belongs on the branch {last.branch}. Check that out, or run `prove-it quest run` again"
+            verdict = Verdict(UNCHECKED, [Fact("gate", "a verdict", cause)])
+        yield quest, verdict
+
+
+def _has_work_of(attempt: Try, folder: Path) -> bool:
+    from prove_it.quests.gates.each.changes import common_ancestor
+
+    return bool(attempt.commit) and common_ancestor(folder, attempt.commit) == attempt.commit
+
+
+def recheck(judge: Judge, quest: Quest, cwd: Path | None = None, base: str = "") -> Verdict:
+    """In `cwd`, or else where it was submitted."""
+
+    def check() -> Verdict:
+        submission = judge.stored(quest)
+        return judge.check(judge.item(quest), submission.replace(cwd=cwd or submission.cwd), base, again=True)
+
+    verdict = _attempt(check)
     # A person has already ruled on this very doubt.
-    if verdict.verdict == REVIEW and quest.settled_by.startswith("accepted") and verdict.facts == quest.progress.facts:
-        return Verdict(PASS)
-    return verdict
+    ruled_on = quest.settled_by.startswith("accepted") and all(fact in quest.progress.facts for fact in verdict.facts)
+    return Verdict(PASS) if verdict.verdict == REVIEW and ruled_on else verdict
 
 
 def try_sample(judge: Judge, sample: Sample) -> Verdict:
@@ -44,16 +80,16 @@ def _attempt(check: Callable[[], Verdict]) -> Verdict:
         return Verdict(UNCHECKED, [Fact("gate", "a verdict", str(error))])
 
 
-def samples(folder: Path, store: Store, name: str) -> list[Sample]:
+def samples(folder: Path, store: Store, judge: Judge) -> list[Sample]:
     """Every file is a known-good sample, except those under bad/."""
     if not (files := visible_files(folder, "**/*")):
         raise Refusal(
             f"{folder} holds no samples. Put known-good ones in {folder}/good, and any bad ones in {folder}/bad"
         )
-    return [_sample(file, file.relative_to(folder), store, name) for file in files]
+    return [_sample(file, file.relative_to(folder), store, judge) for file in files]
 
 
-def _sample(file: Path, relative: Path, store: Store, name: str) -> Sample:
+def _sample(file: Path, relative: Path, store: Store, judge: Judge) -> Sample:
     text = read_text(file)
     if file.suffix.lower() == ".json" and '"submission"' in text:
         complaint = f'{file} is no sample ({{}}). Write it as {{"item": "...", "submission": {{"KEY": "VALUE"}}}}'
@@ -61,7 +97,7 @@ def _sample(file: Path, relative: Path, store: Store, name: str) -> Sample:
         names, submission = [given["item"]], new_submission(given["submission"], None, Path.cwd())
     else:
         given, names, submission = {}, [file.stem, file.name], new_submission({}, file, Path.cwd())
-    known = [quest for text in names if (quest := store.quest_for(name, text))]
-    item = item_of(known[0]) if known else Item(names[0])
+    known = [quest for text in names if (quest := store.quest_for(judge.quests.name, text))]
+    item = judge.item(known[0]) if known else Item(names[0])
     bad = len(relative.parts) > 1 and relative.parts[0].lower() in ("bad", "known-bad", "known_bad")
     return Sample(str(relative), not bad, item.replace(columns=given.get("columns", item.columns)), submission)

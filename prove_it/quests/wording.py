@@ -33,14 +33,17 @@ def fact_lines(facts: list[Fact]) -> list[str]:
 
 def describe(quest: Quest, quests: QuestList) -> list[str]:
     """One paragraph for each thing that a worker needs to know."""
-    columns = [labelled(f"  {one_line(name)}", value) for name, value in quest.columns.items() if value]
+    from prove_it.quests.secrecy import hidden, shown  # imports re, which only a block needs
+
+    columns = [labelled(f"  {one_line(name)}", value) for name, value in shown(quest.columns).items() if value]
     paragraphs = [
         f"Quest {quest.id} of the list {quests.name}, try {quest.progress.tries + 1} of {quests.terms.tries}",
-        labelled("Item", quest.item),
+        labelled("Item", hidden(quest.item)),
+        f"Repair: this item passed as quest {quest.follows}, and later work broke it." if quest.repair else "",
         "\n".join(columns),
-        labelled("Task", quests.guide["prompt"]),
+        labelled("Task", hidden(quests.guide["prompt"])),
         labelled("Example", quests.guide["example"]) if quests.guide["example"] else "",
-        "\n".join(labelled("Last time", str(fact)) for fact in quest.progress.facts),
+        "\n".join(labelled("Last time", hidden(str(fact))) for fact in quest.progress.facts),
     ]
     return [paragraph for paragraph in paragraphs if paragraph]
 

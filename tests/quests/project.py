@@ -11,6 +11,7 @@ import openpyxl
 from click.testing import CliRunner
 
 from prove_it.cli import cli
+from prove_it.quests.store import open_store
 
 # The answer names its verdict.
 GATE = """#!/bin/sh
@@ -96,6 +97,21 @@ class Project:
                 sheet.append(row)
         book.save(self.root / name)
         return book
+
+    def quest(self, quest_id):
+        with open_store(str(self.root)) as store:
+            return store.quest(quest_id)
+
+    def each(self, files, command="sh clean.sh {}", *arguments):
+        """A committed project, and a list that takes the word TODO out of each file."""
+        self.repo.commit({"clean.sh": '! grep -Hn TODO "$1"\n', **files})
+        items = "".join(f"{name}\n" for name in files if name.startswith("m"))
+        self.ok("scan", "-", "--list", "tidy", "--gate", "each", "--set", f"command={command}", *arguments, stdin=items)
+        return self
+
+    def holds(self, secret):
+        files = [path for path in (self.root / ".prove-it").rglob("*") if path.is_file()]
+        return [path.name for path in files if secret.encode() in path.read_bytes()]
 
     def database(self):
         return (self.root / ".prove-it/quests.db").read_bytes()

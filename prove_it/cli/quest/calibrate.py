@@ -12,6 +12,7 @@ from prove_it.cli.style import json_option
 from prove_it.quests import trials, wording
 from prove_it.quests.gates.contract import Verdict
 from prove_it.quests.judging import Judge
+from prove_it.quests.records import UNCHECKED
 from prove_it.quests.store import open_store
 from prove_it.ratchet import PASS
 
@@ -30,10 +31,10 @@ def command(folder: Path, name: str | None, as_json: bool) -> None:
     """
     with open_store(os.getcwd()) as store:
         judge = Judge(store.one_list(name), store.root)
-        samples = trials.samples(folder, store, judge.quests.name)
+        samples = trials.samples(folder, store, judge)
     results = [(sample, trials.try_sample(judge, sample)) for sample in shared.track(samples, "Checking")]
-    unchecked = [result for result in results if result[1].verdict == trials.UNCHECKED]
-    judged = [result for result in results if result[1].verdict != trials.UNCHECKED]
+    unchecked = [result for result in results if result[1].verdict == UNCHECKED]
+    judged = [result for result in results if result[1].verdict != UNCHECKED]
     alarms = [(sample, verdict) for sample, verdict in judged if sample.good and verdict.verdict != PASS]
     missed = [(sample, verdict) for sample, verdict in judged if not sample.good and verdict.verdict == PASS]
     good = sum(sample.good for sample, _ in judged)

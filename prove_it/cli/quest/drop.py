@@ -4,8 +4,9 @@ import os
 
 import click
 
+from prove_it.base.files import remove
 from prove_it.cli.quest import shared
-from prove_it.quests import wording
+from prove_it.quests import place, wording
 from prove_it.quests.store import open_store
 
 
@@ -20,4 +21,7 @@ def command(name: str, yes: bool) -> None:
         if not yes:
             click.confirm(f"Delete the list {name} ({tally})?", abort=True)
         store.drop_list(name)
+        if not store.all_lists():  # from now on, deleting the folder loses nothing
+            remove(f"{store.root}/{place.STAMP}")
+            place.forget(f"{store.root}/{place.LINK}")
     shared.say(f"Dropped the list {name}.")

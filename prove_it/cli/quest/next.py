@@ -4,11 +4,14 @@ import os
 
 import click
 
+from prove_it.base.redact import learn, redact
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
+from prove_it.hosts.table import WORKER_VARIABLES
 from prove_it.quests import leases, wording
 from prove_it.quests.records import Quest, QuestList, Worker
-from prove_it.quests.store import open_store
+from prove_it.quests.secrecy import shown
+from prove_it.quests.store import Store, open_store
 from prove_it.ratchet import TODO
 
 ALREADY_YOURS = "You already had this quest. Agents that work side by side must each give their own --worker NAME."
@@ -21,7 +24,7 @@ ALREADY_YOURS = "You already had this quest. Agents that work side by side must 
     default="",
     type=shared.text,
     metavar="NAME",
-    envvar=["PROVE_IT_WORKER", "CODEX_THREAD_ID"],  # each of Codex's subagents has a thread of its own
+    envvar=["PROVE_IT_WORKER", *WORKER_VARIABLES],
     help="Who is asking. Different workers get different quests.",
 )
 @click.option(
@@ -31,10 +34,16 @@ ALREADY_YOURS = "You already had this quest. Agents that work side by side must 
 @json_option
 def command(worker_name: str, lease: float | None, name: str | None, as_json: bool) -> None:
     """Take one quest. It is yours until it is settled or its lease expires."""
-    with open_store(os.getcwd()) as store, store.writing():
-        lists, worker = store.lists(name), shared.this_worker(store.root, worker_name)
-        taken = leases.take(store, lists, worker, lease)
-        counts = {each.name: store.counts(each.name) for each in lists}
+    shared.require_no_runner()
+    with open_store(os.getcwd()) as store:
+        learn(store.root)
+        notes = [line for each in store.lists(name) if store.owes_recheck(each.name) for line in _close(store, each)]
+        with store.writing():
+            lists, worker = store.lists(name), shared.this_worker(store.root, worker_name)
+            taken = leases.take(store, lists, worker, lease)
+            counts = {each.name: store.counts(each.name) for each in lists}
+    if notes and not as_json:
+        shared.say(*notes)
     if not taken:
         return _show_none(counts, as_json)
     quest, again = taken
@@ -49,13 +58,21 @@ def command(worker_name: str, lease: float | None, name: str | None, as_json: bo
     )
 
 
+def _close(store: Store, quests: QuestList) -> list[str]:
+    """The recheck that ends a list was cut short. Only then does `next` load a gate."""
+    from prove_it.quests.closing import close_if_owed
+
+    return shared.closing_lines(close_if_owed(store, quests.name, shared.track))
+
+
 def _show_json(quest: Quest, quests: QuestList, worker: Worker, counts: dict[str, int]) -> None:
     shared.say_json(
         id=quest.id,
-        item=quest.item,
-        columns=quest.columns,
+        item=redact(quest.item),
+        columns=shown(quest.columns),
+        repairs=quest.follows if quest.repair else None,
         list=quests.name,
-        prompt=quests.guide["prompt"],
+        prompt=redact(quests.guide["prompt"]),
         example=quests.guide["example"],
         facts=quest.progress.facts,
         tries=quest.progress.tries,

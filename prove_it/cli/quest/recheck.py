@@ -8,11 +8,13 @@ from prove_it.base.text import one_line
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
 from prove_it.quests import trials, wording
+from prove_it.quests.gates.contract import Verdict
 from prove_it.quests.judging import Judge
+from prove_it.quests.records import UNCHECKED, Quest
 from prove_it.quests.store import open_store
 from prove_it.ratchet import FAIL, PASS, REVIEW
 
-EXIT_CODES = {FAIL: 1, trials.UNCHECKED: 2, REVIEW: 3}
+EXIT_CODES = {FAIL: 1, UNCHECKED: 2, REVIEW: 3}
 
 
 @click.command("recheck")
@@ -24,17 +26,18 @@ def command(name: str | None, as_json: bool) -> None:
     Exit 0 if all still pass; else 1 if one fails, 2 if the gate is broken, and 3 if one cannot be confirmed.
     """
     with open_store(os.getcwd()) as store:
-        judges = {each.name: Judge(each, store.root) for each in store.lists(name)}
-        passes = [quest for each in judges for quest in store.quests(each, PASS)]
-    results = [(quest, trials.recheck(judges[quest.list_name], quest)) for quest in shared.track(passes, "Checking")]
+        results: list[tuple[Quest, Verdict]] = []
+        for judge in [Judge(each, store.root) for each in store.lists(name)]:
+            passes = shared.track(trials.passes(store, judge.quests.name), "Checking")
+            results += trials.recheck_all(store, judge, passes)
     lost = [(quest, verdict) for quest, verdict in results if verdict.verdict != PASS]
     if as_json:
         quests = [{"id": quest.id, "item": quest.item, **vars(verdict)} for quest, verdict in lost]
-        shared.say_json(checked=len(passes), still_pass=len(passes) - len(lost), quests=quests)
+        shared.say_json(checked=len(results), still_pass=len(results) - len(lost), quests=quests)
     else:
         for quest, verdict in lost:
             shared.say(
                 f"{verdict.verdict}: quest {quest.id}, {one_line(quest.item)}", *wording.fact_lines(verdict.facts)
             )
-        shared.say(f"{len(passes) - len(lost)} of {len(passes)} stored passes still pass. Nothing was changed.")
+        shared.say(f"{len(results) - len(lost)} of {len(results)} stored passes still pass. Nothing was changed.")
     raise SystemExit(min((EXIT_CODES[verdict.verdict] for _, verdict in lost), default=0))

@@ -6,11 +6,13 @@ import sys
 import click
 
 from prove_it.base.errors import Refusal
+from prove_it.base.redact import learn
 from prove_it.base.text import clip, count, one_line
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
-from prove_it.quests import export, settling, wording
+from prove_it.quests import closing, export, settling, wording
 from prove_it.quests.records import Quest
+from prove_it.quests.secrecy import hidden, shown
 from prove_it.quests.store import Store, open_store
 from prove_it.ratchet import REVIEW
 
@@ -33,6 +35,7 @@ def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: b
     if len(actions) > 1 or (actions and bool(ids) == everything):
         raise Refusal("give one of --accept, --reject or --retry, and either the quests' ids or --all")
     with open_store(os.getcwd()) as store:
+        learn(store.root)
         queue = [quest for each in store.lists(name) for quest in store.quests(each.name, REVIEW)]
         quests = [store.quest(quest_id) for quest_id in dict.fromkeys(ids)] or queue
         if actions:
@@ -43,10 +46,23 @@ def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: b
             shared.say("No quest is in REVIEW.")
         elif actions:
             shared.say(*map(_outcome, quests))
-        elif sys.stdin.isatty() and sys.stdout.isatty() and not ids:
+        elif _is_terminal() and not ids:
             _ask(store, quests)
         else:
             shared.say(*map(_card, quests), f"{count(len(queue), 'quest')} in REVIEW. Settle with: {USAGE}")
+        if actions or _is_terminal():
+            _close(store, quests, as_json)
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _close(store: Store, quests: list[Quest], as_json: bool) -> None:
+    for name in {quest.list_name for quest in quests}:
+        lines = shared.closing_lines(closing.close_if_owed(store, name, shared.track))
+        if lines and not as_json:
+            shared.say(*lines)
 
 
 def _settle(store: Store, quests: list[Quest], action: str) -> list[Quest]:
@@ -71,12 +87,12 @@ def _ask(store: Store, quests: list[Quest]) -> None:
 
 def _card(quest: Quest) -> str:
     lines = [f"Quest {quest.id} of the list {quest.list_name}: {quest.progress.state} {quest.settled_by}".rstrip()]
-    shown = [
-        ("Item", quest.item),
-        *quest.columns.items(),
-        *((f"Answer {k}", v) for k, v in (quest.answer or {}).items()),
+    fields = [
+        ("Item", hidden(quest.item)),
+        *shown(quest.columns).items(),
+        *((f"Answer {key}", value) for key, value in shown(quest.answer or {}).items()),
     ]
-    lines += [wording.labelled(f"  {one_line(label)}", clip(text, 4000)) for label, text in shown if text]
+    lines += [wording.labelled(f"  {one_line(label)}", clip(text, 4000)) for label, text in fields if text]
     return "\n".join([*lines, *wording.fact_lines(quest.progress.facts), ""])
 
 

@@ -5,11 +5,13 @@ from typing import Any
 
 import click
 
+from prove_it.base.redact import redact
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
 from prove_it.quests.gates import BUILT_IN, built_in
 from prove_it.quests.judging import REVIEWERS
 from prove_it.quests.records import QuestList
+from prove_it.quests.secrecy import shown
 from prove_it.quests.store import open_store
 from prove_it.ratchet import REVIEW
 
@@ -38,9 +40,9 @@ def _report(quests: QuestList) -> dict[str, Any]:
     terms = quests.terms
     return {
         "list": quests.name,
-        "gate": terms.gate or terms.command,
-        "options": [f"{key}={value}" for key, value in terms.settings.items()],
-        "reviewers": terms.reviewers,
+        "gate": redact(terms.gate or terms.command),
+        "options": [f"{key}={value}" for key, value in shown(terms.settings).items()],
+        "reviewers": [redact(each) for each in terms.reviewers],
         "pinned": list(quests.pins),
         "tries": terms.tries,
         "timeout": terms.timeout,

@@ -13,21 +13,25 @@ from prove_it.base.text import count
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
 from prove_it.hosts import agent_shell
-from prove_it.quests import wording
+from prove_it.quests import handin, wording
 from prove_it.quests.gates import BUILT_IN
-from prove_it.quests.place import portable, root_for_scan
+from prove_it.quests.place import LINK, forget, portable, root_for_scan
 from prove_it.quests.records import LEASE_SECONDS, TIMEOUT_SECONDS, Source
 from prove_it.quests.scanning import Scan, scan
 from prove_it.ratchet import MAX_TRIES
 
+SOURCE_OPTIONS = ("from_command", "col", "sheet", "header_row", "glob")
 _option = partial(click.option, type=shared.text)
 
 
 @click.command("scan")
-@click.argument("source", type=click.Path(exists=True, resolve_path=True))
+@click.argument("source", required=False, type=click.Path(exists=True, resolve_path=True, allow_dash=True))
+@_option("--from-command", metavar="CMD", help="Take the items from what this prints, instead of from SOURCE.")
 @_option("--gate", metavar="NAME", help=f"A built-in gate: {', '.join(BUILT_IN)}.")
 @_option("--gate-command", "command", metavar="CMD", help="Your own gate: JSON in; exit 0 PASS, 1 FAIL, 3 REVIEW.")
-@_option("--col", metavar="COLUMN", help="The column of items, by header or letter. Default: the first.")
+@_option(
+    "--col", metavar="COLUMN", multiple=True, help="The items' column, by header or letter. Repeat it for a longer key."
+)
 @_option("--sheet", metavar="NAME", help="The sheet. Default: the first that has the column.")
 @_option("--header-row", metavar="N", type=click.IntRange(0), help="The header's row; 0 for none. Default: find it.")
 @_option("--glob", metavar="PATTERN", help="Which files of a folder, such as '**/*.md'. Default: all.")
@@ -50,19 +54,24 @@ _option = partial(click.option, type=shared.text)
 @_option("--lease", metavar="SECONDS", type=shared.seconds, help=f"How long a quest is held. Default: {LEASE_SECONDS}.")
 @click.option("--change-gate", is_flag=True, help="Change the gate or tries of an existing list. People only.")
 @json_option
-def command(source: str, name: str | None, lease: float | None, change_gate: bool, as_json: bool, **given: Any) -> None:
-    """Make a list of quests from SOURCE: an xlsx or CSV file, a text list or a folder.
+def command(
+    source: str | None, name: str | None, lease: float | None, change_gate: bool, as_json: bool, **given: Any
+) -> None:
+    """Make a list of quests from SOURCE: an xlsx or CSV file, a JSON array, a checklist, a text list or a folder.
 
-    A second scan adds the new items and keeps all progress.
+    SOURCE may be - for standard input. A second scan adds the new items and keeps all progress.
     """
     if change_gate:
         shared.require_person("change a list's gate")
     if name is not None and not re.fullmatch(r"\w[\w .-]{0,59}", name):
         raise Refusal(f"{name!r} cannot name a list. Use up to 60 letters, digits, spaces, _ . or -")
     root = root_for_scan(os.getcwd())
-    where = Source(portable(source, root), *(given.pop(key) for key in ("col", "sheet", "header_row", "glob")))
-    request = Scan(Path(root), where, name, _terms(given, root), lease, change_gate, by_person=not agent_shell())
-    done = scan(request, shared.track)
+    where = _source(source, given, root)
+    terms = _terms({field: value for field, value in given.items() if field not in SOURCE_OPTIONS}, root)
+    by_person = not agent_shell() and not handin.is_expected()
+    done = scan(Scan(Path(root), where, name, terms, lease, change_gate, by_person), shared.track)
+    if by_person:  # who has made the lists anew needs no word that the old ones are gone
+        forget(f"{root}/{LINK}")
     quests = done.quests
     if as_json:
         return shared.say_json(list=quests.name, added=done.added, counts=done.counts, notes=done.notes)
@@ -72,6 +81,15 @@ def command(source: str, name: str | None, lease: float | None, change_gate: boo
         *([f"Pinned: {', '.join(quests.pins)}."] if quests.pins else []),
         f"Next: {wording.next_line(quests.name, shared.this_worker(root))}",
     )
+
+
+def _source(path: str | None, given: dict[str, Any], root: str) -> Source:
+    if bool(path) == bool(given["from_command"]):
+        raise Refusal("a scan has one source. Give SOURCE, - for standard input, or --from-command CMD")
+    key = list(dict.fromkeys(given["col"]))
+    first, more = next(iter(key), None), key[1:]
+    where = portable(path, root) if path and path != "-" else ""
+    return Source(where, first, given["sheet"], given["header_row"], given["glob"], more or None, given["from_command"])
 
 
 def _terms(given: dict[str, Any], root: str) -> dict[str, Any]:

@@ -7,14 +7,19 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import plain
+from prove_it.base.text import one_line, plain
 from prove_it.hosts import agent_shell
+from prove_it.quests import handin, wording
 from prove_it.quests.records import Worker, owner_of
+from prove_it.ratchet import REVIEW, TODO
+
+if TYPE_CHECKING:
+    from prove_it.quests.closing import Closing
 
 QUEST_ID = click.IntRange(1, 2**63 - 1)
 list_option = click.option("--list", "name", metavar="NAME", help="The list, if the project has several.")
@@ -52,7 +57,36 @@ def this_worker(root: str, name: str = "") -> Worker:
     return Worker(owner_of(host, session, os.getcwd(), root), name, program)
 
 
+def require_no_runner() -> None:
+    if handin.is_expected():
+        raise Refusal("`quest run` started you for one quest, and hands out the others. Work on that one, then stop")
+
+
+def hand_in(answer: handin.Handin, as_json: bool) -> None:
+    handin.leave(answer)
+    if as_json:
+        return say_json(id=answer.quest, verdict=None, state=TODO)
+    return say(f"Handed in for quest {answer.quest}. It is judged when you stop, so stop now.")
+
+
+def what_is_left(name: str, counts: dict[str, int], worker: Worker) -> list[str]:
+    if not counts[TODO]:
+        return [f"No quest is left in the list {name}: {wording.tally(counts)}."]
+    return [f"So far: {wording.tally(counts)}.", f"Next: {wording.next_line(name, worker)}"]
+
+
+def closing_lines(closed: "Closing") -> list[str]:
+    lines = []
+    for repair in closed.repairs:
+        fate = "waits for a person" if repair.progress.state == REVIEW else "is its repair"
+        lines.append(f"Quest {repair.follows} no longer passes: {one_line(repair.item, 60)}. Quest {repair.id} {fate}.")
+    if closed.obstacle:
+        lines.append(f"The list is not green until its passes have been checked again. At {closed.obstacle}")
+    return lines
+
+
 def require_person(action: str) -> None:
+    require_no_runner()
     if shell := agent_shell():
         raise Refusal(
             f"only a person may {action}, and this is an agent's shell ({shell[0]}). "

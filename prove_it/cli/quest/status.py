@@ -10,7 +10,7 @@ import click
 from prove_it.base.text import one_line
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
-from prove_it.quests import leases, pins, wording
+from prove_it.quests import attempts, leases, pins, wording
 from prove_it.quests.records import QuestList
 from prove_it.quests.store import Store, open_store
 from prove_it.ratchet import DONE, PASS, REVIEW
@@ -32,7 +32,8 @@ def command(name: str | None, check: bool, as_json: bool) -> None:
         shared.say_json(counts=counts, total=total, lists=reports)
     else:
         shared.say(*(line for report in reports for line in _lines(report)))
-    raise SystemExit(1 if check and counts[PASS] < total else 0)
+    green = counts[PASS] == total and not any(report["recheck_owed"] for report in reports)
+    raise SystemExit(1 if check and not green else 0)
 
 
 def _report(store: Store, quests: QuestList) -> dict[str, Any]:
@@ -41,6 +42,8 @@ def _report(store: Store, quests: QuestList) -> dict[str, Any]:
         "name": quests.name,
         "source": quests.source.path,
         "counts": store.counts(quests.name),
+        "recheck_owed": store.owes_recheck(quests.name),
+        "tries": attempts.totals(store, quests.name),
         "leases": leases.live(store, quests.name),
         "first_out_of_tries": [{"id": each.id, "item": each.item, "facts": each.progress.facts} for each in failed],
         "changed_scripts": pins.changed(quests, Path(store.root)),
@@ -60,6 +63,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
         lines.append("  See all that did not pass: prove-it quest export FILE")
     if report["counts"][REVIEW]:
         lines.append("  A person settles those in REVIEW: prove-it quest review")
+    if report["recheck_owed"]:
+        lines.append("  Not green until its passes have been checked again: prove-it quest next")
     if report["changed_scripts"]:
         lines.append(f"  {', '.join(report['changed_scripts'])} changed. A person must run: prove-it quest confirm")
     return lines

@@ -8,7 +8,7 @@ import click
 from prove_it.base.text import count
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
-from prove_it.quests import wording
+from prove_it.quests import closing, handin, wording
 from prove_it.quests.judging import Objection, new_submission
 from prove_it.quests.store import open_store
 from prove_it.quests.submitting import Receipt, submit
@@ -26,9 +26,13 @@ EXIT_CODES = {PASS: 0, FAIL: 1, REVIEW: 3}
 @json_option
 def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: bool) -> None:
     """Hand an answer to the gate. Exit 0 is PASS, 1 FAIL and 3 REVIEW."""
+    submission = new_submission(shared.pairs(fields), file, Path.cwd())
+    if handin.is_expected():
+        return shared.hand_in(handin.Handin(quest_id, submission.fields), as_json)
     with open_store(os.getcwd()) as store:
-        submission = new_submission(shared.pairs(fields), file, Path.cwd())
         receipt = submit(store, quest_id, submission, shared.this_worker(store.root))
+        closed = closing.close_if_owed(store, receipt.quests.name, shared.track)
+        counts = store.counts(receipt.quests.name)
     verdict, progress = receipt.verdict, receipt.quest.progress
     if as_json:
         shared.say_json(
@@ -38,10 +42,12 @@ def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: 
             facts=verdict.facts,
             rule=verdict.rule or None,
             tries=progress.tries,
-            remaining=receipt.counts[TODO],
+            remaining=counts[TODO],
+            repairs=[repair.id for repair in closed.repairs],
         )
     else:
-        shared.say(_headline(receipt), *wording.fact_lines(verdict.facts), *_what_next(receipt))
+        facts = wording.fact_lines(verdict.facts)
+        shared.say(_headline(receipt), *facts, *shared.closing_lines(closed), *_what_next(receipt, counts))
     raise SystemExit(EXIT_CODES[verdict.verdict])
 
 
@@ -58,12 +64,7 @@ def _headline(receipt: Receipt) -> str:
     return f"{verdict.verdict}{rule}: quest {receipt.quest.id} {meaning[progress.state]}."
 
 
-def _what_next(receipt: Receipt) -> list[str]:
+def _what_next(receipt: Receipt, counts: dict[str, int]) -> list[str]:
     if receipt.quest.progress.state == TODO:
         return [f"Submit again: {wording.submit_line(receipt.quest, receipt.quests, receipt.worker)}"]
-    if not receipt.counts[TODO]:
-        return [f"No quest is left in the list {receipt.quests.name}: {wording.tally(receipt.counts)}."]
-    return [
-        f"So far: {wording.tally(receipt.counts)}.",
-        f"Next: {wording.next_line(receipt.quests.name, receipt.worker)}",
-    ]
+    return shared.what_is_left(receipt.quests.name, counts, receipt.worker)

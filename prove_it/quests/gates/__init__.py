@@ -10,7 +10,7 @@ from prove_it.base.errors import Refusal
 from prove_it.quests.gates.contract import Gate
 
 # name: the extra that installs what it imports
-BUILT_IN = {"coverage": "", "email": "email", "faithful": ""}
+BUILT_IN = {"each": "", "coverage": "", "email": "email", "faithful": ""}
 
 
 def built_in(name: str) -> Gate:

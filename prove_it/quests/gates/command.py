@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
+import os
+import re
+import shlex
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import plain
+from prove_it.quests.gates import feedback
 from prove_it.quests.gates.contract import Context, Guide, Item, Options, Rule, Submission, Verdict
+from prove_it.quests.gates.feedback import BROKEN
+from prove_it.quests.pins import words
 from prove_it.quests.process import Finished, run_command
 from prove_it.quests.validation import GATE_REPLY, validated
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
 
 VERDICTS: dict[int | None, str] = {0: PASS, 1: FAIL, 3: REVIEW}
-BROKEN = "the gate is broken, so no try was spent"
-TAIL = 450  # characters of each stream; both fit in one Fact
 
 
 class CommandGate:
@@ -22,6 +25,7 @@ class CommandGate:
         self.command, self.directory = command, directory
 
     def configure(self, settings: dict[str, str], root: Path) -> Options:
+        require_no_placeholder(self.command)
         return dict(settings)
 
     def guide(self, options: Options) -> Guide:
@@ -35,6 +39,7 @@ class CommandGate:
         return None
 
     def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
+        require_no_placeholder(self.command)  # a scan of format 1 let it through
         request = {
             "item": item.text,
             "submission": submission.fields,
@@ -43,24 +48,44 @@ class CommandGate:
             "cwd": str(submission.cwd),
         }
         finished = run_command(self.command, request, self.directory, context.timeout)
-        verdict, reply = self._verdict(finished, context.timeout), _reply(finished.stdout)
+        feedback.require_in_time(self.command, finished, context.timeout)
+        code = finished.exit_code
+        reply = _reply(finished.stdout) if code in VERDICTS else {}
         facts = [Fact(**fact) for fact in reply.get("facts") or []]
-        if verdict == PASS:
+        if code == 0:
             if reply.get("verdict", "").upper() in (FAIL, REVIEW):
                 raise Refusal(f"{BROKEN}: it printed the verdict {reply['verdict']} but exited 0. Have it exit 1 or 3")
             return Verdict(PASS, facts)
-        facts = facts or [Fact("gate", "exit 0", _ending(finished.replace(stdout="") if reply else finished))]
-        return Verdict(verdict, facts, reply.get("rule") or f"exit-{finished.exit_code}")
+        facts = facts or self._told(finished.replace(stdout="") if reply else finished, context)
+        return Verdict(VERDICTS.get(code, FAIL), facts, reply.get("rule") or f"exit-{code}")
 
-    def _verdict(self, finished: Finished, timeout: float) -> str:
-        if finished.exit_code is None:
+    def _told(self, finished: Finished, context: Context) -> list[Fact]:
+        reading = feedback.read(finished, self.directory)
+        crashed = finished.exit_code != 3 and feedback.crashed(finished, reading, context)
+        if finished.exit_code not in VERDICTS and (crashed or not feedback.blames_the_work(finished, reading)):
             raise Refusal(
-                f"{BROKEN}: `{self.command}` passed its time limit of {timeout:g} s. "
-                "A person can raise it with: prove-it quest scan SOURCE --timeout SECONDS --change-gate"
+                f"{BROKEN}: `{self.command}` must exit 0, 1 or 3, but gave {feedback.ending(finished, reading)}"
             )
-        if finished.exit_code not in VERDICTS:
-            raise Refusal(f"{BROKEN}: `{self.command}` must exit 0, 1 or 3, but gave {_ending(finished)}")
-        return VERDICTS[finished.exit_code]
+        if crashed:
+            raise Refusal(f"{BROKEN}: `{self.command}` crashed with {feedback.ending(finished, reading)}")
+        return feedback.facts(finished, reading)
+
+
+def require_no_placeholder(command: str) -> None:
+    """Nothing replaces it here, so the command would look at a file named {} and pass every item."""
+    program, every = "", words(command)
+    for before, word in zip(["", *every], every, strict=False):
+        if not word.strip("|&;(") and (word != ";" or program != "find"):  # find's -exec ends in a semicolon
+            program = ""
+        elif os.path.basename(word) in ("find", "xargs", "parallel", "fd"):
+            program = os.path.basename(word)
+        elif before == "-c" and " {}" in word and re.search(r"\b(?:ba|da|z)?sh -c", command) and not program:
+            require_no_placeholder(word)
+        elif word == "{}" and not program and before not in ("echo", "printf", "=", "==", "!="):
+            raise Refusal(
+                "--gate-command gets the item as JSON on stdin, and nothing replaces its {}. To run a command on "
+                f"each item, give: --gate each --set {shlex.quote(f'command={command}')}"
+            )
 
 
 def _reply(stdout: str) -> Options:
@@ -79,15 +104,3 @@ def _reply(stdout: str) -> Options:
         return {}
     reply: Options = validated(GATE_REPLY, found, complaint)
     return reply
-
-
-def _ending(finished: Finished) -> str:
-    """The exit code, and the last words of each stream."""
-    from prove_it.base.redact import redact
-
-    code = finished.exit_code or 0
-    ending = f"signal {-code}" if code < 0 else f"exit {code}"
-    # Redacted before the last cut: half a secret is no longer recognised.
-    tails = (redact(plain(stream[-20_000:])).rstrip()[-TAIL:] for stream in (finished.stdout, finished.stderr))
-    last_words = " ".join(word for tail in tails for word in tail.split())
-    return f"{ending}: {last_words}" if last_words else ending

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -25,6 +26,7 @@ class Item(Record):
     text: str  # unique in its list: a second scan knows the item by it
     columns: dict[str, str] = {}  # shown to the agent: the source's other columns, or where a function is
     data: dict[str, Any] = {}  # plain JSON for the gate alone, such as a function's hash; fixed at the first scan
+    own: bool = False  # the scan sets this for an item from Gate.items, which is no row of a table
 
 
 class Submission(Record):
@@ -34,12 +36,33 @@ class Submission(Record):
     cwd: Path  # where it was submitted: relative paths in `fields` start here
 
 
-class Context(Record):
-    """What was fixed at scan."""
+class Doubt(Record):
+    """A Fact that sent a quest of the list to a person."""
 
-    root: Path  # the project: the folder that holds .prove-it/
+    item: str
+    fact: Fact
+    accepted: bool
+
+
+class Context(Record):
+    """What was fixed at scan, and where this check takes place."""
+
+    root: Path  # the project: the folder that holds .prove-it/, or its like in the submitter's work tree
     options: Options  # what Gate.configure returned
     timeout: float = 300  # seconds that one check may take (`scan --timeout`)
+    directory: Path | None = None  # the folder of the scan, in the same work tree as `root`
+    scripts: list[str] = []  # the real paths of the pinned files there
+    base: str = ""  # a commit, if every edit since was made for this item
+    again: bool = False  # the item has passed before, and this is a recheck
+    # The other items that the gate passed with this value in this field of their answer, in any letter case.
+    passed_with: Callable[[str, str], list[str]] = staticmethod(lambda field, value: [])
+    items_among: Callable[[list[str]], set[str]] = staticmethod(lambda texts: set())
+    doubts: Callable[[], list[Doubt]] = list
+    known: set[str] = set()  # in `items`: what the list has already
+    notes: list[str] = []  # in `items`: the scan prints what the gate adds here
+
+    def folder(self) -> Path:
+        return self.directory or self.root
 
 
 class Verdict(Record):
@@ -64,6 +87,7 @@ class Guide(Record):
     rules: list[Rule] = []
     brief: Any = None  # plain JSON that reviewers see; None gives them the prompt
     questions: list[str] = []  # narrow yes/no questions for reviewers, where yes is good; empty gives a general one
+    on_files: bool = False  # a pass rests on the project's files, so it is checked again when the list ends
 
 
 class Gate(Protocol):

@@ -1,4 +1,4 @@
-"""Read a workbook, a CSV file, a text list or a folder as one kind of table."""
+"""Read a workbook, a CSV file, a JSON array, a list, a command's output or a folder as one kind of table."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.quests.records import Source
-from prove_it.quests.sources import folder, text
+from prove_it.quests.sources import array, folder, stream, text
 from prove_it.quests.sources.table import Table, Track
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -16,7 +16,13 @@ MAX_BYTES = 100_000_000
 
 def read_table(source: Source, root: Path, directory: Path, track: Track) -> Table:
     """A folder's items are paths that start at `directory`."""
-    path = root / source.path
+    if not source.path:
+        with stream.saved(source.command, directory, MAX_BYTES) as path:
+            return _read(path, source.replace(path=path.name), directory, track)
+    return _read(root / source.path, source, directory, track)
+
+
+def _read(path: Path, source: Source, directory: Path, track: Track) -> Table:
     if path.is_dir():
         _only(source, "a folder", "glob")
         return folder.read(path, source.glob or "**/*", directory)
@@ -31,6 +37,9 @@ def read_table(source: Source, root: Path, directory: Path, track: Track) -> Tab
 
         _only(source, "a workbook", "column", "sheet", "header_row")
         return workbook.read(path, source, track)
+    if (values := array.values_of(path)) is not None:
+        _only(source, "a JSON array", "column")
+        return array.read(values, source, path.name)
     if suffix in (".csv", ".tsv") or source.column or source.header_row is not None:
         _only(source, "a CSV file", "column", "header_row")
         return text.read_delimited(path, source, track)

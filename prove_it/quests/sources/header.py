@@ -42,12 +42,24 @@ def locate(table: Table, source: Source, name: str) -> Table:
     if not found and source.header_row is None:  # a title as wide as the table, and set off by an empty row
         found = _by_name(table, [n for n in list(filled)[1:10] if not table.rows[n - 2]], source.column)
     if not found:
-        columns = ", ".join(f"{letter(i)} ({one_line(text, 40)})" for i, text in enumerate(table.names()[:100]))
-        raise Refusal(
-            f"{name} has no column {source.column!r}. Give --col one of: {columns}. "
-            f"If the header is not in row {guess}, give --header-row"
-        )
+        raise _no_column(table, source.column, name)
+    found = found.replace(more_columns=[column_index(found, wanted, name) for wanted in source.more_columns or []])
     return _without_total(found.replace(notes=[*table.notes, _how_read(found)]))
+
+
+def column_index(table: Table, wanted: str, name: str) -> int:
+    """For a table whose header is known."""
+    if not (found := _by_name(table, [table.header_row], wanted) or _by_position(table, wanted)):
+        raise _no_column(table, wanted, name)
+    return found.column
+
+
+def _no_column(table: Table, wanted: str | None, name: str) -> Refusal:
+    columns = ", ".join(f"{letter(i)} ({one_line(text, 40)})" for i, text in enumerate(table.names()[:100]))
+    return Refusal(
+        f"{name} has no column {wanted!r}. Give --col one of: {columns}. "
+        f"If the header is not in row {table.header_row}, give --header-row"
+    )
 
 
 def _likely_header(filled: dict[int, int]) -> int:
@@ -116,7 +128,8 @@ def _by_position(table: Table, wanted: str | None) -> Table | None:
 
 
 def _how_read(table: Table) -> str:
-    where = f"column {letter(table.column)}" + (f" of the sheet {table.sheet}" if table.sheet else "")
+    where = "column " + " and ".join(map(letter, (table.column, *table.more_columns)))
+    where += f" of the sheet {table.sheet}" if table.sheet else ""
     if not table.header_row:
         return f"Read {where}, with no header."
     header = one_line(table.names()[table.column], 60)

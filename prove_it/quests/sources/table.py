@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -43,6 +44,7 @@ class Table(Record):
     rows: Rows  # all of them, titles and empty ones too: row N is rows[N - 1]
     header_row: int = 0  # 0 if there is none
     column: int = 0  # the index of the items
+    more_columns: list[int] = []  # the rest of a key of several columns
     total_row: int = 0  # a last row that only adds the others up
     sheet: str | None = None
     delimiter: str = ","
@@ -62,7 +64,35 @@ class Table(Record):
         """Each row below the header: its number and its item, which may be empty."""
         for index in range(self.header_row, len(self.rows)):
             if index + 1 != self.total_row:
-                yield index + 1, cell(self.rows[index], self.column)
+                yield index + 1, self._key(self.rows[index])
+
+    def item_at(self, number: int, names: list[str] | None = None) -> Item:
+        """The row as a scan takes it. A loop passes `names()`, which is then worked out only once."""
+        row = self.rows[number - 1]
+        columns = {name: cell(row, index) for index, name in enumerate(names or self.names())}
+        if not self.more_columns:
+            del columns[(names or self.names())[self.column]]
+        return Item(self._key(row), columns)
+
+    def _key(self, row: Row) -> str:
+        if not self.more_columns:
+            return cell(row, self.column)
+        cells = [cell(row, index) for index in (self.column, *self.more_columns)]
+        return " | ".join(cells) if any(cells) else ""
+
+    def _require_alike(self, first: int, second: int) -> None:
+        """Or one row would get the other's PASS."""
+        one, other = self.rows[first - 1], self.rows[second - 1]
+        differing = [index for index in range(max(len(one), len(other))) if cell(one, index) != cell(other, index)]
+        if not differing:
+            return
+        names = self.names()
+        key = [names[index] for index in (self.column, *self.more_columns, differing[0])]
+        raise Refusal(
+            f"rows {first} and {second} both have the item {one_line(self._key(one), 60)!r}, but differ in "
+            f"{one_line(names[differing[0]], 60)!r}. To make them two quests, give a key that tells them apart: "
+            + one_line(" ".join(f"--col {shlex.quote(name)}" for name in key))
+        )
 
     def items(self) -> tuple[Items, list[str]]:
         """The first row of each item, and notes on the rows that were left out."""
@@ -76,6 +106,7 @@ class Table(Record):
             if not text:
                 empty.append(str(number))
             elif first_rows.setdefault(text, number) != number:
+                self._require_alike(first_rows[text], number)
                 repeated.append(f"{number} ({one_line(text, 40)}, as in row {first_rows[text]})")
         return Items(self, first_rows), [*_skipped(repeated, "duplicate"), *_skipped(empty, "empty row")]
 
@@ -90,10 +121,8 @@ class Items(Record):
         return len(self.first_rows)
 
     def __iter__(self) -> Iterator[Item]:
-        others = [(index, name) for index, name in enumerate(self.table.names()) if index != self.table.column]
-        for text, number in self.first_rows.items():
-            row = self.table.rows[number - 1]
-            yield Item(text, {name: cell(row, index) for index, name in others})
+        names = self.table.names()
+        return (self.table.item_at(number, names) for number in self.first_rows.values())
 
 
 def _skipped(rows: list[str], kind: str) -> list[str]:

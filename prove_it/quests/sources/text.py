@@ -12,6 +12,7 @@ from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.quests.records import Source
+from prove_it.quests.sources import checklist
 from prove_it.quests.sources.header import LOOK_AT, locate
 from prove_it.quests.sources.table import Row, Table, Track, collect
 
@@ -20,13 +21,15 @@ _is_fence = re.compile(r"```+ ?\w*").fullmatch
 
 
 def read_lines(path: Path, track: Track) -> Table:
-    rows = ([line.rstrip("\r\n")] for line in track(_lines(path), "Reading"))
+    if checklist.is_one(path, lines_of(path)):
+        return checklist.read(lines_of(path), path.name)
+    rows = ([line.rstrip("\r\n")] for line in track(lines_of(path), "Reading"))
     return Table(collect(_unfenced(rows, path), path.name))
 
 
 def read_delimited(path: Path, source: Source, track: Track) -> Table:
     csv.field_size_limit(sys.maxsize)  # the file's size is limited already
-    lines = _lines(path)
+    lines = lines_of(path)
     head = list(islice(lines, LOOK_AT))
     if head and (hint := re.fullmatch('(?i)sep=([^"])', head[0].rstrip("\r\n"))):  # a line for Excel
         delimiter, head = hint[1], head[1:]
@@ -36,7 +39,7 @@ def read_delimited(path: Path, source: Source, track: Track) -> Table:
     return locate(Table(rows, delimiter=delimiter), source, path.name)
 
 
-def _lines(path: Path) -> Iterator[str]:
+def lines_of(path: Path) -> Iterator[str]:
     fix = 'Save it as UTF-8 (in Excel: "CSV UTF-8")'
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:

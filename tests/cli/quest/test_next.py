@@ -80,14 +80,15 @@ def test_the_submit_line_works_when_prove_it_is_not_on_the_path(project):
 def test_next_and_submit_leave_the_heavy_libraries_alone(project, monkeypatch):
     project.scan()
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    for name in ("COVERAGE_PROCESS_CONFIG", "COVERAGE_PROCESS_START"):  # coverage would import these itself
+        monkeypatch.delenv(name, raising=False)
 
     for arguments, more in (("next",), {"pydantic_core", "subprocess"}), (("submit", 1, "answer=good"), set()):
         imported = {
             line.split("|")[-1].strip() for line in project.repo.prove_it("quest", *arguments).stderr.splitlines()
         }
         assert "sqlite3" in imported
-        assert not imported & {"pydantic", "openpyxl", "rich", "git"}
-        assert "COVERAGE_PROCESS_CONFIG" in os.environ or not imported & more
+        assert not imported & {"pydantic", "openpyxl", "rich", "git", *more}
 
 
 def test_long_work_shows_progress_on_a_terminal(project):

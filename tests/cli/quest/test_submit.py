@@ -139,10 +139,10 @@ def test_reviewers_see_only_passes_and_nothing_of_their_history(project):
 
 
 def test_nothing_uninspected_is_released(project):
-    before = project.scan(["ant"], "--reviewer", "exit 7").database()
+    before = project.scan(["ant"], "--reviewer", "exit 7").quest(1)
 
     assert "reviewer" in project.refusal("submit", 1, "answer=good")
-    assert project.database() == before
+    assert project.quest(1) == before.replace(refusals=1)
 
 
 def test_a_gates_own_rule_cannot_pose_as_the_reviewers(project):

@@ -21,7 +21,7 @@ def rows(path, **options):
 
 @pytest.fixture
 def firms(project):
-    sheet = [["Suppliers"], ["name", "staff", "double"], ["Acme", 2, "=B3*2"], [], ["Bolt", 3], ["Acme", 4], ["Cog"]]
+    sheet = [["Suppliers"], ["name", "staff", "double"], ["Acme", 2, "=B3*2"], [], ["Bolt", 3], ["Acme", 2], ["Cog"]]
     book = project.workbook(Notes=[["=Firms!B3"]], Firms=[*sheet, [None, "=SUM(B3:B7)"]])
     book["Firms"]["A2"].font = Font(bold=True)
     book["Firms"]["B3"].number_format = "0.00"

@@ -25,13 +25,13 @@ def prints(reply, code=1):
     ],
 )
 def test_a_broken_gate_spends_no_try(project, gate, cause):
-    before = project.scan(gate=gate).database()
+    before = project.scan(gate=gate).quest(1)
 
     message = project.refusal("submit", 1)
 
     assert "the gate is broken" in message
     assert cause in message
-    assert project.database() == before
+    assert project.quest(1) == before.replace(refusals=1)
 
 
 @pytest.mark.parametrize(("code", "verdict"), [(0, "PASS"), (1, "FAIL"), (3, "REVIEW")])
@@ -65,8 +65,7 @@ def test_a_logs_last_words_are_shown_without_secrets(project):
 
     actual = project.answer(1)["facts"][0]["actual"]
 
-    assert actual.endswith("1 failed slow")
-    assert "999 sent" in actual
+    assert actual.endswith("sent [redacted]\n1 failed\nslow")
     assert token not in actual
 
 
@@ -106,3 +105,33 @@ def test_a_gate_whose_folder_is_gone_is_broken(project):
     project.repo.sh("rm -r sub")
 
     assert "could not start" in project.refusal("submit", 1)
+
+
+@pytest.mark.parametrize("gate", ["! grep -s TODO {}", "mypy '{}'", "find . | head; cat {}", "sh -c 'cat {}'"])
+def test_a_placeholder_that_nothing_fills_is_refused(project, gate):
+    assert "--gate each --set 'command=" in project.refusal("scan", "gate.sh", "--gate-command", gate)
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        r"find . -name x -exec cat {} \; -exec cat {} +",
+        "jq -r .item | xargs -I {} sh -c 'test -s {}'",
+        "python -c 'seen = {}'",
+        "echo '{}'",
+    ],
+)
+def test_braces_that_mean_something_else_are_left_alone(project, gate):
+    assert project.scan(gate=gate).counts() == {"TODO": 3}
+
+
+def test_an_exception_in_the_gate_spends_no_try(project):
+    project.repo.write({"gate.py": "import json, sys\njson.load(sys.stdin)['submission']['year']\n"})
+
+    assert "KeyError" in project.scan(gate="python gate.py").refusal("submit", 1, "a=1")
+
+
+def test_a_tool_that_exits_2_over_the_agents_syntax_error_is_a_fail(project):
+    project.scan(gate="echo 'a.py:1: error: Invalid syntax  [syntax]'; exit 2")
+
+    assert project.answer(1)["facts"][0]["field"] == "a.py:1"

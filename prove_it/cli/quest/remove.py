@@ -1,0 +1,29 @@
+"""`prove-it quest remove`"""
+
+import os
+
+import click
+
+from prove_it.base.text import one_line
+from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
+from prove_it.quests import closing, steering
+from prove_it.quests.secrecy import hidden
+from prove_it.quests.store import open_store
+
+
+@click.command("remove")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True, type=shared.QUEST_ID)
+@json_option
+def command(ids: tuple[int, ...], as_json: bool) -> None:
+    """Take items out of their list, with their tries. A scan adds them again if the source has them. People only."""
+    shared.require_person("remove a quest")
+    with open_store(os.getcwd()) as store:
+        quests = steering.remove(store, list(dict.fromkeys(ids)))
+        closed = [closing.close_if_owed(store, name, shared.track) for name in {quest.list_name for quest in quests}]
+    if as_json:
+        return shared.say_json(removed=[quest.id for quest in quests])
+    return shared.say(
+        *(f"Removed quest {quest.id}: {one_line(hidden(quest.item), 60)}" for quest in quests),
+        *(line for each in closed for line in shared.closing_lines(each)),
+    )

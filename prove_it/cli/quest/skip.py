@@ -1,0 +1,34 @@
+"""`prove-it quest skip`"""
+
+import os
+
+import click
+
+from prove_it.cli.quest import shared
+from prove_it.cli.style import json_option
+from prove_it.quests import closing, handin, steering
+from prove_it.quests.store import open_store
+from prove_it.ratchet import TODO
+
+
+@click.command("skip")
+@click.argument("quest_id", metavar="ID", type=shared.QUEST_ID)
+@click.option("--reason", required=True, type=shared.text, metavar="TEXT", help="Why it cannot be done.")
+@json_option
+def command(quest_id: int, reason: str, as_json: bool) -> None:
+    """Send a quest that cannot be done to a person: it goes to REVIEW."""
+    if handin.is_expected():
+        steering.skipped(reason)
+        return shared.hand_in(handin.Handin(quest_id, reason=reason), as_json)
+    with open_store(os.getcwd()) as store:
+        worker = shared.this_worker(store.root)
+        quest = steering.skip(store, quest_id, reason, worker)
+        closed = closing.close_if_owed(store, quest.list_name, shared.track)
+        counts = store.counts(quest.list_name)
+    if as_json:
+        return shared.say_json(id=quest_id, state=quest.progress.state, remaining=counts[TODO])
+    return shared.say(
+        f"Quest {quest_id} is in REVIEW, and waits for a person.",
+        *shared.closing_lines(closed),
+        *shared.what_is_left(quest.list_name, counts, worker),
+    )

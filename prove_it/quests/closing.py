@@ -1,0 +1,59 @@
+"""When the last quest settles, check again the passes that rest on files: later work may have broken one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from prove_it.base.record import Record
+from prove_it.quests import trials
+from prove_it.quests.gates.contract import Verdict
+from prove_it.quests.judging import Judge
+from prove_it.quests.records import UNCHECKED, Quest
+from prove_it.quests.sources.table import Track
+from prove_it.quests.store import Store
+from prove_it.ratchet import PASS, REVIEW, TODO, Fact, Progress
+
+Recheck = Callable[[list[Quest]], Iterable[tuple[Quest, Verdict]]]
+
+
+class Closing(Record):
+    repairs: list[Quest] = []
+    obstacle: str = ""  # why it is not complete, and so still owed
+
+
+def close_if_owed(store: Store, name: str, track: Track) -> Closing:
+    if not store.owes_recheck(name):
+        return Closing()
+
+    def recheck(passes: list[Quest]) -> Iterable[tuple[Quest, Verdict]]:
+        return trials.recheck_all(store, Judge(store.one_list(name), store.root), track(passes, "Checking again"))
+
+    return close(store, name, recheck)
+
+
+def close(store: Store, name: str, recheck: Recheck) -> Closing:
+    """The gates run unlocked. Whatever settles meanwhile leaves another recheck owed."""
+    (moves,) = store.db.execute("SELECT moves FROM lists WHERE name = ?", (name,)).fetchone()
+    repairs, obstacle = [], ""
+    for quest, verdict in recheck([quest for quest in trials.passes(store, name) if quest.on_files]):
+        if verdict.verdict == UNCHECKED:
+            obstacle = obstacle or f"quest {quest.id}: {verdict.facts[0].actual}"
+        elif verdict.verdict != PASS and (repair := open_repair(store, quest, verdict.facts)):
+            repairs.append(repair)
+    if not obstacle:
+        store.db.execute("UPDATE lists SET moves_rechecked = ? WHERE name = ?", (moves, name))
+    return Closing(repairs, obstacle)
+
+
+def open_repair(store: Store, broken: Quest, facts: list[Fact]) -> Quest | None:
+    """An item that breaks twice goes to a person, or two quests could undo each other for ever."""
+    with store.writing():
+        latest = store.quest_for(broken.list_name, broken.item)
+        if not latest or latest.id != broken.id:
+            return None
+        if broken.repair:
+            again = Fact("repair", "a pass that lasts", "broken for the second time")
+            repair = store.follow(broken, Progress(REVIEW, 0, [again, *facts]), repair=True)
+        else:
+            repair = store.follow(broken, Progress(TODO, 0, facts), repair=True)
+        return repair

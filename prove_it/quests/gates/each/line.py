@@ -1,0 +1,59 @@
+"""Put the item into a shell line. It travels in a variable, so no item is ever read as shell text."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+
+VARIABLE = "PROVE_IT_ITEM"
+EXAMPLE = "--set command='mypy --strict {}'"
+_PIECE = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\;&|()]++"""
+_WORD = re.compile(rf"(?s)(?:{_PIECE})++")
+_SHELL = r"(?:\S*/)?(?:ba|da|z|k)?sh"
+_INTERPRETER = r"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|php)"
+
+
+def require_usable(command: str) -> None:
+    if "{}" not in command and VARIABLE not in command:
+        raise Refusal(f"the each gate needs a command with {{}} where the item goes. Give, for example: {EXAMPLE}")
+    try:
+        shlex.split(command)
+    except ValueError as error:
+        raise Refusal(f"the command is no shell line ({error}). Check its quotes") from error
+    for_shell(command)
+
+
+def argument(item: str, folder: Path) -> str:
+    """A file whose name starts with a dash is no option."""
+    return f"./{item}" if item.startswith("-") and os.path.lexists(folder / item) else item
+
+
+def for_shell(command: str) -> str:
+    before: list[str] = []
+
+    def fill(match: re.Match[str]) -> str:
+        word = _filled(match[0], before) if "{}" in match[0] else match[0]
+        before.append(match[0])
+        return word
+
+    return _WORD.sub(fill, command)
+
+
+def _filled(word: str, before: list[str]) -> str:
+    program = next((each for each in reversed(before) if re.fullmatch(f"{_SHELL}|{_INTERPRETER}", each)), "")
+    is_code = bool(program) and bool(re.fullmatch("-[a-z]*[cer]", before[-1])) and "-m" not in before
+    if is_code and re.fullmatch(_SHELL, program):
+        if before[-1].endswith("c"):
+            return shlex.quote(for_shell(shlex.split(word)[0]))
+    elif is_code or "eval" in before:
+        raise Refusal(f"{{}} stands inside code, where an item could run as code. Read the variable {VARIABLE} there")
+    return re.sub(f"(?s){_PIECE}", lambda piece: _with_variable(piece[0]), word)
+
+
+def _with_variable(piece: str) -> str:
+    forms = {"'": f"'\"${VARIABLE}\"'", '"': f"${{{VARIABLE}}}"}
+    return piece.replace("{}", forms.get(piece[0], f'"${VARIABLE}"'))

@@ -1,0 +1,41 @@
+"""How an agent that `quest run` started hands in its answer.
+
+The runner asks the gate itself, outside the agent's sandbox and on top of the branch. So `submit` and `skip` only leave
+a note for it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.base.record import Record
+
+RUNNING = "PROVE_IT_QUEST_RUN"
+QUEST = "PROVE_IT_QUEST"
+NOTE = "PROVE_IT_QUEST_NOTE"
+
+
+class Handin(Record):
+    quest: int
+    fields: dict[str, str] = {}
+    reason: str = ""  # for skipping it
+
+
+def is_expected() -> bool:
+    return bool(os.environ.get(NOTE))
+
+
+def leave(handin: Handin) -> None:
+    if str(handin.quest) != os.environ.get(QUEST):
+        raise Refusal(f"you were started for quest {os.environ.get(QUEST)}. Give that id")
+    Path(os.environ[NOTE]).write_text(json.dumps(vars(handin)))
+
+
+def collect(quest_id: int, note: Path) -> Handin:
+    try:
+        return Handin(**json.loads(note.read_text())).replace(quest=quest_id)
+    except (OSError, ValueError, TypeError):
+        return Handin(quest_id)

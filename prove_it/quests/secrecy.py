@@ -1,0 +1,62 @@
+"""Keep secrets out of the database and out of what is shown. A gate still gets them, from the source."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
+from functools import cache
+
+from prove_it.base.redact import HIDDEN, is_secret_name, learn, redact
+from prove_it.base.text import plain
+from prove_it.quests.records import seal
+from prove_it.ratchet import Fact
+
+SHORTEST = 4  # hiding a shorter value would hide ordinary words and numbers
+_is_secret = cache(is_secret_name)
+
+
+def sealed(columns: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The columns as they are stored, and a digest of each cell that was hidden."""
+    seals = {name: seal(cell) for name, cell in columns.items() if cell and _is_secret(name)}
+    return columns | dict.fromkeys(seals, HIDDEN), seals
+
+
+def shown(fields: dict[str, str]) -> dict[str, str]:
+    return {name: redact(value) for name, value in sealed(fields)[0].items()}
+
+
+def secret_cells(columns: dict[str, str]) -> list[str]:
+    cells = [cell for name, cell in columns.items() if len(cell) >= SHORTEST and _is_secret(name)]
+    return sorted(cells, key=len, reverse=True)
+
+
+def hidden(text: str, cells: Iterable[str] = ()) -> str:
+    text = plain(text)
+    for cell in cells:
+        text = text.replace(cell, HIDDEN)
+    return redact(text)
+
+
+def redacted(fact: Fact, cells: list[str]) -> Fact:
+    return Fact(*(hidden(part, cells) for part in (fact.field, fact.expected, fact.actual)))
+
+
+def scrub_format_1(db: sqlite3.Connection, root: str) -> None:
+    """Format 1 stored Facts and columns as they came."""
+    learn(root)
+    for name, body in db.execute("SELECT name, body FROM lists").fetchall():
+        try:
+            # Without its source, the list has the only copy of a cell.
+            has_source = os.path.isfile(os.path.join(root, json.loads(body)["source"]["path"]))
+        except (TypeError, KeyError) as error:
+            raise sqlite3.DataError(f"a list's record is unreadable: {error}") from error
+        changed = []
+        for quest_id, cells, facts in db.execute("SELECT id, columns, facts FROM quests WHERE list = ?", (name,)):
+            columns = json.loads(cells)
+            clean = json.dumps([vars(redacted(Fact(**fact), secret_cells(columns))) for fact in json.loads(facts)])
+            columns, seals = sealed(columns) if has_source else (columns, {})
+            if seals or clean != facts:
+                changed.append((json.dumps(columns), json.dumps(seals), clean, quest_id))
+        db.executemany("UPDATE quests SET (columns, seals, facts) = (?, ?, ?) WHERE id = ?", changed)

@@ -1,0 +1,65 @@
+"""Get past a quest that cannot be done now: skip it, or put it last. A person can also reopen or remove one."""
+
+from __future__ import annotations
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.quests import attempts, leases
+from prove_it.quests.records import Quest, Try, Worker
+from prove_it.quests.secrecy import hidden
+from prove_it.quests.store import Store
+from prove_it.ratchet import PASS, REVIEW, TODO, Fact, Progress, advance
+
+
+def skipped(reason: str) -> Fact:
+    if not (said := one_line(hidden(reason), 1000)):
+        raise Refusal("a person needs to know why it was skipped. Give --reason TEXT")
+    return Fact("skipped", "a pass", said)
+
+
+def skip(store: Store, quest_id: int, reason: str, worker: Worker) -> Quest:
+    fact = skipped(reason)
+    with store.writing():
+        quest = store.quest(quest_id)
+        progress = advance(quest.progress, REVIEW, [fact, *quest.progress.facts])
+        attempts.record(store, Try(quest_id, REVIEW, [fact], seconds=leases.held_for(store, quest_id)))
+        leases.engage(store, quest.list_name, worker)
+        leases.credit_progress(store, quest_id, worker)
+        return store.save(quest.replace(progress=progress, on_files=False))
+
+
+def defer(store: Store, quest: Quest) -> Quest:
+    """Call this inside `Store.writing`."""
+    if quest.progress.state != TODO:
+        raise Refusal(f"quest {quest.id} is already {quest.progress.state}; only an open one can be deferred")
+    query = "SELECT max(deferred) FROM quests WHERE list = ? AND deferred"
+    last = store.db.execute(query, (quest.list_name,)).fetchone()[0] or 0
+    leases.free(store, quest.id)
+    return store.save(quest.replace(deferred=last + 1))
+
+
+def reopen(store: Store, quest_ids: list[int]) -> list[Quest]:
+    """All of them, or none. Each gets all its tries again."""
+    with store.writing():
+        return [_reopened(store, store.quest(quest_id)) for quest_id in quest_ids]
+
+
+def _reopened(store: Store, quest: Quest) -> Quest:
+    latest = store.quest_for(quest.list_name, quest.item) or quest
+    if latest.id != quest.id:
+        raise Refusal(f"quest {latest.id} has taken over from quest {quest.id}. Give that id")
+    if quest.progress.state == TODO:
+        raise Refusal(f"quest {quest.id} is open already. Take it with: prove-it quest next")
+    if quest.progress.state == PASS:
+        raise Refusal(f"quest {quest.id} has passed, and a pass never changes. To do it anew, remove it and scan again")
+    fresh = Progress(TODO, 0, quest.progress.facts)
+    return store.save(quest.replace(progress=fresh, objected=False, settled_by="", refusals=0, deferred=0))
+
+
+def remove(store: Store, quest_ids: list[int]) -> list[Quest]:
+    """All of them, or none."""
+    with store.writing():
+        quests = [store.quest(quest_id) for quest_id in quest_ids]
+        for quest in quests:
+            store.remove(quest)
+        return quests
