@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 class Lock:
-    """An exclusive lock that the system frees if we are killed. Raises TimeoutError when patience runs out."""
+    """A lock that the system frees if we are killed. Raises TimeoutError when patience runs out."""
 
-    def __init__(self, path: str, patience: float = 60) -> None:
-        self.path, self.patience, self.waited = path, patience, False
+    def __init__(self, path: str, patience: float = 60, shared: bool = False) -> None:
+        self.path, self.patience, self.shared, self.waited = path, patience, shared, False
 
     def __enter__(self) -> Self:
         private_dir(os.path.dirname(self.path))
@@ -25,7 +25,7 @@ class Lock:
         give_up = time.monotonic() + self.patience
         while True:
             try:
-                fcntl.flock(self.fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self.fd, (fcntl.LOCK_SH if self.shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
                 return self
             except BlockingIOError:
                 if time.monotonic() > give_up:
@@ -36,3 +36,11 @@ class Lock:
 
     def __exit__(self, *error: object) -> None:
         os.close(self.fd)
+
+    def is_held(self) -> bool:
+        """By anyone, at this moment."""
+        try:
+            with Lock(self.path, patience=-1):
+                return False
+        except TimeoutError:
+            return True

@@ -10,17 +10,17 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
+from prove_it.run.supervisor import Supervisor
 
 MAX_OUTPUT = 1 << 20
 POLL_SECONDS = 0.05
-# Reads a process group's id, and kills that group when its input closes, which is when we die.
-WATCHDOG = 'read -r group && { read -r _; kill -s KILL -- "-$group"; }'
+GRACE = 0.5  # seconds that a command which is cut short gets for its traps
 
 _ending = threading.Event()
 
@@ -57,32 +57,18 @@ def run_command(
     command: str | list[str], request: object, cwd: Path, timeout: float, env: Mapping[str, str] | None = None
 ) -> Finished:
     """A string is a shell line and a list is an argument vector. Raises Refusal if it cannot be started."""
-    with _watchdog() as watch, _start(command, request, cwd, env) as process:
+    with (
+        Supervisor(GRACE) as guard,
+        _start(command, request, cwd, guard.marked(os.environ if env is None else env)) as process,
+    ):
         try:
-            watch(process.pid)
-            return _collect(process, time.monotonic() + timeout)
+            guard.watch(process.pid)
+            return _collect(process, guard, time.monotonic() + timeout)
         finally:
-            _end_group(process)
+            guard.cut_short()
 
 
-@contextmanager
-def _watchdog() -> Iterator[Callable[[int], object]]:
-    """No handler hears SIGKILL, and macOS cannot tie a child's life to its parent's."""
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(
-        WATCHDOG, shell=True, bufsize=0, stdin=pipe, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as watchdog:
-        lifeline = watchdog.stdin
-        assert lifeline
-        try:
-            yield lambda group: lifeline.write(b"%d\n" % group)
-        finally:
-            watchdog.kill()  # the group is gone, and its id may be given out again
-
-
-def _start(
-    command: str | list[str], request: object, cwd: Path, env: Mapping[str, str] | None
-) -> subprocess.Popen[bytes]:
+def _start(command: str | list[str], request: object, cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
     # A file, unlike a pipe, cannot stall us when the command never reads its input.
     with tempfile.TemporaryFile() as stdin:
         stdin.write(request if isinstance(request, bytes) else json_line(request))
@@ -102,7 +88,7 @@ def _start(
             raise Refusal(f"could not start {command}: {error}") from error
 
 
-def _collect(process: subprocess.Popen[bytes], deadline: float) -> Finished:
+def _collect(process: subprocess.Popen[bytes], guard: Supervisor, deadline: float) -> Finished:
     assert process.stdout and process.stderr
     stdout, stderr, clipped = bytearray(), bytearray(), False
     with selectors.DefaultSelector() as pipes:
@@ -113,7 +99,7 @@ def _collect(process: subprocess.Popen[bytes], deadline: float) -> Finished:
                 raise SystemExit(1)
             ended = process.poll() is not None
             if ended:
-                _end_group(process)  # a child left in the background would hold the pipes open
+                guard.finished()  # a child left in the background would hold the pipes open
             ready = pipes.select(0 if ended else POLL_SECONDS)
             if ended and not ready:
                 break
@@ -125,9 +111,5 @@ def _collect(process: subprocess.Popen[bytes], deadline: float) -> Finished:
                 del pipe.data[:-MAX_OUTPUT]
     with suppress(subprocess.TimeoutExpired):
         process.wait(max(deadline - time.monotonic(), 0))
+        guard.finished()
     return Finished(process.returncode, stdout.decode(errors="replace"), stderr.decode(errors="replace"), clipped)
-
-
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
-        os.killpg(process.pid, signal.SIGKILL)

@@ -1,72 +1,123 @@
-"""`check --inputs`: a pass stands for as long as the declared files, the command and verify.sh are the same."""
+"""The files that a check with `--inputs` may read."""
 
 from __future__ import annotations
 
 import os
+import re
 
-from prove_it.base.files import remove
-from prove_it.base.worktree import SCRIPT, WorkTree
-from prove_it.git import index
-from prove_it.git.command import GitError, git, git_list
-from prove_it.git.snapshot import Changes, Snapshot, changes, recall
-from prove_it.output.contract import Reading
-from prove_it.ratchet import FAIL, PASS, Fact
-from prove_it.run import proofs
-from prove_it.state.runs import Check, Run
+from prove_it.run import installed, pathspecs
+from prove_it.run.by_products import CACHES, TOOL_FOLDERS, is_report
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
 
-def reusable(tree: WorkTree, runs: list[Run], now: Snapshot) -> dict[str, Check]:
-    """By call. Only a check's latest result counts, so a red one revokes the passes before it."""
-    latest = {check.name: (run, check) for run in runs for check in run.checks}
-    by_tree: dict[str, list[Check]] = {}
-    for run, check in latest.values():
-        same_terms = run.stable and run.script == now.script and proofs.trusted(run)
-        if check.inputs and check.verdict == PASS and same_terms:
-            by_tree.setdefault(run.tree, []).append(check)
-    found = {}
-    for snapshot_id, checks in by_tree.items():
-        if then := recall(tree, snapshot_id):
-            found.update({check.call: check for check in untouched(tree, checks, changes(tree, then, now))})
-    return found
+MOST_ENTRIES = 300_000
+_MANIFEST = re.compile(
+    r"package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|bun\.lockb|deno\.jsonc?"
+    r"|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|pylock.*\.toml|.*(?:requirements|constraints).*\.(?:txt|in)"
+    r"|environment\.ya?ml|Cargo\.toml|go\.(?:mod|sum|work)|Gemfile|.*\.gemspec|composer\.json|mix\.exs|pubspec\.yaml"
+    r"|pom\.xml|.*\.gradle(?:\.kts)?|gradle\.properties|libs\.versions\.toml|build\.sbt|Package\.(?:swift|resolved)"
+    r"|.*\.(?:cs|fs|vb)proj|Directory\..*\.props|packages\.lock\.json|global\.json|.*\.lock(?:file)?"
+    r"|\.tool-versions|\.\w+-version|\.nvmrc|rust-toolchain(?:\.toml)?|\.?mise\.toml"
+)
+_SETTINGS = re.compile(
+    r".*\.(?:toml|ini|cfg)|.*\.config\.\w+|\.[\w.-]*(?:rc|rc\.\w+|ignore|\.ya?ml|\.jsonc?)|\.env.*|\.flake8"
+    r"|\.editorconfig|(?:[tj]sconfig.*|biome|turbo|nx|pyrightconfig)\.jsonc?|conftest\.py"
+)
 
 
-def untouched(tree: WorkTree, checks: list[Check], changed: Changes) -> list[Check]:
-    """Git matches pathspecs only against an index, so the changed paths are put into a scratch one."""
-    if not checks or not changed:
-        return checks
-    if any(side.startswith(("repo", "160000")) for sides in changed.values() for side in sides):
-        return []  # a pathspec may reach into the submodule
-    scratch = f"{tree.state}/inputs"
-    any_id = "1" * len(git(tree, "hash-object", "--stdin").strip())
-    listing = "".join(f"100644 {any_id}\t{path}\0" for path in changed)
-    try:
-        remove(f"{scratch}.lock")
-        remove(scratch)
-        git(tree, "update-index", "-z", "--index-info", stdin=listing, GIT_INDEX_FILE=scratch)
-        if len(git_list(tree, "ls-files", "-z", GIT_INDEX_FILE=scratch)) < len(changed):
-            return []  # a file became a folder, or the reverse, and one index cannot hold both
-        return [check for check in checks if not _matches(tree, check.folder, check.inputs, scratch)]
-    except GitError:  # a check's folder is gone
-        return []
+class TooManyFiles(Exception):
+    pass
 
 
-def validated(tree: WorkTree, check: Check) -> Check:
-    """A mistyped pathspec would keep a pass alive for ever."""
-    for spec in check.inputs:
-        if not spec.startswith((":!", ":^", ":(exclude")) and not _matches_on_disk(tree, check.folder, spec):
-            fact = Fact(f"{SCRIPT}: check {check.name}", f"--inputs={spec} to match a file", "it matches nothing")
-            reading = Reading([fact, *check.reading.facts], check.reading.total + 1, check.reading.lines)
-            return check.replace(verdict=FAIL, exit_code=check.exit_code or 2, reading=reading)
-    return check
+class Disk:
+    """The work tree with its ignored files, but without ignored caches, reports and installed dependencies."""
+
+    def __init__(self, root: str, home: str, ignored: list[str]) -> None:
+        self.root, self.home, self.ignored = root, home, set(ignored)
+        self._entries_left = MOST_ENTRIES
+
+    def is_ignored(self, path: str) -> bool:
+        while path not in self.ignored and "/" in path:
+            path = path.rpartition("/")[0]
+        return path in self.ignored
+
+    def matching(self, given: list[str], folder: str) -> tuple[set[str], list[str]]:
+        """The paths that the pathspecs cover, relative to the root, and the pathspecs that cover no file."""
+        inside = os.path.relpath(folder, self.root)
+        specs = [pathspecs.parse(self._relative(spec), inside) for spec in given]
+        wanted = [spec for spec in specs if not spec.excludes] or [pathspecs.parse(".", inside)]
+        found: set[str] = set()
+        unmatched, listed = [], {}
+        for spec in wanted:
+            key = (spec.start, is_report(os.path.basename(spec.given)))
+            if key not in listed:
+                listed[key] = list(self.below(*key)) if spec.start else []
+            matches = list(filter(spec.pattern.fullmatch, listed[key]))
+            found.update(matches)
+            if not any(not os.path.isdir(f"{self.root}/{path}") for path in matches):
+                unmatched.append(spec.given)
+        for spec in specs:
+            if spec.excludes:
+                found -= set(filter(spec.pattern.fullmatch, found))
+        return found, unmatched
+
+    def below(self, start: str, with_reports: bool = False) -> Iterator[str]:
+        """Files and folders, through links too."""
+        full = os.path.normpath(f"{self.root}/{start}")
+        if start != "." and os.path.lexists(full):
+            yield start
+        folders = [(full, "" if start == "." else f"{start}/", frozenset[str]())]
+        while folders:
+            folder, prefix, links_taken = folders.pop()
+            found = installed.entries(folder)
+            self._entries_left -= len(found)
+            if self._entries_left < 0:
+                raise TooManyFiles
+            if folder != full and self._is_foreign(folder, prefix[:-1], found):
+                continue
+            for entry in found:
+                path = prefix + entry.name
+                if self._is_left_out(entry.name, path, with_reports):
+                    continue
+                yield path
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append((entry.path, f"{path}/", links_taken))
+                elif entry.is_symlink() and os.path.isdir(entry):
+                    target = os.path.realpath(entry)
+                    if target not in links_taken and target != "/":
+                        folders.append((entry.path, f"{path}/", links_taken | {target}))
+
+    def settings(self, folders: Iterable[str]) -> set[str]:
+        """The tools' settings in those folders, which are relative to the root, and above them."""
+        places = {""}
+        for folder in folders:
+            while folder not in places and not folder.startswith(("..", "/")):
+                places.add(folder)
+                folder = os.path.dirname(folder)
+        found = (entry for place in places for entry in installed.entries(os.path.join(self.root, place)))
+        named = (entry for entry in found if _SETTINGS.fullmatch(entry.name) or _MANIFEST.fullmatch(entry.name))
+        return {os.path.relpath(entry, self.root) for entry in named if not os.path.isdir(entry)}
+
+    def _relative(self, spec: str) -> str:
+        return f":/{spec.removeprefix(self.root).lstrip('/')}" if f"{spec}/".startswith(f"{self.root}/") else spec
+
+    def _is_left_out(self, name: str, path: str, with_reports: bool) -> bool:
+        if name in CACHES:
+            return True
+        tools_own = name in TOOL_FOLDERS or name == "node_modules" or (not with_reports and is_report(name))
+        return tools_own and self.is_ignored(path)
+
+    def _is_foreign(self, folder: str, path: str, found: list[os.DirEntry[str]]) -> bool:
+        marked = any(entry.name in ("CACHEDIR.TAG", "pyvenv.cfg") for entry in found)
+        return folder == self.home or (marked and self.is_ignored(path)) or installed.is_worktree(folder, found)
 
 
-def _matches_on_disk(tree: WorkTree, folder: str, spec: str) -> bool:
-    try:
-        paths = _matches(tree, folder, [spec], index.path_of(tree), "--others", "--exclude-standard")
-    except GitError:  # not a pathspec, or outside the work tree
-        return False
-    return any(os.path.lexists(f"{folder}/{path}") for path in paths)
+def manifests(paths: Iterable[str]) -> set[str]:
+    """Dependency manifests and lock files."""
+    return {path for path in paths if _MANIFEST.fullmatch(path.rpartition("/")[2]) or _is_requirements(path)}
 
 
-def _matches(tree: WorkTree, folder: str, specs: list[str], index_file: str, *options: str) -> list[str]:
-    return git_list(tree, "-C", folder, "ls-files", "-z", "--cached", *options, "--", *specs, GIT_INDEX_FILE=index_file)
+def _is_requirements(path: str) -> bool:
+    return path.endswith((".txt", ".in")) and "requirements/" in path

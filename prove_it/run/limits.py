@@ -31,7 +31,8 @@ class Limits(Record):
 
     def _number(self, name: str, default: float, least: float) -> float:
         text = os.environ.get(name, "").strip()
-        if text.isascii() and text.replace(".", "", 1).isdigit() and len(text) < 12 and float(text) >= least:
+        digits = text.replace(".", "", 1) if least else text
+        if text.isascii() and digits.isdigit() and len(text) < 12 and float(text) >= least:
             return float(text)
         if text:
             kind = "a number above 0" if least else "a whole number"

@@ -1,46 +1,51 @@
-"""What earlier runs have shown of whole trees."""
+"""When an earlier run of the whole tree can stand in for a new one."""
 
 from __future__ import annotations
 
-import os
-
-from prove_it.base.builtin import digest
+from prove_it.base.worktree import WorkTree
 from prove_it.ratchet import FAIL, PASS
+from prove_it.run import surroundings
 from prove_it.state.runs import Run
 
-# Measured differences between an agent's shell and a hook in the three hosts; none should decide a check.
-_HOST_VARIABLES = frozenset(
-    {"_", "SHLVL", "PWD", "OLDPWD", "AI_AGENT", "TERM", "COLORTERM", "NO_COLOR", "LC_CTYPE", "COLUMNS", "LINES"}
-    | {"PAGER", "GIT_PAGER", "GH_PAGER", "GIT_EDITOR", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_TERMINAL_PROMPT"}
-    | {"GCM_INTERACTIVE", "GH_PROMPT_DISABLED", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PLUGIN_ROOT", "PLUGIN_DATA"}
-)
-_HOST_PREFIXES = ("CLAUDE", "CODEX_", "GEMINI_", "GIT_CONFIG_")
-
-
-def environment_digest() -> str:
-    """Only the digest is stored, never a value."""
-    kept = {k: v for k, v in os.environ.items() if k not in _HOST_VARIABLES and not k.startswith(_HOST_PREFIXES)}
-    for name in ("LANG", "LC_ALL"):  # Codex forces a UTF-8 locale on the agent's shell
-        if kept.get(name, "").upper().endswith(("UTF-8", "UTF8")):
-            del kept[name]
-    kept["PATH"] = ":".join(part for part in kept.get("PATH", "").split(":") if "/codex-arg0" not in part)
-    return digest(repr(sorted(kept.items())))
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.run.runner import Terms
 
 
 def trusted(run: Run) -> bool:
     """An agent can start `prove-it run` with any variables it likes, so those must be the ones we have."""
-    return run.by_hook or run.environment == environment_digest()
+    return run.by_hook or run.environment == surroundings.environment_digest()
 
 
-def stands_for(run: Run, snapshot_id: str, base: str) -> bool:
-    """Whether the hook may take this run for one of its own."""
-    return run.tree == snapshot_id and run.stable and (run.by_hook or run.base == base) and trusted(run)
+def standing(tree: WorkTree, runs: list[Run], terms: Terms, snapshot_id: str, asked_after: int) -> Run | None:
+    """`asked_after` is the number of the last run that had ended when the caller came."""
+    if not runs or not terms.by_hook or terms.fresh:
+        return None
+    last = runs[-1]
+    if last.verdict != PASS and snapshot_id in (last.tree, last.after) and trusted(last):
+        ran_for_us_too = last.number > asked_after and last.verdict == FAIL and _has_our_terms(last, terms)
+        if terms.accept_last or ran_for_us_too or _would_time_out_again(last, terms):
+            return last
+    return _proof(tree, runs, terms, snapshot_id)
 
 
-def proof(runs: list[Run], snapshot_id: str, base: str) -> Run | None:
-    for run in reversed(runs):
-        if run.tree == snapshot_id and run.verdict == FAIL:
+def _proof(tree: WorkTree, runs: list[Run], terms: Terms, snapshot_id: str) -> Run | None:
+    """A run that was not green revokes all proofs before it: taking an edit back may leave ignored files broken."""
+    for age, run in enumerate(reversed(runs)):
+        if run.verdict != PASS or run.number != runs[-1].number - age:
             return None
-        if run.verdict == PASS and stands_for(run, snapshot_id, base):
-            return run
+        if snapshot_id in (run.tree, run.after) and _has_our_terms(run, terms) and _covers(run, terms):
+            return run if surroundings.unchanged(tree, run.surroundings) else None
     return None
+
+
+def _has_our_terms(run: Run, terms: Terms) -> bool:
+    return run.stable and run.base == terms.base and run.environment == surroundings.environment_digest()
+
+
+def _covers(run: Run, terms: Terms) -> bool:
+    return all(check.known in ("", terms.known) and not (terms.full and check.partial) for check in run.checks)
+
+
+def _would_time_out_again(run: Run, terms: Terms) -> bool:
+    return run.timed_out_at == terms.timeout and (terms.full or not run.full)

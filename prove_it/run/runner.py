@@ -1,26 +1,28 @@
-"""One run of verify.sh: its surroundings, its limits and its log."""
+"""One run of verify.sh: its variables, its limits and its log."""
 
 from __future__ import annotations
 
 import os
+import select
 import time
 
+from prove_it.base import redact
 from prove_it.base.files import private_dir, read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.git.command import clean_environment
-from prove_it.ratchet import FAIL, REVIEW, Fact
-from prove_it.run import records
-from prove_it.run.supervisor import supervise
-from prove_it.state.runs import GAP, Check, Run, unchecked
+from prove_it.ratchet import FAIL, PASS
+from prove_it.run import early_exit, judging, logs, supervisor
+from prove_it.run.calls import CheckCall
+from prove_it.run.schedule import Schedule
+from prove_it.state.runs import Check, Run, unchecked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 OUTPUT_LIMIT = 2_000_000_000  # bytes
-LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
-_DENIALS = ("read-only file system", "operation not permitted")
+GRACE = 5  # seconds that a run which is cut short gets for its traps
 _HERE = os.path.dirname(os.path.abspath(__file__))
 
 
@@ -28,103 +30,160 @@ class Terms(Record):
     """How a caller wants verify.sh to be run."""
 
     timeout: float
-    deadline: float  # on the monotonic clock; waiting, a second run and a replay all share it
+    deadline: float  # on the monotonic clock; waiting and a second run share it
     base: str = ""
     by_hook: bool = False
-    variables: dict[str, str] = {}
-    fresh: bool = False  # reuse no check
+    fresh: bool = False  # reuse nothing
     full: bool = False  # run `--slow` checks too, and no `--quick`
     known: str = ""  # the digest of the known failures that are honoured; empty for none
     all_known: Callable[[Check], bool] | None = None  # whether a red check has only those
     may_be_flaky: Callable[[Check], bool] | None = None  # whether a red check is to be run once more
     accept_last: bool = False  # the latest run stands, even a red one, if it was of this very tree
     sandbox: Callable[[str, str], list[str]] | None = None  # (root, a folder to keep writable) -> command prefix
-    progress: Callable[[str], None] | None = None  # called with the records' folder while the script runs
+    progress: Callable[[list[str], int], None] | None = None  # (the checks that are running, how many are done)
+
+    def excusing_known(self, check: Check) -> Check:
+        if check.verdict == FAIL and self.all_known and self.all_known(check):
+            return check.replace(verdict=PASS, known=self.known)
+        return check
+
+    def deserves_retry(self, check: Check) -> bool:
+        return check.verdict == FAIL and self.may_be_flaky is not None and self.may_be_flaky(check)
 
 
-def execute(tree: WorkTree, terms: Terms, changed: list[str], reusable: list[str], script: str = SCRIPT) -> Run:
+class Execution(Record):
+    run: Run
+    calls: list[CheckCall] = []
+    first_tries: list[Check] = []  # red results of checks that were then run once more
+
+
+def execute(tree: WorkTree, terms: Terms, changed: list[str], earlier: list[Run]) -> Execution:
     """The caller holds the work tree's run lock."""
     began = time.monotonic()
-    if b"\r" in read_or_empty(f"{tree.root}/{script}").partition(b"\n")[0]:
+    script = os.fsdecode(read_or_empty(tree.script))
+    if "\r" in script.partition("\n")[0]:
         fix = "CRLF line ends; convert them to LF and add `verify.sh text eol=lf` to .gitattributes"
-        return Run([unchecked(SCRIPT, "LF line ends", fix)], finished=time.time())
-    folder = _new_folder(f"{tree.state}/records")
-    write_atomic(f"{folder}/changed", os.fsencode("".join(f"{path}\n" for path in changed)), sync=False)
-    if reusable:  # in a file, since a call may be longer than a variable can be
-        write_atomic(f"{folder}/reusable", os.fsencode("".join(f"<{call}>{GAP}" for call in reusable)), sync=False)
-    environment = (
-        clean_environment()
-        | terms.variables
-        | {
-            "PROVE_IT_BASE": terms.base,
-            "PROVE_IT_CHANGED": f"{folder}/changed",
-            "PROVE_IT_LIB": f"{_HERE}/check.sh",
-            "PROVE_IT_RECORDS": folder,
-            "PROVE_IT_GAP": GAP,
-        }
-    )
-    prefix = terms.sandbox(tree.root, folder) if terms.sandbox else []
-    command = ["/bin/sh", f"{_HERE}/run.sh", "guard", tree.root, script, folder, *prefix]
-    cut_short = supervise(command, environment, f"{folder}/{records.OWN_OUTPUT}", lambda: _objection(folder, terms))
-    run = records.collect(tree.root, folder, cut_short, time.monotonic() - began)
-    run.checks = [_excused(check) for check in run.checks] if prefix else run.checks
-    run.log, run.finished = _write_log(tree, folder), time.time()
-    _discard(folder)
-    return run
+        return Execution(Run([unchecked(SCRIPT, "LF line ends", fix)], finished=time.time()))
+    redact.learn(tree.root)
+    records = _new_records(tree, changed)
+    sandbox = terms.sandbox(tree.root, records) if terms.sandbox else []
+    schedule = Schedule(tree, terms, records, earlier, bool(sandbox))
+    try:
+        cut_short = _supervise(["/bin/sh", f"{_HERE}/run.sh", tree.root, records, *sandbox], schedule)
+        run = _collect(schedule, cut_short, time.monotonic() - began)
+        run.ended_early = run.exit_code is not None and early_exit.happened(script, records)
+        run.log, run.finished = logs.write(tree, f"{records}/script.out", schedule.outputs), time.time()
+    finally:
+        _discard(records)
+    return Execution(run, [job.call for job in schedule.jobs.values()], schedule.first_tries)
 
 
-def _new_folder(parent: str) -> str:
-    """Never one used before: the children of a killed run may still be writing to theirs."""
-    for name in os.listdir(private_dir(parent)):
-        import shutil
-
-        shutil.rmtree(f"{parent}/{name}", ignore_errors=True)
-    return private_dir(f"{parent}/{os.urandom(4).hex()}")
-
-
-def _excused(check: Check) -> Check:
-    """What the agent's sandbox forbids is no failure of the work."""
-    said = "\n".join([*map(str, check.reading.facts), *check.reading.lines])
-    if check.verdict != FAIL or not any(words in said.lower() for words in _DENIALS):
-        return check
-    cause = Fact(check.name, "it to run in the agent's sandbox", "the sandbox denied it access; allow that in the host")
-    return check.replace(verdict=REVIEW, reading=check.reading.replace(facts=[cause, *check.reading.facts]))
+def _new_records(tree: WorkTree, changed: list[str]) -> str:
+    """Never a folder used before: the children of a killed run may still be writing to theirs."""
+    parent = private_dir(f"{tree.state}/records")
+    for name in os.listdir(parent):
+        _discard(f"{parent}/{name}")
+    records = private_dir(f"{parent}/{os.urandom(4).hex()}")
+    write_atomic(f"{records}/changed", os.fsencode("".join(f"{path}\n" for path in changed)), sync=False)
+    private_dir(f"{records}/reports")
+    os.mkfifo(f"{records}/requests", 0o600)
+    return records
 
 
-def _objection(folder: str, terms: Terms) -> str:
+def _environment(terms: Terms, records: str) -> dict[str, str]:
+    return clean_environment() | {
+        "PROVE_IT_BASE": terms.base,
+        "PROVE_IT_CHANGED": f"{records}/changed",
+        "PROVE_IT_REPORTS": f"{records}/reports",
+        "PROVE_IT_PLUGINS": f"{os.path.dirname(_HERE)}/starter/plugins",
+        "PROVE_IT_LIB": f"{_HERE}/check.sh",
+        "PROVE_IT_RECORDS": records,
+    }
+
+
+def _supervise(command: list[str], schedule: Schedule) -> str:
+    """Answer check.sh until the script ends. Returns why it was cut short, if it was."""
+    records = schedule.records
+    ended, their_end = os.pipe()
+    requests = os.open(f"{records}/requests", os.O_RDWR | os.O_NONBLOCK)
+    output = os.open(f"{records}/script.out", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    descriptors = [os.open(os.devnull, os.O_RDONLY), output, output, their_end]
+    pid = 0
+    try:
+        with supervisor.Supervisor(GRACE) as guard:
+            pid = supervisor.start(command, guard.marked(_environment(schedule.terms, records)), descriptors)
+            guard.watch(pid)
+            if not (cut_short := _listen(schedule, requests, ended)):
+                guard.finished()
+    finally:
+        os.close(ended)
+        os.close(requests)
+        if pid:
+            supervisor.reap(pid)
+    return cut_short
+
+
+def _listen(schedule: Schedule, requests: int, ended: int) -> str:
+    pipes = select.poll()  # select() knows no descriptor above 1,023
+    pipes.register(requests, select.POLLIN)
+    pipes.register(ended, select.POLLIN)
+    next_look = time.monotonic() + 0.1
+    while True:
+        ready = [fd for fd, _ in pipes.poll(100)]
+        if requests in ready:
+            for request in os.read(requests, 1 << 20).decode().splitlines():
+                schedule.hear(request)
+        elif ready:
+            return ""
+        if time.monotonic() >= next_look:
+            next_look = time.monotonic() + 0.09
+            if objection := _objection(schedule):
+                return objection
+
+
+def _objection(schedule: Schedule) -> str:
+    terms = schedule.terms
     if time.monotonic() > terms.deadline:
         return f"timed out after {terms.timeout:g} s (the limit is PROVE_IT_TIMEOUT)"
-    if sum(entry.stat().st_size for entry in os.scandir(folder) if entry.name.endswith(".out")) > OUTPUT_LIMIT:
+    outputs = [entry for entry in os.scandir(schedule.records) if entry.name.endswith(".out")]
+    if sum(entry.stat().st_size for entry in outputs) > OUTPUT_LIMIT:
         return f"stopped after {OUTPUT_LIMIT // 10**6:,} MB of output"
     if terms.progress:
-        terms.progress(folder)
+        running = schedule.running()
+        terms.progress(running, len(schedule.jobs) - len(running))
     return ""
 
 
-def _write_log(tree: WorkTree, folder: str) -> str:
-    """Join the script's own output and each check's into one owner-only file, and drop old logs."""
-    logs = private_dir(f"{tree.state}/logs")
-    room = LOG_BYTES_KEPT
-    for age, name in enumerate(sorted(os.listdir(logs), reverse=True), start=1):
-        room -= os.path.getsize(f"{logs}/{name}")
-        if age >= LOGS_KEPT or room < 0:
-            remove(f"{logs}/{name}")
-    path = f"{logs}/{time.time_ns() // 1000}.log"
-    os.replace(f"{folder}/{records.OWN_OUTPUT}", path)
-    with open(path, "ab") as log:
-        for call in records.calls(folder):
-            log.write(os.fsencode(f"\n==> check {call.name}\n"))
-            if os.path.exists(call.output):
-                with open(call.output, "rb") as output:
-                    while chunk := output.read(1 << 20):
-                        log.write(chunk)
-    return path
+def _collect(schedule: Schedule, cut_short: str, seconds: float) -> Run:
+    root, records = schedule.tree.root, schedule.records
+    checks = schedule.checks(cut_short or "it was killed")
+    code = read_or_empty(f"{records}/code").strip()
+    if cut_short or not code.isdigit():
+        if not schedule.running():  # else that check has the blame
+            why = cut_short or "it could not start, or was killed"
+            checks.append(judging.unfinished(root, SCRIPT, why, f"{records}/script", seconds))
+        run = Run(checks, None, seconds)
+        if cut_short and time.monotonic() > schedule.terms.deadline:
+            run.timed_out_at = schedule.terms.timeout
+        return run
+    own = judging.judge(root, SCRIPT, int(code), f"{records}/script", f"{records}/reports", schedule.sandboxed)
+    counts = own.reading.counts
+    if int(code) or not checks or own.reading.unfinished or (counts and counts.failed):
+        own = own.replace(seconds=seconds)
+        # Where the script's own failure ended it, its later checks have not run, and nothing can excuse that.
+        checks.append(own if checks else schedule.terms.excusing_known(own))
+    exit_code = int(code) or next((check.exit_code for check in checks if check.verdict != PASS), 0)
+    return Run(checks, exit_code, seconds)
 
 
 def _discard(folder: str) -> None:
+    """Not shutil.rmtree, which is slow to import. What stays, such as a sandbox's mount point, goes in the next run."""
     try:
-        for name in os.listdir(folder):
-            remove(f"{folder}/{name}")
+        for entry in list(os.scandir(folder)):
+            if entry.is_dir(follow_symlinks=False):
+                _discard(entry.path)
+            else:
+                remove(entry.path)
         os.rmdir(folder)
-    except OSError:  # Codex's sandbox leaves mount points here for a moment; the next run removes them
+    except OSError:
         return

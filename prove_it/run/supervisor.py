@@ -1,44 +1,101 @@
-"""Starting run.sh in a session of its own, and ending everything that it started."""
+"""Seeing to it that a command, and all that it starts, ends when its time is up or when we do."""
 
 from __future__ import annotations
 
 import fcntl
 import os
-import select
+import time
 
 from prove_it.base.builtin import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Iterable, Mapping
+    from typing import Self
+
+MARK = "PROVE_IT_JOBS"
+# No handler hears SIGKILL, and macOS cannot tie a child's life to its parent's. So this reads a session's id, and ends
+# that session when its input closes, which is when we die. The pkill of macOS knows no sessions.
+_WATCHDOG = """trap '' TERM HUP INT; read -r id || exit; read -r _
+pkill -TERM -s "$id" || kill -s TERM -- "-$id"; sleep 1; pkill -KILL -s "$id"; kill -s KILL -- "-$id"
+"""
 
 
-def supervise(command: list[str], environment: dict[str, str], output: str, objection: Callable[[], str]) -> str:
-    """Asks `objection` ten times a second. Returns the one that cut the run short, if any."""
-    (their_life, life), (ended, their_ended), (buried, their_buried) = os.pipe(), os.pipe(), os.pipe()
-    log = os.open(output, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-    stdin = os.open(os.devnull, os.O_RDONLY)
-    pid = _start(command, environment, [stdin, log, log, their_life, their_ended, their_buried])
-    finished, cut_short = False, ""
-    try:
-        while not finished and not cut_short:
-            finished = bool(select.select([ended], [], [], 0.1)[0])
-            cut_short = "" if finished else objection()
-    finally:
-        if finished:
-            _kill_session(pid)
-        os.close(life)  # if it is still there, the watchdog in run.sh now ends the run
-        select.select([buried], [], [], 5)
-        if not finished:  # the watchdog reaches only the process group where pkill knows no sessions, as on macOS
-            _kill_session(pid)
-        os.waitpid(pid, 0)
-        os.close(ended)
-        os.close(buried)
-    return cut_short
+class Supervisor:
+    """Start the command with `marked(environment)` in a session of its own, then call `watch`."""
+
+    def __init__(self, grace: float = 0) -> None:
+        self.grace = grace  # seconds that a command which is cut short gets for its traps
+        self.mark = os.urandom(8).hex()
+        self.leader = 0
+
+    def __enter__(self) -> Self:
+        heard, self.lifeline = os.pipe()
+        quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
+        actions = [(os.POSIX_SPAWN_DUP2, heard, 0), *quiet]
+        self.watchdog = os.posix_spawn(
+            "/bin/sh", ["sh", "-c", _WATCHDOG], os.environ, file_actions=actions, setpgroup=0
+        )
+        os.close(heard)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.cut_short()
+        os.kill(self.watchdog, signal.SIGKILL)  # the session is gone, and its id may be given out again
+        os.close(self.lifeline)
+        reap(self.watchdog)
+
+    def marked(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """A daemon leaves both its session and its parent, but keeps its environment."""
+        return {**environment, MARK: environment.get(MARK, "") + self.mark}
+
+    def watch(self, leader: int) -> None:
+        self.leader = leader
+        os.write(self.lifeline, b"%d\n" % leader)
+
+    def finished(self) -> None:
+        """The command has ended by itself. Its background jobs end too; a daemon, such as a build server, stays."""
+        if self.leader:
+            _signal([-self.leader, *filter(self._in_session, _process_ids())], signal.SIGKILL)
+        self.leader = 0
+
+    def cut_short(self) -> None:
+        """End the command and all that descends from it, wherever that has gone."""
+        if not self.leader:
+            return
+        family = self._family(set())
+        if self.grace:
+            _signal(family or [-self.leader], signal.SIGTERM)
+            give_up = time.monotonic() + self.grace
+            while family and time.monotonic() < give_up:
+                time.sleep(0.05)
+                family = self._family(family)
+        _signal([-self.leader, *family], signal.SIGKILL)
+        _signal(self._family(family), signal.SIGKILL)  # what they started in that last moment
+        self.leader = 0
+
+    def _family(self, known: set[int]) -> set[int]:
+        parents = _living_processes()
+        family = {pid for pid in parents if pid in known or self._in_session(pid) or self._has_mark(pid)}
+        while children := {pid for pid, parent in parents.items() if parent in family} - family:
+            family |= children
+        return family
+
+    def _in_session(self, pid: int) -> bool:
+        try:
+            return os.getsid(pid) == self.leader
+        except OSError:
+            return False
+
+    def _has_mark(self, pid: int) -> bool:
+        return self.mark.encode() in _about(pid, "environ")
 
 
-def _start(command: list[str], environment: dict[str, str], descriptors: list[int]) -> int:
-    """By hand: subprocess and signal are slow to import, and some builds' posix_spawn cannot start a session."""
+def start(command: list[str], environment: dict[str, str], descriptors: list[int]) -> int:
+    """Start a session whose descriptors 0, 1, 2... are those given, and close ours.
+
+    By hand: subprocess is slow to import, and some builds' posix_spawn cannot start a session.
+    """
     pid = os.fork()
     if not pid:  # pragma: no cover - the child becomes another program
         try:
@@ -56,18 +113,40 @@ def _start(command: list[str], environment: dict[str, str], descriptors: list[in
     return pid
 
 
-def _kill_session(leader: int) -> None:
-    """The process group, and children that left it, as `timeout` does."""
-    for pid in (-leader, *_processes()):
+def reap(pid: int) -> None:
+    try:
+        os.waitpid(pid, 0)
+    except ChildProcessError:  # SIGCHLD is ignored, so the system has done it
+        return
+
+
+def _signal(pids: Iterable[int], number: int) -> None:
+    for pid in pids:
         try:
-            if pid < 0 or os.getsid(pid) == leader:
-                os.kill(pid, signal.SIGKILL)
-        except (ProcessLookupError, PermissionError):
+            os.kill(pid, number)
+        except (ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
             continue
 
 
-def _processes() -> list[int]:
+def _process_ids() -> list[int]:
     if os.path.isdir("/proc"):
         return [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    with os.popen("ps -A -o pid= 2>/dev/null") as listing:  # empty in a sandbox that denies ps
-        return [int(word) for word in listing.read().split()]
+    return list(_living_processes())
+
+
+def _living_processes() -> dict[int, int]:
+    """Each one's parent. Zombies are left out: in a container, nobody may ever bury them."""
+    if os.path.isdir("/proc"):
+        rows = [[str(pid), *_about(pid, "stat").rpartition(b")")[2].decode().split()[:2]] for pid in _process_ids()]
+    else:
+        with os.popen("ps -A -o pid= -o stat= -o ppid= 2>/dev/null") as listing:  # empty in a sandbox that denies ps
+            rows = [line.split() for line in listing]
+    return {int(row[0]): int(row[2]) for row in rows if len(row) == 3 and not row[1].startswith("Z")}
+
+
+def _about(pid: int, topic: str) -> bytes:
+    try:
+        with open(f"/proc/{pid}/{topic}", "rb") as file:
+            return file.read()
+    except OSError:
+        return b""

@@ -19,7 +19,24 @@ if TYPE_CHECKING:
     from typing import Any
 
 RUNS_KEPT = 30
-GAP = "\x1f"  # joins a check's folder and arguments into its call
+
+
+class Stamp(Record):
+    """Digests of all that the pass of a check with `--inputs` rests on."""
+
+    setting: str  # its call, the shell around it, its tools and the installed dependencies
+    stats: str  # its files by stat data, which spares reading them; empty if that could not be trusted
+    contents: str
+    given: dict[str, str] = {}  # those of PROVE_IT_BASE and PROVE_IT_CHANGED that it reads
+    products: dict[str, str] = {}  # ignored paths that it left, with a signature for those that it wrote
+
+
+class Surroundings(Record):
+    """What a green run rested on that git does not show."""
+
+    files: list[str] = []
+    folders: list[str] = []
+    digest: str = ""
 
 
 class Check(Record):
@@ -30,7 +47,7 @@ class Check(Record):
     exit_code: int | None = None
     seconds: float = 0
     reading: Reading = Reading()
-    call: str = ""  # redacted
+    call: str = ""  # a digest; empty for the script as a whole
     inputs: list[str] = []  # pathspecs, relative to `folder`
     folder: str = ""
     reused: bool = False
@@ -38,6 +55,9 @@ class Check(Record):
     slow: bool = False  # it was left out as `--slow`, or only its `--quick` ran for that reason
     partial: bool = False  # its whole command did not run, so its counts and its mended failures say nothing
     failures_file: str = ""  # where `reading.failures` are stored
+    command: list[str] = []  # its first words; none if they hold a secret
+    stamp: Stamp | None = None  # for a pass that can be reused
+    former_name: str = ""  # the name that format 1 gave it; not stored
 
 
 class Run(Record):
@@ -55,6 +75,10 @@ class Run(Record):
     environment: str = ""  # a digest
     number: int = 0  # counts the runs of one work tree, since the clock may be set back
     ended_early: bool = False  # the script exited 0 before it reached its end
+    full: bool = False
+    timed_out_at: float = 0  # the time limit, if the run reached it and would again
+    own_reports: list[str] = []  # the shapes of the untracked paths that the script writes in every run
+    surroundings: Surroundings | None = None
 
     @property
     def verdict(self) -> str:
@@ -96,13 +120,15 @@ def remember(tree: WorkTree, earlier: list[Run], run: Run) -> None:
     for check in run.checks:
         if check.reading.failures:
             check.failures_file = _store_failures(tree, check.reading.failures)
-    kept = [*earlier, run][-RUNS_KEPT:]
+    renamed = {check.former_name: check.name for check in run.checks if check.former_name}
+    for check in run.checks:
+        renamed.pop(check.name, None)
+    for check in (check for older in earlier for check in older.checks):
+        check.name = renamed.get(check.name, check.name)
+    kept = _worth_keeping(tree, [*earlier, run])
     store.save(f"{tree.state}/runs", Runs(kept))
     _drop_unnamed_failures(tree, kept)
-    passed = {check.name: run.script for check in run.having(PASS) if not check.partial}
-    if passed.keys() - locked(tree).keys():
-        with Lock(f"{locks_path(tree)}.lock"):
-            store.save(locks_path(tree), Locks(passed | locked(tree)))
+    _lock_passes(tree, run, renamed)
 
 
 def failures(tree: WorkTree, check: Check) -> list[NamedFailure]:
@@ -111,8 +137,8 @@ def failures(tree: WorkTree, check: Check) -> list[NamedFailure]:
         return check.reading.failures
     stored = store.load(f"{tree.state}/failures/{check.failures_file}", FailureRows) or FailureRows()
     return [
-        NamedFailure(name, Fact(*fact), count, tool, test and FailedTest(*test))
-        for name, fact, count, tool, test in stored.rows
+        NamedFailure(name, Fact(*fact), count, tool, test and FailedTest(*test), package=package)
+        for name, fact, count, tool, test, package in stored.rows
     ]
 
 
@@ -125,6 +151,28 @@ def locks_path(tree: WorkTree) -> str:
     return f"{tree.home}/locks/{digest(tree.common_dir())}"
 
 
+def _worth_keeping(tree: WorkTree, runs: list[Run]) -> list[Run]:
+    """The latest, and the last one before each session, which tells its older failures however long it goes on."""
+    if len(runs) <= RUNS_KEPT:
+        return runs
+    from prove_it.state.trees import session_starts
+
+    places = set(range(len(runs) - RUNS_KEPT, len(runs)))
+    for start in session_starts(tree):
+        places.update([place for place, run in enumerate(runs) if run.finished < start][-1:])
+    return [runs[place] for place in sorted(places)]
+
+
+def _lock_passes(tree: WorkTree, run: Run, renamed: dict[str, str]) -> None:
+    whole = [check for check in run.having(PASS) if not check.partial and (check.call or len(run.checks) == 1)]
+    passed = {check.name: run.script for check in whole}
+    names = locked(tree).keys()
+    if passed.keys() - names or renamed.keys() & names:
+        with Lock(f"{locks_path(tree)}.lock"):
+            earlier = {renamed.get(name, name): script for name, script in locked(tree).items()}
+            store.save(locks_path(tree), Locks(passed | earlier))
+
+
 def _store_failures(tree: WorkTree, named: list[NamedFailure]) -> str:
     rows = [_row(failure) for failure in named]
     name = digest(dumps(rows))
@@ -135,7 +183,7 @@ def _store_failures(tree: WorkTree, named: list[NamedFailure]) -> str:
 def _row(failure: NamedFailure) -> list[Any]:
     fact, test = failure.fact, failure.test
     where = test and [test.path, test.name]
-    return [failure.name, [fact.field, fact.expected, fact.actual], failure.count, failure.tool, where]
+    return [failure.name, [fact.field, fact.expected, fact.actual], failure.count, failure.tool, where, failure.package]
 
 
 def _drop_unnamed_failures(tree: WorkTree, kept: list[Run]) -> None:
@@ -148,14 +196,19 @@ def _drop_unnamed_failures(tree: WorkTree, kept: list[Run]) -> None:
 Form(Fact, "fact", "field expected actual")
 Form(Counts, "counts", "ran skipped failed")
 Form(FailedTest, "test", "path name")
-Form(Reading, "reading", "facts total lines tests counts accounted unfinished obstacle")
+Form(Reading, "reading", "facts total lines tests counts accounted unfinished obstacle doubt")
+Form(Stamp, "stamp", "setting stats contents given products")
+Form(Surroundings, "surroundings", "files folders digest")
 Form(
-    Check, "check", "name verdict exit_code seconds reading call inputs folder reused known slow partial failures_file"
+    Check,
+    "check",
+    "name verdict exit_code seconds reading call inputs folder reused known slow partial failures_file command stamp",
 )
 Form(
     Run,
     "run",
-    "checks exit_code seconds finished log tree after script base stable by_hook environment number ended_early",
+    "checks exit_code seconds finished log tree after script base stable by_hook environment number ended_early"
+    " full timed_out_at own_reports surroundings",
 )
 Form(Runs, "runs", "runs")
 Form(Locks, "locks", "checks")

@@ -1,0 +1,111 @@
+"""A call of `check`, as check.sh wrote it down."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.builtin import digest
+from prove_it.base.files import read_or_empty, remove
+from prove_it.base.record import Record
+from prove_it.base.redact import redact
+from prove_it.base.text import clip, one_line, plain
+from prove_it.base.worktree import SCRIPT
+from prove_it.ratchet import Fact
+from prove_it.state.runs import Check
+
+NAME_WIDTH = 80
+WORDS_KEPT = 40
+_USAGE = "check NAME [--inputs=PATHSPEC]... [--parallel] [--quick=CMD] [--slow] COMMAND"
+
+
+class CheckCall(Record):
+    name: str  # safe to show, and no other check's
+    given_name: str
+    folder: str
+    search_path: str
+    fed: bool  # something is piped into it, which can be neither compared nor read twice
+    options: list[str]
+    command: list[str]
+    shell: str  # what the shell said of its variables and functions; only for a check with inputs
+
+    @property
+    def inputs(self) -> list[str]:
+        return [option.removeprefix("--inputs=") for option in self.options if option.startswith("--inputs=")]
+
+    @property
+    def has_quick(self) -> bool:
+        return any(option.startswith("--quick=") for option in self.options)
+
+    @property
+    def slow(self) -> bool:
+        return "--slow" in self.options
+
+    @property
+    def parallel(self) -> bool:
+        return "--parallel" in self.options
+
+    @property
+    def identity(self) -> str:
+        """A digest, since arguments may be secrets. `--quick` is no part of it: a pass is the whole command's."""
+        return digest(repr([self.folder, self.given_name, self.inputs, self.command]))
+
+    def described(self, check: Check) -> Check:
+        """The result, with what may be stored of this call."""
+        inputs = [redact(spec) for spec in self.inputs]
+        former = redact(one_line(self.given_name, NAME_WIDTH))
+        return check.replace(
+            call=self.identity, inputs=inputs, folder=self.folder, command=_shown(self.command), former_name=former
+        )
+
+
+def take(records: str, number: int) -> CheckCall:
+    """Read a call and remove its files, which hold arguments and variables in clear."""
+    text, shell = (_take_file(f"{records}/{number}.{kind}") for kind in ("call", "shell"))
+    for name, variable in (("reports", "$PROVE_IT_REPORTS"), ("changed", "$PROVE_IT_CHANGED")):
+        text = text.replace(f"{records}/{name}", variable)  # the folder has a new name in each run
+    folder, search_path, stdin, *words = text.removesuffix("\0").split("\0")
+    command_at = next((n for n in range(1, len(words)) if not words[n].startswith("--")), len(words))
+    given = "".join(words[:1])
+    name = safe_name(given) or f"check {number}"
+    options, command = words[1:command_at], words[command_at:]
+    return CheckCall(name, given, os.path.realpath(folder), search_path, stdin == "fed", options, command, shell)
+
+
+def safe_name(given: str) -> str:
+    """The name itself where it can be shown. Where part of it cannot, a digest keeps it apart from its neighbours."""
+    words = given.replace(":", " ")
+    if words.replace("e2e", "").replace("-", "").replace("_", "").replace(" ", "").isalpha() and redact(words) == words:
+        shown = one_line(given, len(given))  # `user-auth:lint` only looks like a secret's name and value
+    else:
+        shown = one_line(redact(plain(given)), len(given) + NAME_WIDTH)
+    if shown == given and len(given) <= NAME_WIDTH:
+        return given
+    return f"{clip(shown, NAME_WIDTH - 8)} #{digest(given)[:6]}"
+
+
+def misuse(call: CheckCall, taken: bool) -> Fact | None:
+    where = f"{SCRIPT}: check {call.name}"
+    if taken or call.name == SCRIPT:
+        return Fact(where, "a name of its own", "a duplicate name; rename one of them")
+    if not call.command:
+        return Fact(where, _USAGE, "no command")
+    for option in call.options:
+        name, _, value = option.partition("=")
+        if name in ("--inputs", "--quick") and not value.strip():
+            return Fact(where, _USAGE, f"{name} with no value; write {name}=VALUE as one word")
+        if name not in ("--inputs", "--quick") and option not in ("--parallel", "--slow"):
+            return Fact(where, _USAGE, f"the unknown option {one_line(redact(option))}")
+    return None
+
+
+def _take_file(path: str) -> str:
+    text = os.fsdecode(read_or_empty(path))
+    remove(path)
+    return text
+
+
+def _shown(command: list[str]) -> list[str]:
+    """Enough to start the tool again. A word may be a secret only by its neighbour, so then none is kept."""
+    words = command[:WORDS_KEPT]
+    line = " ".join(words)
+    return words if len(line) < 2000 and redact(line) == line else []

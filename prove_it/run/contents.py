@@ -1,0 +1,78 @@
+"""Digests of files as they are on disk. Within one run, a file is read once for as long as its stat data stands."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from prove_it.base.builtin import digest
+from prove_it.base.worktree import stat_signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+LARGE = 1_000_000  # bytes; a larger file goes by its stat data
+GIVEN = ("PROVE_IT_BASE", "PROVE_IT_CHANGED")
+_FRESH = " fresh"
+
+
+class Contents:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.naming: dict[str, set[str]] = {name: set() for name in GIVEN}  # the paths whose text has each of those
+        self._read: dict[str, tuple[str, str]] = {}
+
+    def stats(self, paths: Iterable[str]) -> dict[str, str]:
+        """Of links' targets. Paths are absolute, or relative to the root; a missing file is left out."""
+        found = {}
+        for path in paths:
+            full = os.path.join(self.root, path)
+            try:
+                about = os.stat(full)
+            except OSError:
+                if os.path.islink(full):
+                    found[path] = f"link to {os.readlink(full)}"
+                continue
+            if stat.S_ISREG(about.st_mode):
+                found[path] = stat_signature(about) + _FRESH * _may_change_unseen(about)
+            else:
+                found[path] = f"kind {stat.S_IFMT(about.st_mode)}"
+        return found
+
+    def digests(self, stats: dict[str, str]) -> dict[str, str]:
+        for path, signature in stats.items():
+            if signature.endswith(_FRESH) or self._read.get(path, ("", ""))[0] != signature:
+                self._read[path] = signature, self._digest(path, signature.removesuffix(_FRESH))
+        return {path: self._read[path][1] for path in stats}
+
+    def _digest(self, path: str, signature: str) -> str:
+        if signature.startswith(("link", "kind")):
+            return signature
+        full = os.path.join(self.root, path)
+        try:
+            with open(full, "rb") as file:
+                data = file.read(LARGE + 1)
+        except OSError:
+            return signature
+        for name, paths in self.naming.items():
+            if name.encode() in data:
+                paths.add(path)
+        if len(data) > LARGE:
+            return signature
+        link = os.readlink(full) if os.path.islink(full) else ""
+        return f"{signature.partition(':')[0]} {digest(data)} {link}"
+
+
+def combined(by_path: dict[str, str]) -> str:
+    """Empty if stat data is among them that cannot be trusted yet."""
+    if any(value.endswith(_FRESH) for value in by_path.values()):
+        return ""
+    return digest(repr(sorted(by_path.items())))
+
+
+def _may_change_unseen(about: os.stat_result) -> bool:
+    """A second write within one tick of the file system's clock would leave the same stat data."""
+    tick = 20_000_000 if about.st_ctime_ns % 10**9 else 2 * 10**9
+    return time.time_ns() - about.st_ctime_ns <= tick

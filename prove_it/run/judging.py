@@ -1,0 +1,72 @@
+"""From a command's exit code and output to the result of its check."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it import output
+from prove_it.output.contract import Reading
+from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
+from prove_it.state.runs import Check, unchecked
+
+_CANNOT_RUN = {126: "a command could not be run", 127: "a command was not found"}
+_DENIALS = ("read-only file system", "operation not permitted")
+_NO_TESTS = r"(?i)\bno (?:tests?|test files|specs|examples) (?:were )?(?:found|ran|to run|collected|executed|matched)"
+_PYTEST_FOUND_NONE = 5
+
+
+def judge(root: str, name: str, exit_code: int, stem: str, reports: str, sandboxed: bool) -> Check:
+    reading = _read(f"{stem}.out", root, reports, failed=exit_code != 0)
+    if exit_code == 0:
+        return Check(name, PASS, 0, reading=reading)
+    if cause := _why_unchecked(name, exit_code, reading, sandboxed):
+        return Check(name, REVIEW, exit_code, reading=reading.replace(facts=[cause, *reading.facts]))
+    if not reading.facts:
+        reading = reading.replace(facts=[Fact(name, "exit 0", f"exit {exit_code}")], total=1)
+    return Check(name, FAIL, exit_code, reading=reading)
+
+
+def unfinished(root: str, name: str, why: str, stem: str, seconds: float) -> Check:
+    check = unchecked(name, "it to finish", why, seconds)
+    check.reading.lines = _read(f"{stem}.out", root, "", failed=True).lines
+    return check
+
+
+def with_mistake(check: Check, mistake: Fact) -> Check:
+    """Red because of how `check` was called, which no list of known failures can excuse."""
+    reading = check.reading.replace(facts=[mistake, *check.reading.facts], total=check.reading.total + 1)
+    return check.replace(
+        verdict=FAIL, exit_code=check.exit_code or 2, known="", reading=reading.replace(accounted=False)
+    )
+
+
+def selected_no_test(check: Check, stem: str) -> bool:
+    """Several runners exit non-zero when a filter leaves them nothing to do."""
+    import re
+
+    counts = check.reading.counts
+    if counts and (counts.ran or counts.failed):
+        return False
+    if check.exit_code == _PYTEST_FOUND_NONE and (counts or not check.slow):
+        return True  # without a count it may be another tool's code, which only the whole command can settle
+    with open(f"{stem}.out", errors="replace") as file:
+        return not check.reading.failures and bool(re.search(_NO_TESTS, file.read(1 << 16)))
+
+
+def _why_unchecked(name: str, exit_code: int, reading: Reading, sandboxed: bool) -> Fact | None:
+    if exit_code in _CANNOT_RUN:
+        return Fact(name, "exit 0", f"exit {exit_code}: {_CANNOT_RUN[exit_code]}")
+    if reading.obstacle:
+        return Fact(name, "it to run", reading.obstacle)
+    said = "\n".join([*map(str, reading.facts), *reading.lines]).lower()
+    if sandboxed and any(words in said for words in _DENIALS):
+        return Fact(name, "it to run in the agent's sandbox", "the sandbox denied it access; allow that in the host")
+    return None
+
+
+def _read(path: str, root: str, reports: str, failed: bool) -> Reading:
+    if not (os.path.isdir(reports) and os.listdir(reports)):
+        reports = ""
+    if not os.path.isfile(path) or not (reports or os.path.getsize(path)):
+        return Reading()
+    return output.read(path, root, reports, failed)

@@ -1,0 +1,32 @@
+"""The whole output of recent runs, in owner-only files."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.files import private_dir, remove
+from prove_it.base.worktree import WorkTree
+
+LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
+
+
+def write(tree: WorkTree, own_output: str, checks: list[tuple[str, str]]) -> str:
+    """Join the script's own output and each check's (title, file) into a new log, and drop old logs."""
+    folder = private_dir(f"{tree.state}/logs")
+    stems = [name.removesuffix(".log") for name in os.listdir(folder)]
+    numbers = sorted((int(stem) for stem in stems if stem.isdecimal()), reverse=True)
+    room = LOG_BYTES_KEPT
+    for age, number in enumerate(numbers, start=1):
+        room -= os.path.getsize(f"{folder}/{number}.log")
+        if age >= LOGS_KEPT or room < 0:
+            remove(f"{folder}/{number}.log")
+    path = f"{folder}/{max(numbers, default=0) + 1}.log"
+    parts = [("", own_output), *((f"\n==> check {title}\n", file) for title, file in checks)]
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as log:
+        for heading, file in parts:
+            log.write(os.fsencode(heading))
+            if os.path.isfile(file):
+                with open(file, "rb") as output:
+                    while chunk := output.read(1 << 20):
+                        log.write(chunk)
+    return path

@@ -1,0 +1,163 @@
+"""What each check does next: reuse a pass, run its quick or its whole command, or try once more. check.sh asks."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from prove_it.base.files import private_dir
+from prove_it.base.record import Record
+from prove_it.base.worktree import WorkTree
+from prove_it.ratchet import FAIL, PASS, REVIEW
+from prove_it.run import calls, judging
+from prove_it.run.calls import CheckCall
+from prove_it.state.runs import Check, Run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.run.reuse import Reuse
+    from prove_it.run.runner import Terms
+
+QUICK, WHOLE, DONE = "quick", "whole", "done"  # the answers that check.sh knows
+HELD = "held"  # its quick command is through, and it waits for those of its neighbours
+LONG = 2  # seconds; a whole command that took less is not worth leaving out
+
+
+class Job(Record):
+    number: int
+    call: CheckCall
+    began: float
+    step: str = ""
+    stem: str = ""  # of the current command's output file and reports folder
+    retried: list[str] = []  # the steps that have had their second try
+    result: Check | None = None
+
+
+class Schedule:
+    def __init__(self, tree: WorkTree, terms: Terms, records: str, earlier: list[Run], sandboxed: bool) -> None:
+        self.tree, self.terms, self.records, self.sandboxed = tree, terms, records, sandboxed
+        self.last_whole = {check.name: check for run in earlier for check in run.checks if _says_much(check)}
+        self.jobs: dict[int, Job] = {}
+        self.outputs: list[tuple[str, str]] = []  # (title, file) of every command, for the log
+        self.first_tries: list[Check] = []  # red results of checks that were then run once more
+        self.red_quick = False
+        self.reuse: Reuse | None = None
+
+    def hear(self, request: str) -> None:
+        number, _, word = request.partition(" ")
+        if word == "start":
+            self._start(int(number))
+        else:
+            self._command_ended(self.jobs[int(number)], int(word))
+        if not any(job.step == QUICK for job in self.jobs.values()):
+            for job in self.jobs.values():
+                if job.step == HELD:
+                    self._after_quick(job)
+
+    def running(self) -> list[str]:
+        return [job.call.name for job in self.jobs.values() if job.step != DONE]
+
+    def checks(self, why_unfinished: str) -> list[Check]:
+        by_name = {}
+        for job in self.jobs.values():
+            if job.step == DONE and job.result:
+                check = job.result
+            else:
+                seconds = time.monotonic() - job.began
+                check = judging.unfinished(self.tree.root, job.call.name, why_unfinished, job.stem, seconds)
+            by_name[check.name] = job.call.described(check)
+        return list(by_name.values())
+
+    def _start(self, number: int) -> None:
+        call = calls.take(self.records, number)
+        mistake = calls.misuse(call, taken=any(job.call.name == call.name for job in self.jobs.values()))
+        job = self.jobs[number] = Job(number, call, time.monotonic())
+        if mistake:
+            self._finish(job, judging.with_mistake(Check(call.name, FAIL), mistake))
+        elif call.inputs and (passed := self._standing_pass(call)):
+            self._finish(job, passed.replace(reused=True))
+        elif self.terms.full or not (call.has_quick or call.slow):
+            self._run(job, WHOLE)
+        elif call.has_quick:
+            self._run(job, QUICK)
+        else:
+            self._finish(job, Check(call.name, PASS, slow=True, partial=True))
+
+    def _standing_pass(self, call: CheckCall) -> Check | None:
+        from prove_it.run.reuse import Reuse
+
+        self.reuse = self.reuse or Reuse(self.tree, self.terms, self.records)
+        return self.reuse.begin(call, self.last_whole.get(call.name))
+
+    def _command_ended(self, job: Job, exit_code: int) -> None:
+        check = self._judge(job, exit_code)
+        if job.step == QUICK and check.verdict == FAIL and judging.selected_no_test(check, job.stem):
+            check = Check(check.name, PASS, 0, check.seconds, slow=check.slow, partial=True)
+        check = self.terms.excusing_known(check)
+        if job.step not in job.retried and not job.call.fed and self.terms.deserves_retry(check):
+            job.retried.append(job.step)
+            self.first_tries.append(check)
+            self._run(job, job.step)
+        elif job.step == WHOLE or job.call.slow or (check.verdict == FAIL and not self._names_only_known(check)):
+            self._finish(job, check)
+        else:
+            job.step, job.result = HELD, check
+
+    def _judge(self, job: Job, exit_code: int) -> Check:
+        reports = f"{job.stem}.reports"
+        if not job.call.parallel:  # the script may have copied $PROVE_IT_REPORTS before the check had its own
+            _move_contents(f"{self.records}/reports", reports)
+        seconds, partial = time.monotonic() - job.began, job.step == QUICK
+        check = judging.judge(self.tree.root, job.call.name, exit_code, job.stem, reports, self.sandboxed)
+        check = check.replace(seconds=seconds, partial=partial, slow=partial and job.call.slow)
+        return job.call.described(check)
+
+    def _names_only_known(self, check: Check) -> bool:
+        """A quick command that stops at its first failure accounts for nothing, but has shown nothing new either."""
+        as_if_whole = check.replace(reading=check.reading.replace(accounted=True))
+        return bool(check.reading.failures) and self.terms.excusing_known(as_if_whole).verdict == PASS
+
+    def _after_quick(self, job: Job) -> None:
+        """Once another check's quick command has made the run red, a long whole command would only delay that news."""
+        last = self.last_whole.get(job.call.name)
+        long_and_green = not last or (last.verdict == PASS and last.seconds > LONG)
+        if self.red_quick and long_and_green and job.result and job.result.verdict == PASS:
+            self._finish(job, job.result)
+        else:
+            self._run(job, WHOLE)
+
+    def _run(self, job: Job, step: str) -> None:
+        stem = f"command{len(self.outputs)}"
+        job.step, job.stem = step, f"{self.records}/{stem}"
+        private_dir(f"{job.stem}.reports")
+        self.outputs.append((job.call.name + " --quick" * (step == QUICK), f"{job.stem}.out"))
+        self._answer(job, f"{step} {stem}")
+
+    def _finish(self, job: Job, check: Check) -> None:
+        self.red_quick |= check.partial and check.verdict == FAIL
+        if self.reuse:
+            check = self.reuse.end(job.call, check)
+        job.step, job.result = DONE, check
+        self._answer(job, DONE)
+
+    def _answer(self, job: Job, answer: str) -> None:
+        """The script can write to its records, even from a sandbox, so this writes to nothing but a pipe."""
+        try:
+            pipe = os.open(f"{self.records}/{job.number}.answer", os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        except OSError:  # the check has been killed
+            return
+        with open(pipe, "wb", buffering=0) as file:
+            if stat.S_ISFIFO(os.fstat(pipe).st_mode):
+                file.write(f"{answer}\n".encode())
+
+
+def _says_much(check: Check) -> bool:
+    """A pass of part of a check says nothing of the whole; a failure of a part does."""
+    return not check.partial or check.verdict in (FAIL, REVIEW)
+
+
+def _move_contents(source: str, target: str) -> None:
+    if all(os.path.isdir(folder) and not os.path.islink(folder) for folder in (source, target)):
+        for name in set(os.listdir(source)) - set(os.listdir(target)):
+            os.replace(f"{source}/{name}", f"{target}/{name}")

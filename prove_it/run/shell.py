@@ -1,0 +1,66 @@
+"""A rough reading of shell text. It runs at every stop, so it has no parser; where it errs, it takes too much."""
+
+from __future__ import annotations
+
+import re
+
+from prove_it.base.record import Record
+
+_FUNCTION = r"^([ \t]*)(?:function[ \t]+([\w:.-]+)(?:[ \t]*\(\))?|([\w:.-]+)[ \t]*\(\))\s*[{(]"
+_DEFINITION = rf"(?m){_FUNCTION}(?:[^\n]*[;\s][}})][ \t]*$|(?s:.*?)^\1[}})])"
+_QUOTED_VALUE = r"""(?:\$'(?:\\.|[^'\\])*+'|'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+"""
+_WRITTEN_TO = r"""(?:(?<![=-])>>?\|?|\btee(?: -a)?)[ \t]*(?:"[^"\n]*"|[^\s;|&()<>])+"""
+
+
+class ShellState(Record):
+    """The shell around a call of `check`."""
+
+    exported: dict[str, str]
+    variables: dict[str, str] = {}  # all of them, as the shell quotes them
+    options: str = ""
+    functions: dict[str, str] = {}  # dash cannot list them
+
+    def values(self) -> dict[str, str]:
+        return {name: value.strip("'") for name, value in self.variables.items()} | self.exported
+
+
+def state(said: str) -> ShellState:
+    """From what check.sh wrote: `env`, `set`, `set +o` and `typeset -f`."""
+    environment, variables, options, functions = said.split("\0", 3)
+    exported = dict(line.partition("=")[::2] for line in re.split(r"\n(?=[^\s=]+=)", environment.removesuffix("\n")))
+    assigned = re.findall(rf"(?ms)^(\w+)=({_QUOTED_VALUE})", re.split(r"(?m)^\S+ \(\) \n\{", variables)[0])
+    listed = re.split(r"(?m)^(?:function )?(\S+) \(\)(?= \n\{| \{$)", functions)
+    return ShellState(exported, dict(assigned), options, dict(zip(listed[1::2], listed[2::2], strict=True)))
+
+
+def without_comments(text: str) -> str:
+    return re.sub(r"""(?m)^[ \t]*#.*|[ \t]#[ \t][^"'\n]*$""", "", text).replace("\\\n", " ")
+
+
+def split_functions(text: str) -> tuple[str, dict[str, str]]:
+    """What runs at the top level, and each function's text."""
+    functions: dict[str, str] = {}
+    for found in re.finditer(_DEFINITION, text):
+        name = found[2] or found[3]
+        functions[name] = functions.get(name, "") + found[0]
+    return re.sub(_DEFINITION, "", text), functions
+
+
+def without_checks(text: str) -> str:
+    return re.sub(r"(?m)(^|[;&|({]|\b(?:then|else|do)\b)[ \t]*check[ \t].*", r"\1", text)
+
+
+def words(text: str, values: dict[str, str]) -> set[str]:
+    """All that may name a file, a program or a function, but for the files that output is sent to."""
+
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        return " " if name.startswith("PROVE_IT_") else values.get(name, " ")
+
+    text = re.sub(r"\$(?:(\w+)|\{(\w+)\}?)", value, re.sub(_WRITTEN_TO, " ", text)).replace(":-", " ")
+    quoted = re.findall(r"""["']([^"'\n]{1,200})["']""", text)
+    return {*quoted, *re.findall(r"[\w@%+~./*-]+", text), *re.findall(r"[\w-]+(?::[\w-]+)+", text)}
+
+
+def identifiers(text: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w+|[A-Za-z]", text))

@@ -1,0 +1,53 @@
+"""Whether the files that a run left are the ones that it checked."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.worktree import SCRIPT, WorkTree
+from prove_it.git.command import git
+from prove_it.git.snapshot import Snapshot, changes
+from prove_it.run import by_products
+
+SHAPES_KEPT = 50
+
+
+class Drift:
+    """What changed during one run, from it or from elsewhere."""
+
+    def __init__(self, tree: WorkTree, before: Snapshot, after: Snapshot) -> None:
+        self.tree = tree
+        hidden = {*before.hidden, *after.hidden}
+        self.changes = {path: sides for path, sides in changes(tree, before, after).items() if path not in hidden}
+        if before.script != after.script:
+            self.changes[SCRIPT] = [before.script, after.script]
+        files = before.files | after.files
+        self.uncommitted = {path for path in self.changes if path in files and not files[path][0]}
+
+    def unproven(self, own_reports: list[str], green: bool) -> list[str]:
+        """A red run proves nothing anyway, so there a new file, such as a screenshot, is no reason to run again."""
+        return sorted(
+            path
+            for path, (old, _) in self.changes.items()
+            if (old or green) and not (path in self.uncommitted and _is_report(path, own_reports))
+        )
+
+    def reports(self) -> set[str]:
+        """The shapes of those paths that may be the script's own reports: data that lies apart from the source."""
+        paths = [path for path in self.uncommitted if by_products.may_be_a_report(path)]
+        folders = {os.path.dirname(path) for path in paths}
+        apart = {folder for folder in sorted(folders)[:SHAPES_KEPT] if not folder or not self._holds_source(folder)}
+        return {by_products.shape(path) for path in paths if os.path.dirname(path) in apart}
+
+    def _holds_source(self, folder: str) -> bool:
+        tracked = git(self.tree, "ls-files", "-z", "--", f":(literal){folder}").split("\0")[:-1]
+        return any(not os.path.basename(path).startswith(".") for path in tracked)
+
+
+def learned(own_reports: list[str], first: Drift, second: Drift) -> list[str]:
+    """What two runs in a row both wrote is the script's own, and is no reason for a second run from now on."""
+    return [*own_reports, *sorted(first.reports() & second.reports() - set(own_reports))][-SHAPES_KEPT:]
+
+
+def _is_report(path: str, own_reports: list[str]) -> bool:
+    return by_products.is_by_product(path) or (bool(own_reports) and by_products.shape(path) in own_reports)
