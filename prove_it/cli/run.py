@@ -13,7 +13,6 @@ from prove_it.base.worktree import WorkTree
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
 from prove_it.gate import books, manual
-from prove_it.run import records
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -25,11 +24,9 @@ class Progress:
         self.live, self.began = os.isatty(2), time.monotonic()
         self.announced: set[str] = set()
 
-    def __call__(self, folder: str) -> None:
-        calls = records.calls(folder)
-        running = [call.name for call in calls if call.folder and not call.end]
+    def __call__(self, running: list[str], finished: int) -> None:
         if self.live:
-            done = f"{len(calls) - len(running)} done, " if calls else ""
+            done = f"{finished} done, " if running or finished else ""
             line = f"{time.monotonic() - self.began:4.0f} s  {done}running {', '.join(running) or 'verify.sh'}"
             click.echo(_CLEAR_LINE + clip(line, shutil.get_terminal_size().columns - 1), err=True, nl=False)
             return

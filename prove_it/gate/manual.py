@@ -33,7 +33,7 @@ class Report(Record):
     log: str = ""
 
 
-def run(tree: WorkTree, by_agent: bool, fresh: bool, progress: Callable[[str], None] | None) -> Report:
+def run(tree: WorkTree, by_agent: bool, fresh: bool, progress: Callable[[list[str], int], None] | None) -> Report:
     if not tree.armed():
         fix = "run `chmod +x verify.sh`" if os.path.isfile(tree.script) else "run `prove-it init` to write one"
         raise Refusal(f"{tree.root} has no executable verify.sh; {fix}")

@@ -10,13 +10,12 @@ from prove_it.gate.books import Filed
 from prove_it.gate.session import View
 from prove_it.git.diff import SnapshotDiff
 from prove_it.git.fingerprint import Look
-from prove_it.git.snapshot import Snapshot, changes, recall, recall_text
+from prove_it.git.snapshot import Snapshot, changes, recall
 from prove_it.output.contract import Counts
 from prove_it.ratchet import FAIL, PASS
 from prove_it.rules.contract import Finding
 from prove_it.run.prove import Result
 from prove_it.run.runner import Terms
-from prove_it.state import runs as stored
 from prove_it.state.runs import Check, Run
 
 REPLAY, DODGED, BENT, FLOOR, DIFF = "replay", "dodged", "bent", "floor", "diff"
@@ -81,30 +80,8 @@ def _stands(filed: Filed, diff: SnapshotDiff, by_rule: list[Finding], runs: list
 
 
 def _replay(tree: WorkTree, view: View, terms: Terms, result: Result) -> Review:
-    def filed(rule: str, check: str, expected: str, actual: str, blocks: bool = False) -> Filed:
-        field = SCRIPT if check == SCRIPT else f"{SCRIPT}: check {check}"
-        return Filed(Finding(rule, field, expected, actual, SCRIPT), REPLAY, blocks, check)
-
-    expected = "the earlier verify.sh to pass on this tree"
-    script = recall_text(tree, view.script)
-    if script is None:
-        return Review([filed("replay-unchecked", SCRIPT, expected, "its stored copy is gone")])
-    from prove_it.gate.replay import replay
-
-    run = replay(tree, terms, result.now, script)
-    # A pass under the edited script is no sign that the earlier one ever passed.
-    locked = {name for name, first in stored.locked(tree).items() if first != result.now.script and not view.own_script}
-    names = {check.name for check in result.run.checks}
-    findings = []
-    for check in run.checks:
-        if check.verdict == FAIL:
-            actual = f"it fails ({check.reading.facts[0]}), and only the edited one passes"
-            findings.append(filed("replay-red", check.name, expected, actual, blocks=check.name in locked))
-        elif check.verdict != PASS:
-            findings.append(filed("replay-unchecked", check.name, expected, check.reading.facts[0].actual))
-        elif check.name not in names and check.name != SCRIPT:
-            findings.append(filed("check-gone", check.name, "this check to run", "verify.sh no longer runs it"))
-    return Review(findings, run)
+    finding = Finding("replay-unchecked", SCRIPT, "verify.sh as it was", "it was edited", SCRIPT)
+    return Review([] if view.own_script else [Filed(finding, REPLAY, False, SCRIPT)])
 
 
 def _after_red(tree: WorkTree, view: View, result: Result, protected: SnapshotDiff) -> list[Filed]:

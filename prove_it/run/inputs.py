@@ -54,13 +54,13 @@ class Disk:
             key = (spec.start, is_report(os.path.basename(spec.given)))
             if key not in listed:
                 listed[key] = list(self.below(*key)) if spec.start else []
-            matches = list(filter(spec.pattern.fullmatch, listed[key]))
+            matches = list(filter(spec.matches, listed[key]))
             found.update(matches)
             if not any(not os.path.isdir(f"{self.root}/{path}") for path in matches):
                 unmatched.append(spec.given)
         for spec in specs:
             if spec.excludes:
-                found -= set(filter(spec.pattern.fullmatch, found))
+                found -= set(filter(spec.matches, found))
         return found, unmatched
 
     def below(self, start: str, with_reports: bool = False) -> Iterator[str]:

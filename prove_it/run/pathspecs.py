@@ -38,7 +38,9 @@ def parse(given: str, folder: str) -> Pathspec:
     rest = path[len(fixed) :]
     wild = None if "literal" in magic else re.search(r"[*?[\\]", rest)
     expression, start = re.escape(path) + "(?:/.*)?", path
-    if wild:
+    if excludes and os.path.basename(text) in ("", ".", ".."):  # git takes such a name for a folder's, as it stands
+        expression = re.escape(path) + "/.*"
+    elif wild:
         below = "" if excludes else "(?:/.*)?"  # `packages/*/src` is meant to cover what lies in those folders
         expression += f"|{re.escape(fixed)}{_translate(rest, 'glob' in magic, excludes)}{below}"
         start = os.path.dirname(fixed + rest[: wild.start()])

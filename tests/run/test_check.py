@@ -32,7 +32,8 @@ def test_a_failure_outside_any_check_is_red(in_each_shell):
 
 
 def test_subshells_pipelines_and_traps(in_each_shell):
-    body = "trap 'echo bye' EXIT\n(cd src && check a test -e app.txt)\necho x | check b grep x\nIFS=:\nset -aC\ncheck c false"
+    body = "trap 'echo bye' EXIT\n(cd src && check a test -e app.txt)\necho x | check b grep x\n"
+    body += "IFS=:\nset -aC\ncheck c false"
     assert in_each_shell(body).states() == {"a": "PASS", "b": "PASS", "c": "FAIL"}
 
 
@@ -111,7 +112,9 @@ def test_a_lock_under_the_name_that_format_1_gave_still_matches(project):
 
 
 def test_each_command_has_an_empty_reports_folder_of_its_own(in_each_shell):
-    body = """own() { [ "$1" = "--to=$PROVE_IT_REPORTS/x" ] && [ -z "$(ls "$PROVE_IT_REPORTS")" ] && touch "${1#--to=}"; }
+    body = """own() {
+  [ "$1" = "--to=$PROVE_IT_REPORTS/x" ] && [ -z "$(ls "$PROVE_IT_REPORTS")" ] && touch "${1#--to=}"
+}
 test -d "$PROVE_IT_REPORTS"
 check a own "--to=$PROVE_IT_REPORTS/x"
 check b --parallel --quick="own --to=$PROVE_IT_REPORTS/x" own "--to=$PROVE_IT_REPORTS/x"

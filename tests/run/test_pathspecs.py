@@ -5,7 +5,8 @@ import random
 from prove_it.run.inputs import Disk
 
 FILES = ["a.py", "B.PY", "src/a.py", "src/ab.txt", "src/deep/a.py", "src/deep/er/c1.py", "s[r]c/a.py", "lib/src/a.py"]
-PARTS = ["src", "deep", "*", "**", "*.py", "?.py", "[ab]*", "[!a]*", "a.py", "s*", "c[[:digit:]].py", "s[r]c", ".", "..", "a\\b*"]  # fmt: skip
+PARTS = ["src", "deep", "*", "**", "*.py", "?.py", "[ab]*", "[!a]*", "a.py", "s*"]
+PARTS += ["c[[:digit:]].py", "s[r]c", ".", "..", "a\\b*"]
 MAGIC = ["", "", "", ":(glob)", ":(icase)", ":(literal)", ":/", ":(top,glob)"]
 
 

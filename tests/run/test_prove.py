@@ -13,7 +13,8 @@ from tests.support import Repo
 
 IGNORE = {".gitignore": "node_modules/\n.venv/\n.env\nbuild/\n*.log\n__pycache__/\n"}
 PACKAGES = ".venv/lib/python3.12/site-packages"
-SET_UP = f"""mkdir -p node_modules/dep {PACKAGES} build/deep ~/bin; touch node_modules/dep/v build/deep/gen .env ../outside
+SET_UP = f"""mkdir -p node_modules/dep {PACKAGES} build/deep ~/bin
+touch node_modules/dep/v build/deep/gen .env ../outside
 touch ../named; ln -s ../../outside src/link; cp /usr/bin/true ~/bin/mytool"""
 
 

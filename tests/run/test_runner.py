@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -88,7 +89,7 @@ def test_a_thousand_open_descriptors_do_not_matter(project):
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
     held = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]
     try:
-        assert made.states() == {"t": "PASS"}
+        assert states(runner.execute(made.tree, runner.Terms(60, time.monotonic() + 60), [], []).run) == {"t": "PASS"}
     finally:
         for descriptor in held:
             os.close(descriptor)
