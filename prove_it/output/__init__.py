@@ -1,8 +1,6 @@
-"""Read what a check printed: Facts for a red one, test counts for any."""
+"""Read what a check printed and reported: each failure by name for a red one, test counts for any."""
 
 from __future__ import annotations
-
-import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,14 +8,26 @@ if TYPE_CHECKING:
 
 
 def read(path: str, root: str = "", reports: str = "", failed: bool = True) -> Reading:
-    """What a command's output file says. Absolute paths below `root` are made relative to it."""
+    """What a command's output file, and the folder of its reports, say. Paths below `root` are made relative to it.
+
+    After exit 0 (`failed` is false), failures are looked for only if a runner's last summary or a report counts any.
+    """
+    import os
+
     from prove_it.output.contract import Reading
+    from prove_it.output.log import load
+    from prove_it.output.streams import counts_of, streams_of, unfinished_in
 
-    if not failed and not ((said := counts(path)) and said.failed):
-        return Reading(counts=said)
-    from prove_it.output.reading import read_failure
+    log = load(path)
+    streams = streams_of(log.text, with_linters=failed)
+    reading = Reading(counts=counts_of(streams), unfinished=unfinished_in(streams, log))
+    if not os.path.isdir(reports) or not os.listdir(reports):
+        reports = ""
+    if not (failed or reports or (reading.counts and reading.counts.failed)):
+        return reading
+    from prove_it.output.reading import with_failures
 
-    return read_failure(path, root)
+    return with_failures(reading, log, streams, root, reports, failed)
 
 
 def rerun_command(failures: list[NamedFailure], command: list[str] | None = None) -> str:
@@ -27,14 +37,13 @@ def rerun_command(failures: list[NamedFailure], command: list[str] | None = None
     return rerun.rerun_command(failures, command or [])
 
 
+def stops_early(command: str) -> bool:
+    """Whether a shell command ends at its first failure, which not every runner's output shows."""
+    from prove_it.output import doubts
+
+    return doubts.stops_early(command)
+
+
 def counts(path: str) -> Counts | None:
     """How many tests ran and how many did not, or None if no test runner said."""
-    if not os.path.getsize(path):
-        return None
-    from prove_it.output.pages import pages
-    from prove_it.output.summaries import Tally
-
-    tally = Tally()
-    for page in pages(path):
-        tally.add(page)
-    return tally.counts()
+    return read(path, failed=False).counts

@@ -1,45 +1,53 @@
-"""go test. Its build and vet errors are ordinary diagnostics."""
+"""go test, one package at a time. Its build and vet errors are ordinary diagnostics."""
 
 from __future__ import annotations
 
 import re
 
 from prove_it.output.contract import FailedTest
-from prove_it.output.parser import Failure, Parser, above, contrast, filled_lines, first, path_of
+from prove_it.output.parser import CRASHED, Failure, Parser, blocks, contrast, filled_lines, first, path_of
 
-_MESSAGE = r"\n ++(\S+\.go:\d++): ?(.*+(?>(?:\n ++(?!\S+\.go:\d).*+)*))"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
-
-def _logged(heading: re.Match[str]) -> str:
-    """With -v, a test's lines come before its result, each stretch under the test's name."""
-    stretches = re.split(r"\n=== [A-Z]+ ++(.*)", above(heading))
-    own = [text for name, text in zip(stretches[1::2], stretches[2::2], strict=True) if name == heading["title"]]
-    return re.split(r"\n *+--- ", own[-1])[0] if own else ""
+_MESSAGE = re.compile(r"\n ++(\S+\.go:\d++): ?(.*+(?>(?:\n ++(?!\S+\.go:\d).*+)*))")
+_COMPLAINT = re.compile(r"(?i)want|expect|got|error|fail")
 
 
-def _test(heading: re.Match[str], block: str) -> Failure | None:
-    messages = re.findall(_MESSAGE, block or _logged(heading))
-    if not messages and f"--- FAIL: {heading['title']}/" in above(heading):  # -json lists subtests first
-        return None
-    # t.Log and t.Error print alike: take the first message that reads as a complaint, or else the last.
-    complaints = (each for each in messages if re.search(r"(?i)want|expect|got|error|fail", each[1]))
+def _failures(text: str) -> Iterator[Failure]:
+    package = first(r"^FAIL\t(\S+)", text[text.rfind("\nFAIL\t") + 1 :])
+    logged: dict[str, list[str]] = {}  # with -v, a test's lines come before its result, each stretch under its name
+    for found, block in blocks(r"\n=== [A-Z]+ ++(.*)", text, r"\n *+--- "):
+        logged.setdefault(found[1], []).append(block)
+    results = list(blocks(r"\n *+--- FAIL: (\S++) \(.*", text, r"\n(?:\S| *+--- )"))
+    parents = {found[1][: slash.start()] for found, _ in results for slash in re.finditer("/", found[1])}
+    for found, block in results:
+        title = found[1]
+        messages = _MESSAGE.findall(block or "".join(logged.get(title, ())))
+        # t.Log and t.Error print alike, so a test with a failed subtest is named too if it said anything itself.
+        if messages or title not in parents:
+            end = found.end() + len(block)
+            panic = text[end : end + 10_000] if text.startswith("\npanic: ", end) else ""
+            yield _failure(package, title, messages, panic)
+
+
+def _failure(package: str, title: str, messages: list[tuple[str, str]], panic: str) -> Failure:
+    complaints = (each for each in messages if _COMPLAINT.search(each[1]))
     place, message = next(complaints, messages[-1] if messages else ("", ""))
-    below = heading.string[heading.end() + len(block) : heading.end() + len(block) + 10_000]
-    if below.startswith("\npanic: "):
-        place, message = first(r"^\t(\S+_test\.go:\d+)", below), first(r"^(panic: .*)", below)
+    if panic:
+        place, message = first(r"^\t(\S+_test\.go:\d+)", panic), first(r"^(panic: .*)", panic)
     path = path_of(place)
-    test = FailedTest(path if path.endswith("_test.go") else "", heading["title"].partition("/")[0])
-    others = [f"{at}: {text}" for at, text in messages if (at, text) != (place, message)]
-    return Failure(place, heading["title"], *contrast(" ".join(filled_lines(message))), test, others)
+    test = FailedTest(path if path.endswith("_test.go") else "", title.partition("/")[0])
+    others = [f"{at}: {text}" for at, text in messages[:10] if (at, text) != (place, message)]
+    return Failure(f"{package} {title}".strip(), place, title, *contrast(" ".join(filled_lines(message))), test, others)
 
 
-PARSERS = (
-    Parser(
-        "go",
-        ("--- FAIL: ",),
-        # A test with a failed subtest is no failure of its own.
-        r"\n( *+)--- FAIL: (?P<title>\S++) \(.*+(?!(?>(?:\n\1    (?!--- FAIL).*+){0,5000})\n\1    --- FAIL)",
-        _test,
-        r"\n(?:\S| *+--- )",
-    ),
+PARSER = Parser(
+    _failures,
+    {
+        r"\nFAIL\t\S+ \[": "could not build a package",
+        # A package that ran to its end says FAIL on a line of its own; a panic, a time-out or os.Exit does not.
+        r"\A(?!(?s:.*)\nFAIL\n(?:(?:coverage: |exit status 1\n).*\n?)*+FAIL\t)(?s:.*)\nFAIL\t": CRASHED,
+    },
 )

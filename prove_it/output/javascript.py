@@ -1,21 +1,31 @@
-"""jest, vitest, node --test and mocha."""
+"""jest, vitest, mocha, bun and Playwright."""
 
 from __future__ import annotations
 
 import re
 
-from prove_it.base.redact import redact
 from prove_it.output.contract import FailedTest
 from prove_it.output.parser import (
+    CRASHED,
+    LOW_COVERAGE,
+    SETUP_FAILED,
+    STOPPED,
     Failure,
     Parser,
+    blocks,
     contrast,
     filled_lines,
     first,
-    line_above,
+    nearest_above,
     path_of,
+    without_keys,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_THEN = " \u203a "
 _FRAME = (
     r"(?m)^ *+(?:(?:at |\u276f )(?:async )?(?:[^\n(]{0,200} \(|\S++ )?|\S++ \()"
     r"(?:file://)?([^\n()]{1,500}:\d+):\d+\)?(?: \{)?$"
@@ -51,87 +61,90 @@ def _message(block: str) -> str:
     return " ".join(filled_lines(re.split(_END_OF_MESSAGE, block)[0])[:4])
 
 
-def _failure(path: str, titles: list[str], block: str, fallback: str = "") -> Failure:
-    """Placed at the first frame in the test's own file."""
-    frames = _frames(block)
-    own = (place for place in frames if path and path_of(place).endswith(path.removeprefix("./")))
+def failure(path: str, titles: list[str], block: str, fallback: str = "", project: str = "") -> Failure:
+    """Placed at the first frame in the test's own file. With no titles, the whole file failed."""
+    frames, own_file = _frames(block), path.removeprefix("./")
+    own = (place for place in frames if path and path_of(place).endswith(own_file))
     place = next(own, fallback or (frames[0] if frames else path))
     test = FailedTest(path or path_of(frames[-1] if frames else ""), titles[-1] if titles else "")
-    return Failure(place, " > ".join(titles), *_values(block), test)
+    name = " > ".join(filter(None, [project, own_file, *titles]))
+    return Failure(name, place, " > ".join(titles), *_values(block), test)
 
 
-def _jest(heading: re.Match[str], block: str) -> Failure:
-    path = first(r"(\S+)(?: \([\d.]+ m?s.*\))?$", line_above(heading, " ?FAIL ")[:500])
-    titles = [] if heading[1] == "Test suite failed to run" else heading[1].split(" \u203a ")
-    return _failure(path, titles, block)
+def _jest(text: str) -> Iterator[Failure]:
+    before, repeated, again = text.rpartition("\nSummary of all failing tests\n")
+    text = "\n" + again if repeated and "\u25cf" in again else before + again
+    file_above = nearest_above(r"\n ?FAIL ++(.*?)(?: \([\d.]+ m?s.*\))?(?=\n)", text)
+    heading = r"\n  \u25cf (?!Console\n|Validation |Deprecation | )(.++)"
+    seen = None
+    for found, block in blocks(heading, text, r"\n(?: ?(?:FAIL|PASS) |Test Suites: |-++\||  \u25cf )"):
+        project, _, path = file_above(found.start()).rpartition(" ")
+        titles = [] if found[1] == "Test suite failed to run" else found[1].split(_THEN)
+        each = failure(path, titles, block, project=project.strip())
+        if each.name == seen:  # a second error of one test, or a second test of that name
+            yield each.replace(again=True)
+        else:
+            yield each
+        seen = each.name
 
 
-def _vitest(heading: re.Match[str], block: str) -> Failure:
-    if not block.strip():  # tests that failed in the same way are listed above one error
-        below = heading.string[heading.end() : heading.end() + 20_000]
-        block = redact(re.sub(r"\A(?>(?:\n FAIL .*+)*)", "", below).partition("\n\u23af")[0])
-    return _failure(heading["path"], (heading["titles"] or "").split(" > ")[1:], block)
+def _vitest(text: str) -> Iterator[Failure]:
+    heading = r"\n FAIL  (?:\|(?P<a>\S+)\| | (?P<b>\S+)  )?(?P<path>\S.{0,300}?)(?:(?P<titles> > .*)| \[ .* \])(?=\n)"
+    waiting, seen = [], set()
+    for found, block in blocks(heading, text, r"\n\u23af"):
+        waiting.append(found)  # tests that failed in the same way are listed above one error
+        for each in waiting if block.strip() else ():
+            one = failure(each["path"], (each["titles"] or "").split(" > ")[1:], block, "", each["a"] or each["b"])
+            yield one.replace(again=True) if one.name in seen else one
+            seen.add(one.name)
+        if block.strip():
+            waiting = []
 
 
-def _node(title: str, location: str, block: str) -> Failure:
-    path = path_of(location)
-    whole_file = title.endswith(path) or path.endswith(f"/{title}") if path else False
-    return _failure(path, [] if whole_file else [title], block, re.sub(r"(:\d+):\d+$", r"\1", location))
+def _mocha(text: str) -> Iterator[Failure]:
+    """Named without a file, since a test that timed out has none."""
+    heading = r"\n  \d++\) (?P<titles>.+?(?:\n {7,}+\S.*?){0,12}?):(?=\n\n? {5,6}\S)"
+    for found, block in blocks(heading, "\n" + text.partition(" failing\n")[2]):
+        yield failure("", filled_lines(found["titles"]), block)
 
 
-def _node_spec(heading: re.Match[str], block: str) -> Failure:
-    return _node(heading["title"], heading["location"], block)
+def _bun(text: str) -> Iterator[Failure]:
+    """A test's error stands above its name."""
+    text = re.split(r"\n\d+ tests? (?:failed|skipped|todo):\n", text)[0]
+    file_above, done = nearest_above(r"\n(?:::group::)?(\S.*\.[cm]?[jt]sx?):(?=\n)", text), 0
+    for found in re.finditer(r"\n(?:(\(fail\)|\u2717)|\(pass\)|\u2713) (.*?)(?: \[[\d.]++m?s\])?(?=\n)", text):
+        if found[1]:
+            above = without_keys(text[done : found.start()])
+            block = re.split(r"\n *+\^\n", above)[-1].removeprefix("error: ")
+            yield failure(file_above(found.start()), found[2].split(" > "), block)
+        done = found.end()
 
 
-def _tap(heading: re.Match[str], block: str) -> Failure:
-    failure = _node(heading["title"].replace("\\#", "#"), first(r"^ *+location: '(.*)'", block), block)
-    if not re.search(r"(?m)^ *+(?:expected: .|\+ actual - expected)", block):
-        error = first(r"^ *+error: (?:\|-\n *+)?(.*)", block)
-        failure.expected, failure.actual = contrast(error[1:-1] if error[:1] in "'\"" else error)
-    return failure
+def _playwright(text: str) -> Iterator[Failure]:
+    """The list in the summary leaves out the tests that passed when tried again."""
+    test = r"((?:\[(.+?)\] \u203a )?(.+?):(\d+):\d+ \u203a (.+?))(?: \u2500*)?(?=\n)"
+    errors = {found[1]: block for found, block in blocks(rf"\n  \d+\) {test}", text, r"\n    Retry #|\n  \d+ failed")}
+    steps = {name.rpartition(_THEN)[0]: block for name, block in errors.items()}
+    listed = first(r"^  \d+ failed((?:\n    .*+)++\n)", text)
+    for name, project, path, line, titles in re.findall(rf"\n    {test}", listed):
+        block = errors.get(name) or steps.get(name, "")
+        yield failure(path, titles.split(_THEN), block, f"{path}:{line}", project)
 
 
-def _mocha(heading: re.Match[str], block: str) -> Failure:
-    return _failure("", filled_lines(heading["titles"]), block)
-
-
-PARSERS = (
-    Parser(
-        "jest",
-        ("FAIL ",),
-        r"\n  \u25cf (?!Console\n|Validation |Deprecation )(.++)(?=\n\n    )",
-        _jest,
-        r"\n(?: ?(?:FAIL|PASS) |Test Suites: |Summary of all|-++\||  \u25cf )",
-    ),
-    Parser(
-        "vitest",
-        ("\n FAIL  ",),
-        r"\n FAIL  (?:\|\S+\| | \S+  )?(?P<path>\S.{0,300}?)(?:(?P<titles> > .*)| \[ .* \])(?=\n)",
-        _vitest,
-        r"\n\u23af",
-    ),
-    Parser(
-        "node",
-        ("\ntest at ",),
-        r"\ntest at (?P<location>.+)\n\u2716 (?P<title>.+?)(?: \([\d.]++ms\))(?=\n)",
-        _node_spec,
-        r"\n[^ ]",
-    ),
-    Parser("node", ("ms)\n", "ms) #"), r"\n *+[\u2716\u26a0] .*\([\d.]++ms\).*", None, r"\n(?:\S| *+[\u2714\u25b6])"),
-    Parser(
-        "node",
-        ("not ok ",),
-        r"\n *+not ok \d++ - (?!.* # TODO)(?P<title>.++)(?=\n *+---\n)"
-        r"(?!(?:\n.*+){1,6}?\n *+failureType: 'subtestsFailed')",
-        _tap,
-        r"\n *+\.\.\.\n",
-    ),
-    Parser("node", ("not ok ",), r"\n *+not ok \d++ - .*+\n *+---(?=\n)", None, r"\n *+\.\.\.\n"),
-    Parser(
-        "mocha",
-        (" failing\n",),
-        r"\n\n  \d++\) (?P<titles>.+?(?:\n {7,}+\S.*?){0,12}?):(?=\n\n? {5,6}\S)",
-        _mocha,
-        r"\n\n\n",
-    ),
+JEST = Parser(
+    _jest,
+    {
+        r"\nTest Suites: (?![^\n]*skipped)[^\n]* \d+ of \d+ total": STOPPED,
+        r"\nJest: .*(?:threshold|Coverage data)": LOW_COVERAGE,
+    },
 )
+VITEST = Parser(
+    _vitest,
+    {
+        r"\u23af Failed Suites \d": SETUP_FAILED,
+        r"\u23af Unhandled Errors? \u23af|\n +Errors  \d": "caught an error outside any test",
+    },
+)
+MOCHA = Parser(_mocha, {r'"(?:before|after) (?:all|each)" hook.*:\n': SETUP_FAILED, r"Uncaught error outside": CRASHED})
+BUN = Parser(_bun, {r"\n# Unhandled error": CRASHED, r"\n(?:\(fail\)|\u2717) .*\(unnamed\)": SETUP_FAILED})
+PLAYWRIGHT = Parser(_playwright, {r"\n  \d+ (?:did not run|interrupted|errors? w)|\nTesting stopped early": STOPPED})

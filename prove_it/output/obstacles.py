@@ -39,6 +39,7 @@ _TOOLS = frozenset(
 
 def obstacle_in(line: str, root: str) -> str:
     """The obstacle that this line reports, if any. What the project itself should hold is broken, not missing."""
+    line = re.sub(r"^(?:\S+:[a-z]\S*:|\S+/\S+ [a-z]\S*:|\S+ +\|) (?=\S*sh: |\S*env: )", "", line)  # a package's prefix
     for pattern in _PROGRAMS:
         if (found := re.match(pattern, line)) and _is_installed_program(found[1], root):
             return f"{found[1]} is not installed"
@@ -47,6 +48,11 @@ def obstacle_in(line: str, root: str) -> str:
     if (found := re.match(_PROGRAM_OR_SCRIPT, line)) and found[1] in _TOOLS:
         return f"{found[1]} is not installed"
     return next((f"{daemon} cannot be reached" for pattern, daemon in _DAEMONS if re.match(pattern, line)), "")
+
+
+def is_aftermath(line: str) -> bool:
+    """Whether the line only passes on that some program could not be started."""
+    return bool(re.search(r"(?:Error|code|status|exited) \(?127\b|ENOENT|spawn|^npm (?:error|ERR!) ", line))
 
 
 def _is_installed_program(program: str, root: str) -> bool:

@@ -1,151 +1,145 @@
-"""Run the table of parsers over an output file and put together what they found."""
+"""Put together what the output and the reports say of a check's failures."""
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 
-from prove_it.output import diagnostics, go, javascript, python, rust
-from prove_it.output.contract import FailedTest, NamedFailure, Reading
-from prove_it.output.finds import MAX_TESTS, READ, Finds
-from prove_it.output.obstacles import obstacle_in
-from prove_it.output.pages import Page, pages, shapes
-from prove_it.output.parser import Failure, path_of
-from prove_it.output.summaries import Tally
-from prove_it.output.telling import MAX_LINES, TAIL, Telling, last_lines
+from prove_it.output import doubts, names
+from prove_it.output.collect import MAX_FAILURES, Collection
+from prove_it.output.contract import Counts, FailedTest, NamedFailure, Reading
+from prove_it.output.excerpt import MAX_LINES, ErrorLines, is_loud, last_lines, shown
+from prove_it.output.log import MAX_BYTES, Log
+from prove_it.output.streams import Stream, last_runs
 from prove_it.ratchet import Fact
 
 MAX_FACTS = 20
-
-# Text that one parser has read is hidden from those after it, so the general ones come last.
-PARSERS = (*python.PARSERS, *javascript.PARSERS, *go.PARSERS, *rust.PARSERS, python.TRACEBACK, *diagnostics.PARSERS)
+MAX_TESTS = 200
 
 
-class _Scan:
-    """Everything that is kept of the pages seen so far."""
+def with_failures(reading: Reading, log: Log, streams: list[Stream], root: str, reports: str, failed: bool) -> Reading:
+    """After exit 0, only the runners' last summaries and the reports speak: an error elsewhere was let pass."""
+    found = Collection()
+    for stream in streams:
+        for run in stream.runs if failed else last_runs(stream):
+            if failed or (run.counts and run.counts.failed):
+                found.add_run(stream.package, run)
+    rest = "".join(found.add_rest(stream, root) for stream in streams) if failed else ""
+    lines = ErrorLines(rest)
+    errors = {number: line for number, line in lines.found.items() if not doubts.is_explained(line)}
+    problems: list[str] = []
+    if reports:
+        errors, problems = _add_reports(reading, found, reports, errors, failed)
+    if not failed and not (reading.counts and reading.counts.failed):
+        return reading.replace(lines=problems, doubt="".join(problems[:1]))
+    if not found.failures and not errors:
+        found.failures = found.warnings
+        if found.warnings and not reports and "too many warnings" not in rest:
+            found.doubts.append("only warnings were read, and they may not be why the command failed")
 
-    def __init__(self) -> None:
-        self.finds = [Finds(parser) for parser in PARSERS]
-        self.tally = Tally()
-        self.telling = Telling()
-        self.tail = ""
-        self._noise: set[bytes] = set()  # shapes of the lines of pages in which no parser found anything
-
-    def add(self, page: Page) -> None:
-        """A flood is mostly a few lines over and over, and seeing that is quicker than searching it again."""
-        own = page.own
-        self.tail = (self.tail + own[-TAIL:])[-TAIL:]
-        lines = set(shapes(own)) if 0 < own.count("\n") < len(own) // 10 else set()
-        if lines and lines <= self._noise:
-            return
-        found = [self.tally.add(page), *(each.take(page) for each in self.finds)]
-        self.telling.add(page.own.replace(READ, ""))
-        if not any(found) and len(lines) + len(self._noise) < 2000:
-            self._noise |= {line for line in lines if len(line) < 1000}
-
-
-def read_failure(path: str, root: str) -> Reading:
-    scan = _Scan()
-    for page in pages(path):
-        scan.add(page)
-    finds, tally, telling, tail = scan.finds, scan.tally, scan.telling, scan.tail
-    by_tool = _by_tool(finds)
-    warnings = by_tool.pop(diagnostics.WARNING, [])
-    lines = _beside(_in_turns(by_tool), telling) if by_tool else _alone(telling, tail)
-    if warnings and not by_tool and not telling.lines(1, beside_facts=True):
-        by_tool = {diagnostics.WARNING: warnings}
-    failures = _in_turns(by_tool)
-    total = sum(_total(tool, len(by_tool[tool]), finds, tally) for tool in by_tool)
-    reading = Reading([_fact(each) for each in failures[:MAX_FACTS]], total, lines, _tests(failures), tally.counts())
-    named: dict[str, NamedFailure] = {}
-    for tool, found in by_tool.items():
-        for each in found:
-            name = _name(tool, each).removeprefix(f"{root}/")
-            named.setdefault(name, NamedFailure(name, _fact(each), 0, tool, each.test)).count += 1
-    reading.failures = list(named.values())
-    reading.accounted = 0 < total == len(failures) and all(not each.test or each.test.name for each in failures)
-    if not failures:
-        reading.obstacle = next(filter(None, (obstacle_in(line, root) for line in lines)), "")
-    return _relative(reading, root) if root.strip("/") else reading
+    each = names.named(found.failures, root)
+    reading.facts, reading.tests = _first_facts(each), _first_tests(each)
+    reading.failures, reading.total = names.counted(each), len(each) + found.unnamed
+    reading.doubt = "".join(problems[:1]) or _doubt(reading, found, log, rest, errors, lines.complete)
+    reading.accounted = not reading.doubt
+    if each:
+        reading.lines = _beside_facts(found, lines.excerpt(errors, MAX_LINES // 2), log, reading.unfinished)
+    else:
+        reading.lines = _alone(lines, log)
+    reading.lines = (problems[:3] + reading.lines)[:MAX_LINES]
+    if not reading.total:
+        reading.obstacle = _obstacle(lines.found, root)
+    return reading
 
 
-def _name(tool: str, failure: Failure) -> str:
-    if not failure.test:
-        return f"{path_of(failure.place)}: {failure.actual}"
-    if tool == "pytest":
-        function, bracket, parameters = failure.title.partition("[")
-        return f"{failure.test.path}::{function.replace('.', '::')}{bracket}{parameters}"
-    return f"{failure.test.path} {failure.title}".strip()
+def _add_reports(
+    reading: Reading, found: Collection, folder: str, errors: dict[int, str], failed: bool
+) -> tuple[dict[int, str], list[str]]:
+    """Gives the error lines that the reports do not explain, and what is wrong with the reports themselves."""
+    from prove_it.output import overlap
+    from prove_it.output.reports import read_reports
+
+    reported = read_reports(folder)
+    printed = [failure for _, _, failure in found.failures]
+    tests = overlap.unprinted_tests(reported, printed)
+    findings = overlap.unprinted_findings(reported.findings, printed) if failed else []
+    if not failed:
+        tests = [failure for failure in tests if failure.name not in reported.passed_later]
+    # A warning in a report of its own may be all that its tool failed for, whatever else is red.
+    if failed and not reported.findings:
+        findings = overlap.unprinted_findings(reported.warnings, printed)
+    found.add("", "junit", tests)
+    found.add("", "sarif", findings)
+    found.red_reports += bool(tests) + bool(findings)
+    only_reported = max(len(tests) - found.unnamed, 0)
+    found.unnamed = max(found.unnamed - len(tests), 0)
+    if reported.counts:
+        said = reading.counts or Counts(0, 0)
+        ran, skipped = max(said.ran, reported.counts.ran), max(said.skipped, reported.counts.skipped)
+        reading.counts = Counts(ran, skipped, said.failed + only_reported)
+    return overlap.unreported_lines(errors, reported, tests + findings), [shown(each) for each in reported.problems]
 
 
-def _by_tool(finds: list[Finds]) -> dict[str, list[Failure]]:
-    by_tool: dict[str, list[Failure]] = {}
-    for each in finds:
-        if each.failures and (not each.parser.needs or each.parser.needs in by_tool):
-            _merge(by_tool.setdefault(each.parser.tool, []), each.failures)
-    return {tool: _distinct(failures) for tool, failures in by_tool.items()}
+def _doubt(reading: Reading, found: Collection, log: Log, rest: str, errors: dict[int, str], seen_all: bool) -> str:
+    """The first reason to think that more went wrong than `reading.failures` say."""
+    if not log.whole:
+        return f"the output is over {MAX_BYTES // 1_000_000} MB, and only part of it was read"
+    if len(found.failures) >= MAX_FAILURES:
+        return f"there are {MAX_FAILURES:,} failures or more"
+    if reading.unfinished:
+        return f"{reading.unfinished} started and never finished"
+    if not found.failures:
+        return "no failure could be named"
+    if found.doubts:
+        return found.doubts[0]
+    if found.unnamed:
+        return f"{found.unnamed:,} of the {reading.total:,} failures are counted and not named"
+    if errors:
+        return doubts.unexplained(next(iter(errors.values())))
+    if not seen_all:
+        return "too many other lines may speak of an error"
+    return doubts.wrapper_doubt(rest, found.red_reports, {tool for _, tool, _ in found.failures})
 
 
-def _merge(known: list[Failure], others: list[Failure]) -> None:
-    """A tool may report a failure twice: in full and in a list, which is the surer source for the test's file."""
-    unpaired = list(known)
-    for other in others:
-        twin = next((each for each in unpaired if other.title and each.title == other.title), None)
-        if twin:
-            unpaired.remove(twin)
-            twin.place = twin.place or other.place
-            twin.test = other.test if other.test and other.test.path else twin.test
-        else:
-            known.append(other)
-
-
-def _distinct(failures: list[Failure]) -> list[Failure]:
-    """Without a place the title tells them apart: pytest-cov states one shortfall twice, rounded differently."""
-    distinct: dict[tuple[str, ...], Failure] = {}
-    for each in failures:
-        distinct.setdefault((each.place, each.title, each.expected, each.place and each.actual), each)
-    return list(distinct.values())
-
-
-def _in_turns(by_tool: dict[str, list[Failure]]) -> list[Failure]:
+def _first_facts(failures: list[NamedFailure]) -> list[Fact]:
     """Five from each tool at a time, so that one tool's thousands do not hide another's few."""
-    ranked = [(index // 5, failure) for failures in by_tool.values() for index, failure in enumerate(failures)]
-    return [failure for _, failure in sorted(ranked, key=lambda pair: pair[0])]
+    ranked: dict[tuple[str, ...], tuple[int, Fact]] = {}
+    taken: Counter[str] = Counter()
+    for failure in failures:
+        if taken[failure.tool] < MAX_FACTS and (key := tuple(vars(failure.fact).values())) not in ranked:
+            ranked[key] = (taken[failure.tool] // 5, failure.fact)
+            taken[failure.tool] += 1
+    return [fact for _, fact in sorted(ranked.values(), key=lambda pair: pair[0])][:MAX_FACTS]
 
 
-def _total(tool: str, described: int, finds: list[Finds], tally: Tally) -> int:
-    uncut = [len(each.failures) + each.more for each in finds if each.parser.tool == tool and each.more]
-    return (tally.failed(tool) or max(uncut)) if uncut else max(described, tally.failed(tool))
-
-
-def _fact(failure: Failure) -> Fact:
-    title = "" if path_of(failure.place).endswith(failure.title) else failure.title
-    return Fact(f"{failure.place} {title}".strip() or "output", failure.expected, failure.actual)
-
-
-def _tests(failures: list[Failure]) -> list[FailedTest]:
+def _first_tests(failures: list[NamedFailure]) -> list[FailedTest]:
     return list({(each.test.path, each.test.name): each.test for each in failures if each.test}.values())[:MAX_TESTS]
 
 
-def _beside(failures: list[Failure], telling: Telling) -> list[str]:
-    """More about the first failure, and the telling lines that no Fact covers."""
-    places = tuple(f"{each.place}:" for each in failures if each.place)
-    lines = [line for line in telling.lines(MAX_LINES, beside_facts=True) if not line.lstrip().startswith(places)]
-    lines = [line for line in lines if all(line != each.actual for each in failures)]
-    return failures[0].detail[: MAX_LINES - len(lines)] + lines
+def _beside_facts(found: Collection, errors: list[str], log: Log, unfinished: str) -> list[str]:
+    """More about the first failure, and the errors that no Fact covers."""
+    detail = [shown(line) for line in (found.failures[0][2].detail or [])[: MAX_LINES // 2]]
+    if not errors and (unfinished or found.unnamed):
+        errors = last_lines(log.text, 5)
+    return detail + errors
 
 
-def _alone(telling: Telling, tail: str) -> list[str]:
-    last = last_lines(tail, MAX_LINES + 1)
-    lines = telling.lines(MAX_LINES - 3, beside_facts=False)
-    if len(last) <= MAX_LINES and set(lines) <= set(last):
+def _alone(lines: ErrorLines, log: Log) -> list[str]:
+    last = last_lines(log.text, MAX_LINES + 1)
+    errors = lines.excerpt(lines.found, MAX_LINES - 3)
+    if len(last) <= MAX_LINES and set(errors) <= set(last):
         return last
-    # A telling word may be chance, so the very end is shown as well.
-    return [line for line in lines if line not in last[-3:]] + last[-3:] if lines else last[-MAX_LINES:]
+    # An error's word may be chance, so the very end is shown as well.
+    return errors + [line for line in last[-3:] if line not in errors] if errors else last[-MAX_LINES:]
 
 
-def _relative(reading: Reading, root: str) -> Reading:
-    def short(text: str, after: str = "^") -> str:
-        return re.sub(rf"{after}{re.escape(root.rstrip('/'))}/", "", text)
+def _obstacle(errors: dict[int, str], root: str) -> str:
+    """Only if no other line speaks plainly of a failure: a script may look for a program and go on without it."""
+    if not 0 < len(errors) <= 50:
+        return ""
+    from prove_it.output.obstacles import is_aftermath, obstacle_in
 
-    facts = [Fact(short(fact.field), fact.expected, short(fact.actual, "(?<=raised at )")) for fact in reading.facts]
-    return reading.replace(facts=facts, tests=[test.replace(path=short(test.path)) for test in reading.tests])
+    said = {line: obstacle_in(line, root) for line in errors.values()}
+    others = (line for line, obstacle in said.items() if not obstacle and is_loud(line))
+    if not all(doubts.is_explained(line) or is_aftermath(line) for line in others):
+        return ""
+    return shown(next(filter(None, said.values()), ""))

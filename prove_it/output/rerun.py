@@ -80,7 +80,7 @@ def _go(tests: Tests) -> list[str]:
 
 
 def _cargo(tests: Tests) -> list[str]:
-    names = _unique(name.split()[-1] for name, _ in tests if " - " not in name)
+    names = _unique(name.split()[0] for name, _ in tests if " - " not in name)
     return ["test", "--no-fail-fast", "--", "--exact", *names] if names else []
 
 

@@ -1,52 +1,76 @@
-"""cargo test. The compiler's errors are ordinary diagnostics."""
+"""cargo test and cargo nextest. The compiler's errors are ordinary diagnostics."""
 
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from prove_it.output.contract import FailedTest
-from prove_it.output.parser import Failure, Parser, contrast, filled_lines, first, path_of
+from prove_it.output.parser import STOPPED, Failure, Parser, blocks, contrast, filled_lines, first, path_of
 
-_PANIC = r"\nthread '(?P<title>[^'\n]*+)'(?: \(\d+\))? panicked at (?P<place>.+?:\d+):\d+:"
-_PANIC_END = r"\n(?:note: |stack backtrace:|\n|test |thread ')"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+PANIC = r"\nthread '(?P<title>[^'\n]*+)'(?: \(\d+\))? panicked at (?P<path>.+?):(?P<line>\d+):\d+:"
+PANIC_END = r"\n(?:note: |stack backtrace:|\n|test |thread ')"
+_RESULT = r"\n *+(?:TRY \d+ )?(?P<result>[A-Z][A-Z\d/ -]*?) \[ *+[\d.]++s\] (?:\(.*?\) )?(?P<name>\S++ \S++)"
 
 
-def _failure(title: str, place: str, message: str) -> Failure:
+def _failure(name: str, title: str, output: str) -> Failure:
+    place, message = "", first(r"^((?:Error|error\S*|note): .*)", output) or output
+    if panic := re.search(PANIC, output):
+        place, message = f"{panic['path']}:{panic['line']}", re.split(PANIC_END, output[panic.end() :])[0].strip()
     if example := re.fullmatch(r"(.+?) - (\S*) ?\(line (\d+)\).*", title):
         place = f"{example[1]}:{example[3]}"
-    name = (example[2] if example else title).rpartition("::")[2]
+    function = (example[2] or "doctest" if example else title).rpartition("::")[2]
     # Any other panic may come from the code under test, so its place says nothing of where the test is.
-    test = FailedTest(path_of(place) if example or message.startswith("assertion") else "", name)
+    test = FailedTest(path_of(place) if example or message.startswith("assertion") else "", function)
     left, right = first(r"^  left: (.*)", message), first(r"^ right: (.*)", message)
     if message.startswith("assertion `left == right`") and left and right:
         said = first(r"\Aassertion `left == right` failed: (.*)", message)
-        return Failure(place, title, right, f"{left} ({said})" if said else left, test)
-    return Failure(place, title, *contrast(" ".join(filled_lines(message))), test)
+        return Failure(name, place, title, right, f"{left} ({said})" if said else left, test)
+    return Failure(name, place, title, *contrast(" ".join(filled_lines(message))), test)
 
 
-def _captured(heading: re.Match[str], block: str) -> Failure:
-    if panic := re.search(_PANIC, block):
-        return _failure(heading["title"], panic["place"], re.split(_PANIC_END, block[panic.end() :])[0].strip())
-    return _failure(heading["title"], "", first(r"^((?:Error|error\S*|note): .*)", block) or block)
+def _cargo(text: str) -> Iterator[Failure]:
+    target = first(r"^error: \w*test failed, to rerun pass `(.*)`", text[-1000:])
+    outputs = {found["title"]: found[0] + block for found, block in blocks(PANIC, text, PANIC_END)}  # --nocapture
+    outputs |= {found[1]: block for found, block in blocks(r"\n---- (.+) stdout ----", text, r"\nfailures:\n")}
+    titles = filled_lines(text.rpartition("\nfailures:\n")[2].partition("\n\n")[0]) if "\nfailures:\n" in text else []
+    for title in titles or re.findall(r"\ntest (.+?)(?: - should panic)? \.\.\. FAILED\n?", text):
+        name = re.sub(r" ?\(line \d+\)", "", title)
+        yield _failure(f"{name} ({target})" if target else name, title, outputs.get(title, ""))
 
 
-def _panic(heading: re.Match[str], block: str) -> Failure:
-    failure = _failure(heading["title"], heading["place"], block.strip())
-    return failure.replace(test=None) if heading["title"] in ("main", "<unnamed>") else failure
+def _nextest(text: str) -> Iterator[Failure]:
+    body, _, summary = text.rpartition(" Summary [")
+    outputs = {found["name"]: block.replace("\n    ", "\n") for found, block in blocks(_RESULT, body)}
+    for found in re.finditer(_RESULT, summary):
+        if not re.match(r"FLAKY|SLOW|PASS|LEAK$|SKIP", found["result"]):
+            output = re.split(r"\n *+(?:stderr \u2500+|-+ STDERR: .*)", outputs.get(found["name"], ""))[-1]
+            yield _failure(found["name"], found["name"].partition(" ")[2], output)
 
 
-def _result(heading: re.Match[str], _: str) -> Failure:
-    return _failure(heading["title"], "", "")
+def left_targets_out(last_run: str, rest: str, root: str) -> bool:
+    """Without --no-fail-fast, cargo ends at the first target that fails, and does not say whether more were to come."""
+    target = first(r"^error: \w*test failed, to rerun pass `(.*)`", last_run[-1000:])
+    if not target or target == "--doc" or re.search(r"\nerror: \d+ targets? failed", rest):
+        return False
+    crate = Path(root)
+    if target.startswith("-p ") or not root or not (crate / "Cargo.toml").is_file():
+        return True
+    tests = sorted(path.stem for path in crate.glob("tests/*") if path.suffix == ".rs" or (path / "main.rs").exists())
+    if tests and target != f"--test {tests[-1]}":
+        return True
+    programs = [*crate.glob("src/main.rs"), *crate.glob("src/bin/**/*.rs")] if target == "--lib" else []
+    library = crate.glob("src/**/*.rs") if (crate / "src/lib.rs").exists() else ()
+    return _any_holds(programs, rb"test\]|\bmod \w+;") or _any_holds(list(library), rb"```|include_str!")
 
 
-PARSERS = (
-    Parser("cargo", ("\nsuccesses:",), r"\nsuccesses:\n\n", None, r"\n(?:successes:|failures:|test result: )"),
-    Parser("cargo", (" stdout ----",), r"\n---- (?P<title>.+) stdout ----", _captured, r"\nfailures:\n"),
-    Parser("cargo", (" panicked at ",), _PANIC, _panic, _PANIC_END),
-    Parser(
-        "cargo",
-        (" FAILED\n",),
-        r"\n(?:test (?=.* \.\.\. F)|(?=\S++ --- F))(?P<title>.+?)(?: - should panic)? (?:\.\.\.|---) FAILED(?=\n)",
-        _result,
-    ),
-)
+def _any_holds(files: list[Path], pattern: bytes) -> bool:
+    return any(re.search(pattern, file.read_bytes()) for file in files if file.is_file())
+
+
+CARGO = Parser(_cargo)
+NEXTEST = Parser(_nextest, {r"Summary \[.*\] \d+/\d+ tests? run": STOPPED})

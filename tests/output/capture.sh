@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Refill captured/ by running the real tools on small broken projects.
-# usage: capture.sh NODE_MODULES [python|javascript|go|rust|general]...
-# NODE_MODULES holds jest, vitest, mocha, typescript and eslint; the other tools must be on PATH.
+# usage: capture.sh NODE_MODULES [GROUP]...; the groups are listed at the end.
+# NODE_MODULES holds the JavaScript tools; the others must be on PATH. Maven and Gradle use Debian's junit4, offline.
 set -u
 captured=$(cd "$(dirname "$0")" && pwd)/captured
 modules=$1
@@ -321,6 +321,9 @@ mod tests {
   capture cargo-colour env RUST_BACKTRACE=0 cargo test --color=always --no-fail-fast -- --color=always
   capture cargo-nocapture env RUST_BACKTRACE=0 cargo test --lib -- --nocapture
   capture cargo-green cargo test --lib -- not_fail later
+  capture nextest cargo nextest run --no-fail-fast
+  capture nextest-first cargo nextest run -j1
+  capture nextest-green cargo nextest run not_fail
   echo 'pub fn price() -> i32 { "two" }' >>src/lib.rs
   capture cargo-build cargo build
   capture cargo-build-short cargo build --message-format=short
@@ -335,7 +338,260 @@ general_tools() {
   capture cc cc -c main.c
 }
 
-[ $# -gt 0 ] || set -- python javascript go rust general
+endings_tools() {
+  export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 NO_COLOR=1
+  ln -s "$modules" node_modules
+  PATH=$modules/.bin:$PATH
+  put test_dies.py <<'.'
+import os
+import unittest
+
+
+class Till(unittest.TestCase):
+    def test_a(self):
+        pass
+
+    def test_b(self):
+        os._exit(0)
+.
+  capture pytest-died python -m pytest test_dies.py
+  capture pytest-died-quiet python -m pytest -q test_dies.py
+  capture unittest-died python -m unittest -v test_dies
+  capture pytest-worker-died python -m pytest -q -p xdist -n 1 test_dies.py
+  put test_two.py <<'.'
+import pytest
+
+
+@pytest.mark.parametrize("text", ["a] - b", "a  b", "c::d"])
+def test_text(text):
+    assert text == "x] - y"
+.
+  capture pytest-first python -m pytest -q -x test_two.py
+  capture pytest-parameters python -m pytest -q test_two.py
+  capture pytest-parameters-wide env CI=1 python -m pytest -vv test_two.py
+  put test_plugin.py <<'.'
+import os
+
+
+def test_inner(pytester):
+    pytester.makepyfile("def test_bad(): assert False")
+    pytester.runpytest_subprocess().assert_outcomes(failed=int(os.environ["WANTED"]))
+.
+  capture pytest-nested-green env WANTED=1 python -m pytest -p pytester -s test_plugin.py
+  capture pytest-nested-green-quiet env WANTED=1 python -m pytest -p pytester -q -rP test_plugin.py
+  capture pytest-nested env WANTED=0 python -m pytest -p pytester --tb=short test_plugin.py
+  capture pytest-nested-quiet env WANTED=0 python -m pytest -p pytester -q --tb=short test_plugin.py
+  printf 'seen = []\ndef test_flaky():\n    seen.append(1)\n    assert len(seen) == 2\n' >test_flaky.py
+  capture pytest-retried python -m pytest -p pytest_rerunfailures --reruns 1 -rR test_flaky.py
+  echo '{}' >package.json
+  echo 'describe("till", () => { it("opens", () => {}); it("dies", () => { process.exit(0); }); });' >dies.test.js
+  capture jest-died jest -i dies
+  capture mocha-died mocha dies.test.js
+  echo 'describe("till", () => { before(() => { throw new Error("no drawer"); }); it("opens", () => {}); });' >hook.js
+  capture mocha-hook mocha hook.js
+  for name in a b; do echo 'test("one", () => { throw 1; }); test("two", () => {});' | put "bail/$name.test.js"; done
+  capture jest-bail jest -i --bail bail/
+  capture vitest-bail vitest run --globals --bail=1 --no-file-parallelism bail/
+  echo 'test("one", () => { Promise.reject(new Error("late")); }); test("two", () => { throw 1; });' >late.test.js
+  capture vitest-unhandled vitest run --globals late
+  printf 'import os\n\n\ndef double(n: int) -> int:\n    return "two"\nprint( missing )\n' >typed.py
+  capture flake8 flake8 typed.py
+  capture pylint pylint typed.py
+  capture black black --check typed.py
+  capture pyright pyright typed.py
+  capture prettier prettier --check hook.js late.test.js
+  printf 'test:\n\t$(MAKE) inner\ninner:\n\tpython -m pytest -q test_two.py\nmissing:\n\tno-such-runner\n' >Makefile
+  capture make make test
+  capture make-missing make missing
+  echo '{"name": "shop", "version": "1.0.0", "scripts": {"test": "jest -i bail/a", "gone": "no-such-runner"}}' >package.json
+  for tool in npm pnpm yarn; do
+    capture "$tool" "$tool" run test
+    capture "$tool-missing" "$tool" run gone
+  done
+  capture env-missing env no-such-runner
+  capture docker-off env DOCKER_HOST="unix://$PWD/off.sock" docker ps
+}
+
+monorepo_tools() {
+  export TURBO_TELEMETRY_DISABLED=1 TURBO_NO_UPDATE_NOTIFIER=1 NX_DAEMON=false NX_NO_CLOUD=true NO_COLOR=1
+  PATH=$modules/.bin:$PATH
+  git init -q .
+  echo '{"name": "all", "packageManager": "npm@11.0.0", "workspaces": ["packages/*"]}' >package.json
+  echo '{"tasks": {"test": {}}}' >turbo.json
+  for name in api web; do
+    echo "{\"name\": \"$name\", \"version\": \"1.0.0\", \"scripts\": {\"test\": \"jest -i\"}}" | put "packages/$name/package.json"
+    echo 'test("adds", () => { expect(4).toBe(3); }); test("fine", () => {});' >"packages/$name/shop.test.js"
+  done
+  npm install --offline >/dev/null
+  capture turbo turbo run test --continue
+  capture turbo-bail turbo run test --concurrency=1
+  echo '{}' >nx.json
+  ln -s "$modules/nx" node_modules/nx
+  capture nx nx run-many -t test
+  capture nx-stream nx run-many -t test --output-style=stream
+  echo '{"name": "all"}' >package.json
+  printf 'packages: ["packages/*"]\nverifyDepsBeforeRun: false\n' >pnpm-workspace.yaml
+  capture pnpm-all pnpm -r --no-bail test
+  capture pnpm-bail pnpm -r test
+}
+
+browser_tools() {
+  export NO_COLOR=1
+  ln -s "$modules" node_modules
+  PATH=$modules/.bin:$PATH
+  echo '{}' >package.json
+  put body <<'.'
+describe("shop", () => {
+  test("adds prices", () => {
+    expect(1 + 3).toBe(3);
+  });
+  test("does not fail", () => {});
+  test.skip("later", () => {});
+});
+test("opens the till", () => {
+  throw new TypeError("no till");
+});
+.
+  { echo 'import { describe, expect, test } from "bun:test";' && cat body; } >shop.test.js
+  capture bun bun test
+  capture bun-green bun test -t 'not fail'
+  echo 'import "./nowhere";' >broken.test.js
+  capture bun-broken bun test
+  rm ./*.test.js
+  { echo 'const { expect, test } = require("@playwright/test"), { describe } = test;' && cat body; } >shop.spec.js
+  capture playwright playwright test --reporter=list
+  capture playwright-dot playwright test --reporter=dot --retries=1
+  capture playwright-line playwright test --reporter=line
+  capture playwright-first playwright test --reporter=list -x
+  capture playwright-green playwright test --reporter=list -g 'not fail|later'
+}
+
+ruby_tools() {
+  put spec/shop_spec.rb <<'.'
+RSpec.describe "Shop" do
+  it("adds prices") { expect(1 + 3).to eq(3) }
+  context "at night" do
+    it("opens the till") { raise "no till" }
+  end
+  it("does not fail") {}
+  xit("later") {}
+end
+.
+  capture rspec rspec
+  capture rspec-documentation rspec -fd --force-color
+  capture rspec-green rspec -e 'not fail' -e later
+  echo 'require "nowhere"' >spec/broken_spec.rb
+  capture rspec-broken rspec
+  put test/shop_test.rb <<'.'
+require "minitest/autorun"
+class ShopTest < Minitest::Test
+  def test_adds_prices = assert_equal(3, 1 + 3)
+  def test_opens_the_till = raise("no till")
+  def test_does_not_fail = assert(true)
+  def test_later = skip
+end
+.
+  capture minitest ruby test/shop_test.rb
+  capture minitest-verbose ruby test/shop_test.rb -v
+  capture minitest-green ruby test/shop_test.rb -n '/not_fail|later/'
+}
+
+php_tools() {
+  put tests/ShopTest.php <<'.'
+<?php
+class ShopTest extends PHPUnit\Framework\TestCase {
+    public function testAddsPrices() { $this->assertSame(3, 1 + 3); }
+    public function testOpensTheTill() { throw new RuntimeException("no till"); }
+    /** @dataProvider names */
+    public function testNames($name) { $this->assertEquals("tea", $name); }
+    public static function names() { return [["tea"], ["milk"]]; }
+    public function testLater() { $this->markTestSkipped(); }
+}
+.
+  capture phpunit phpunit tests
+  capture phpunit-first phpunit --stop-on-defect tests
+  capture phpunit-green phpunit --filter 'testNames#0' tests
+}
+
+java_tools() {
+  put src/test/java/shop/ShopTest.java <<'.'
+package shop;
+import org.junit.*;
+public class ShopTest {
+  @Test public void addsPrices() { Assert.assertEquals(3, 1 + 3); }
+  @Test public void opensTheTill() { throw new IllegalStateException("no till"); }
+  @Test public void doesNotFail() {}
+  @Ignore @Test public void later() {}
+}
+.
+  put pom.xml <<'.'
+<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+<properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+<plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
+<plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin></plugins></build></project>
+.
+  cp -rL /usr/share/maven-repo "$scratch/jars" 2>/dev/null
+  local mvn=(mvn -o -B "-Dmaven.repo.local=$scratch/jars")
+  capture maven "${mvn[@]}" test
+  capture maven-report sed '/<property /d; s/ hostname="[^"]*"//' target/surefire-reports/TEST-shop.ShopTest.xml
+  capture maven-quiet "${mvn[@]}" -q test
+  capture maven-green "${mvn[@]}" test '-Dtest=ShopTest#doesNotFail'
+  put build.gradle <<'.'
+plugins { id "java" }
+dependencies { testImplementation files("/usr/share/java/junit4.jar", "/usr/share/java/hamcrest.jar") }
+if (project.hasProperty("full")) { test.testLogging.exceptionFormat = "full" }
+.
+  capture gradle gradle --offline --no-daemon test
+  capture gradle-full gradle --offline --no-daemon test -Pfull
+}
+
+# The adapter stands in for a test framework; all that is printed comes from dotnet's own console logger.
+dotnet_tools() {
+  export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
+  local version sdk
+  version=$(dotnet --version)
+  sdk=$(dotnet --list-sdks | sed 's/.*\[//; s/]//')/$version
+  echo '<configuration><packageSources><clear/></packageSources></configuration>' >nuget.config
+  put Shop.TestAdapter.csproj <<.
+<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net${version%%.*}.0</TargetFramework>
+<ImplicitUsings>enable</ImplicitUsings><GenerateRuntimeConfigurationFiles>true</GenerateRuntimeConfigurationFiles></PropertyGroup>
+<ItemGroup><Reference Include="$sdk/Microsoft.VisualStudio.TestPlatform.ObjectModel.dll"/></ItemGroup></Project>
+.
+  put ShopTests.cs <<'.'
+using Microsoft.VisualStudio.TestPlatform.ObjectModel;
+using Microsoft.VisualStudio.TestPlatform.ObjectModel.Adapter;
+using Microsoft.VisualStudio.TestPlatform.ObjectModel.Logging;
+namespace Shop;
+public class ShopTests {
+  public static void AddsPrices() { throw new Exception("Values differ\nExpected: 3\nActual:   4"); }
+  public static void OpensTheTill() { throw new Exception("no till"); }
+  public static void DoesNotFail() {}
+}
+[FileExtension(".dll"), DefaultExecutorUri("executor://shop"), ExtensionUri("executor://shop")]
+public class Adapter : ITestDiscoverer, ITestExecutor {
+  public void DiscoverTests(IEnumerable<string> s, IDiscoveryContext c, IMessageLogger l, ITestCaseDiscoverySink k) {}
+  public void RunTests(IEnumerable<TestCase> tests, IRunContext context, IFrameworkHandle handle) {}
+  public void Cancel() {}
+  public void RunTests(IEnumerable<string> sources, IRunContext context, IFrameworkHandle handle) {
+    foreach (var test in new Action[] { ShopTests.AddsPrices, ShopTests.OpensTheTill, ShopTests.DoesNotFail }) {
+      var result = new TestResult(new TestCase("Shop.ShopTests." + test.Method.Name, new Uri("executor://shop"), sources.First()));
+      result.Duration = TimeSpan.FromMilliseconds(3);
+      try { test(); result.Outcome = TestOutcome.Passed; }
+      catch (Exception e) { result.Outcome = TestOutcome.Failed; result.ErrorMessage = e.Message; result.ErrorStackTrace = e.StackTrace; }
+      handle.RecordResult(result);
+    }
+  }
+}
+.
+  dotnet build --disable-build-servers -o out >/dev/null
+  rm out/*.deps.json out/*.runtimeconfig.json
+  capture dotnet dotnet test out/Shop.TestAdapter.dll
+  capture dotnet-normal dotnet test out/Shop.TestAdapter.dll --logger 'console;verbosity=normal'
+}
+
+[ $# -gt 0 ] || set -- python javascript go rust general endings monorepo browser ruby php java dotnet
 for group; do
   mkdir "$scratch/$group" && (cd "$scratch/$group" && "${group}_tools")
 done

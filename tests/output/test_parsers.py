@@ -15,6 +15,7 @@ JEST = [
     ("shop.test.js:6 shop > lists names", '"name": "milk"', '"name": "tea"'),
     ("shop.test.js:13 opens the till", PASS, "TypeError: no till"),
 ]
+NO_TILL = "TypeError: no till"
 COVERAGE = ("total coverage", "at least 90%", "38%")
 FACTS = {
     "pytest pytest-quiet pytest-quietest pytest-verbose pytest-colour pytest-short pytest-native pytest-xdist"
@@ -52,13 +53,13 @@ FACTS = {
     "jest-broken": [("broken.test.js:1", PASS, "Cannot find module './nowhere' from 'broken.test.js'")],
     "vitest-shared": [(f"hooked.test.js:2 till > {title}", PASS, "Error: no drawer") for title in ("opens", "closes")],
     "node-spec node-colour": [
-        ("shop.js:5 adds prices", "3", "4"),
-        ("shop.js:8 lists names", "{ name: 'milk' }", "{ name: 'tea' }"),
+        ("shop.js:5 shop > adds prices", "3", "4"),
+        ("shop.js:8 shop > lists names", "{ name: 'milk' }", "{ name: 'tea' }"),
         ("shop.js:14 opens the till", PASS, "TypeError [Error]: no till"),
     ],
     "node-tap": [
-        ("shop.js:5 adds prices", "3", "4"),
-        ("shop.js:8 lists names", "name: 'milk'", "name: 'tea'"),
+        ("shop.js:5 shop > adds prices", "3", "4"),
+        ("shop.js:8 shop > lists names", "name: 'milk'", "name: 'tea'"),
         ("shop.js:14 opens the till", PASS, "no till"),
     ],
     "mocha": [
@@ -87,6 +88,34 @@ FACTS = {
     ],
     "cargo-nocapture": [("src/lib.rs:13 tests::adds_prices", "3", "4"), ("tests::opens_the_till", PASS, "a failure")],
     "cargo-build cargo-build-short": [("src/lib.rs:25", "`i32`", "`&str` (error[E0308]: mismatched types)")],
+    "bun": [("shop.test.js:4 shop > adds prices", "3", "4"), ("shop.test.js:10 opens the till", PASS, NO_TILL)],
+    "playwright playwright-dot playwright-line": [
+        ("shop.spec.js:4 shop > adds prices", "3", "4"),
+        ("shop.spec.js:10 opens the till", PASS, NO_TILL),
+    ],
+    "nextest": [("src/lib.rs:13 tests::adds_prices", "3", "4"), ("tests::opens_the_till", PASS, 'Error: "no till"')],
+    "rspec rspec-documentation": [
+        ("spec/shop_spec.rb:2 Shop adds prices", "3", "4"),
+        ("spec/shop_spec.rb:4 Shop at night opens the till", PASS, "RuntimeError: no till"),
+    ],
+    "minitest minitest-verbose": [
+        ("test/shop_test.rb:3 ShopTest#test_adds_prices", "3", "4"),
+        ("test/shop_test.rb:4 ShopTest#test_opens_the_till", PASS, "RuntimeError: no till"),
+    ],
+    "phpunit": [
+        ("tests/ShopTest.php:3 ShopTest::testAddsPrices", "3", "4"),
+        ("tests/ShopTest.php:4 ShopTest::testOpensTheTill", PASS, "RuntimeException: no till"),
+        ("tests/ShopTest.php:6 ShopTest::testNames with data set #1", "'tea'", "'milk'"),
+    ],
+    "maven maven-quiet gradle-full": [
+        ("ShopTest.java:4 ShopTest.addsPrices", "3", "4"),
+        ("ShopTest.java:5 ShopTest.opensTheTill", PASS, "java.lang.IllegalStateException: no till"),
+    ],
+    "dotnet dotnet-normal": [
+        ("ShopTests.cs:6 Shop.ShopTests.AddsPrices", "3", "4 (Values differ)"),
+        ("ShopTests.cs:7 Shop.ShopTests.OpensTheTill", PASS, "no till"),
+    ],
+    "turbo nx": [(f"{package}:test: shop.test.js:1 adds", "3", "4") for package in ("api", "web")],
     "git-check": [("my notes.md:2", "no problem", "trailing whitespace.")],
 }
 TITLES = ("adds prices", "lists names", "opens the till")
@@ -134,7 +163,7 @@ def test_failed_tests(name, wanted, captured, log):
 def test_tools_in_one_output_do_not_disturb_each_other(name, wanted, captured, log):
     for other in ("pytest", "unittest", "jest", "vitest", "node-spec", "mocha", "go", "cargo", "ruff"):
         if not name.startswith(other.partition("-")[0]):
-            both = sorted(wanted + facts(read(log(captured(other)), "/project")))
+            both = sorted({*wanted, *facts(read(log(captured(other)), "/project"))})
             assert facts(read(log(captured(name), captured(other)), "/project")) == both
             assert facts(read(log(captured(other), captured(name)), "/project")) == both
 
@@ -161,7 +190,7 @@ def test_what_the_facts_say_is_not_said_again(captured, log):
 
 
 def test_the_first_failure_comes_with_its_source_line(captured, log):
-    assert read(log(captured("pytest"))).lines == ['>       raise RuntimeError("no till")']
+    assert read(log(captured("pytest"))).lines[0] == ">       assert shop.total([1, 2]) == 3"
 
 
 def test_paths_stay_as_printed_without_a_root(captured, log):

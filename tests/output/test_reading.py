@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prove_it.output import counts, read
+from prove_it.output import read
 from prove_it.output.contract import FailedTest, Reading
-from prove_it.output.pages import PAGE_BYTES
 
 BROKEN = "FAIL: src is broken"
 NOISE = "a line of build noise, fifty bytes long or nearly\n"
@@ -22,14 +21,14 @@ def lettered(template, count):
 
 
 def test_no_output(log):
-    assert read(log()) == Reading()
+    assert read(log()) == Reading(doubt="no failure could be named")
 
 
 def test_short_unknown_output_is_shown_whole(log):
     assert read(log("src/app.py\n\n", BROKEN)).lines == ["src/app.py", BROKEN]
 
 
-def test_without_a_telling_line_the_last_twenty_are_shown(log):
+def test_without_an_error_line_the_last_twenty_are_shown(log):
     assert read(log(numbered("step {}", 100))).lines == [f"step {number}" for number in range(81, 101)]
 
 
@@ -59,14 +58,14 @@ def test_a_buried_failure_is_shown(noise, log):
 @pytest.mark.parametrize(
     "line", ["0 errors", "Failures: 0", "ok 3 - fails loudly", "test fail_fast ... ok", "errors.py"]
 )
-def test_lines_that_are_not_telling(line, log):
+def test_lines_that_are_no_error(line, log):
     assert line not in read(log(line, "\n", NOISE * 30)).lines
 
 
 @pytest.mark.parametrize(
     "line", ["10 errors", "0 errors, 2 failed", "sh: 1: pytest: not found", "make: *** [test] 2", "ValueError: no"]
 )
-def test_lines_that_are_telling(line, log):
+def test_lines_that_are_errors(line, log):
     assert read(log(line, "\n", NOISE * 30)).lines[0] == line
 
 
@@ -90,12 +89,34 @@ def test_an_unknown_failure_is_shown_beside_facts(captured, log):
     assert (reading.total, reading.lines) == (3, [BROKEN])
 
 
-@pytest.mark.parametrize("name", ["pytest", "unittest", "jest", "node-spec", "mocha", "go-verbose", "cargo", "eslint"])
-def test_page_breaks_change_nothing(name, captured, log):
-    output = captured(name)
-    whole = read(log(output))
-    for offset in range(1, len(output), len(output) // 8):
-        assert read(log(b"\n".rjust(PAGE_BYTES - offset), output)) == whole
+def test_the_values_below_each_unknown_failure_are_shown(log):
+    failures = "".join(f"Failure in case {n}\n    wanted: {n}41\n    seen:   {n}59\n\n" for n in (6, 7, 8))
+    lines = read(log(numbered("step {} went well", 40), failures, numbered("cleaning up {}", 40))).lines
+    assert [line for line in lines if "step" not in line and "cleaning" not in line] == failures.replace(
+        "\n\n", "\n"
+    ).splitlines()
+
+
+def test_a_private_key_below_an_error_is_not_shown(log):
+    edge = "RSA PRIVATE" + " KEY-----\n"
+    said = read(log("error: bad key\n-----BEGIN ", edge, ("Zq7x" * 16 + "\n") * 9, "-----END ", edge, NOISE * 30)).lines
+    assert said[0] == "error: bad key"
+    assert "Zq7x" not in repr(said)
+
+
+def test_past_the_limit_both_ends_and_a_buried_failure_are_read(captured, log, monkeypatch):
+    monkeypatch.setattr("prove_it.output.log.MAX_BYTES", 3_000_000)
+    reading = read(log(captured("mypy"), NOISE * 40_000, BROKEN, "\n", NOISE * 40_000, captured("pytest")))
+    assert (reading.total, reading.accounted) == (7, False)
+    assert BROKEN in reading.lines
+    assert "only part of it was read" in reading.doubt
+
+
+def test_past_the_limit_of_failures_nothing_is_accounted_for(log, monkeypatch):
+    for module in ("collect", "reading"):
+        monkeypatch.setattr(f"prove_it.output.{module}.MAX_FAILURES", 50)
+    reading = read(log(numbered("app.py:1: unused name_{}", 60)))
+    assert (len(reading.failures), reading.accounted) == (50, False)
 
 
 def pytest_failures(names):
@@ -113,7 +134,7 @@ def pytest_failures(names):
 def test_five_thousand_failures_are_counted_and_hide_no_other_test_or_tool(captured, log):
     names = [*numbered("test_many[{}]", 5000).split(), "test_last"]
     reading = read(log(*pytest_failures(names), captured("mypy")))
-    assert (reading.total, len(reading.facts)) == (5004, 20)
+    assert (reading.total, len(reading.failures), len(reading.facts), reading.accounted) == (5004, 5004, 20, True)
     assert reading.tests == [FailedTest("t.py", "test_many"), FailedTest("t.py", "test_last")]
     assert "typed.py:5" in [fact.field for fact in reading.facts[:10]]
 
@@ -185,4 +206,8 @@ def test_any_output_gives_a_small_plain_reading(output, log):
     assert len(reading.facts) <= min(reading.total, 20)
     assert len(reading.lines) <= 20
     assert all(len(text) <= 610 and not set(text) & set("\0\x1b\r\n") for text in texts)
-    assert counts(path) == reading.counts
+    assert read(path, failed=False).counts == reading.counts
+    assert all(each.name.isprintable() and len(each.name) <= 300 for each in reading.failures)
+    assert len({each.name for each in reading.failures}) == len(reading.failures)
+    assert reading.accounted == (not reading.doubt)
+    assert not reading.accounted or 0 < reading.total == sum(each.count for each in reading.failures)

@@ -1,0 +1,205 @@
+"""The lines of unknown output that most likely say what went wrong, and those around them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from prove_it.base.redact import redact
+from prove_it.base.text import plain
+
+MAX_LINES = 20
+WIDTH = 300
+MAX_SUSPECTS = 6000  # lines that are looked at closely
+TAIL = 30_000  # characters at the end of the output in which its last lines are sought
+_EDGE = 2_000  # longer than a secret, so that dropping this much at a cut leaves no part of one
+_CONTEXT = (1, 2, 3, -1, 4, 5, -2)  # the lines around an error, in the order in which they get room
+
+_HINTS = (
+    *(
+        "fail",
+        "error",
+        "fatal",
+        "panic",
+        "exception",
+        "assert",
+        "expected",
+        "not ",
+        "no such",
+        "no module",
+        "can't",
+        "denied",
+        "refused",
+    ),
+    *(
+        "abort",
+        "segmentation",
+        "killed",
+        "timed out",
+        "mismatch",
+        "err!",
+        "***",
+        "\u2717",
+        "\u2718",
+        "\u274c",
+        "\u2716",
+    ),
+    *("cannot", "unable", "invalid", "missing", "violation", "crash", "terminated", "interrupt", "core dump", "exit"),
+    *("differ", "traceback", "problem", "vulnerab", "out of", "exceed", "offense", "would ", "diff in ", "\u00d7"),
+)
+_WORD = (
+    r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ing|ures?)?|[a-z]{0,40}?(?:errors?|exception)|fatal|panic(?:ked)?|assertion"
+    r"|(?:un)?expected|not (?:ok|found|met)|(?:can|could |does )not|no such|no module named|can't|denied"
+    r"|refused|abort(?:ed|ing)?"
+    r"|segmentation fault|killed|timed out|mismatch|unable to|invalid|missing|violations?|crash(?:ed)?"
+    r"|terminated|interrupted|core dumped|differs?|traceback|problems?|vulnerabilit(?:y|ies)|out of (?:memory|date)"
+    r"|exceed(?:s|ed)|offenses?|would (?:be )?(?:reformat|fix|chang)\w*|diff in"
+    r"|exit(?:ed)?(?: with)?(?: code| status)?:? [1-9]\d*)"
+    r"(?![\w/-]|\.\w)|ERR!|: \*\*\* |[\u2716\u2717\u2718\u274c]|^ *+\u00d7 "
+)
+_LOUD = r"FAIL|ERROR|FATAL|^\W*+(?i:error|fatal|fail|panic|not ok)|(?:Error|Exception|error):|not found"
+_NOTHING_WRONG = (
+    r"(?i)\b(?:0|no|zero|without)(?: \w+)?? (?:errors?|fail\w*+|exceptions?|problems?|violations?"
+    r"|vulnerabilities|offenses)"
+    r"|\b(?:errors?|fail\w*+)[:=]? *+(?:0|none)\b"
+)
+_PASSING = (
+    r"^\s*+(?:[\u2713\u2714\u221a\u25cb\u2193]|(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL)\b|\[ *+(?:OK|PASS|RUN) *+\]"
+    r"|--- (?:PASS|SKIP)|=== [A-Z]+ |# Subtest)| (?:PASSED|SKIPPED|XFAIL)\b"
+    r"|\.\.\. ?(?:ok|OK|ignored|skipped|expected failure)|\bnot ok .* # TODO"
+)
+
+
+class ErrorLines:
+    """The lines of a text that speak of an error, by their numbers."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.split("\n")
+        self._in_key = _key_lines(self._lines) if "PRIVATE KEY" in text else set()
+        lower = text.lower()
+        hints = [hint for hint in _HINTS if hint in lower]
+        suspects = _suspects(lower, hints)
+        self.complete = len(suspects) <= MAX_SUSPECTS
+        if not self.complete:
+            third = MAX_SUSPECTS // 3
+            loud = [number for number in suspects if "FAIL" in self._lines[number]]
+            suspects = sorted({*_ends(suspects, 2 * third), *_ends(loud, third)})
+        near_hint = ((number, _around(self._lines[number], hints)) for number in suspects)
+        self.found = {number: line for number, line in near_hint if _speaks_of_error(line)}
+
+    def excerpt(self, errors: dict[int, str], room: int) -> list[str]:
+        """Some of those errors and, while there is room, the lines around them."""
+        first_of_a_shape = _chosen(errors, room, 1)
+        # Found values stand below an error, so ten errors that look alike must not take all the room.
+        chosen = _chosen(errors, max(len(first_of_a_shape), room // 3), MAX_LINES)
+        lines = {number: errors[number] for number in chosen}
+        for offset in _CONTEXT:
+            for number in chosen:
+                if len(lines) < room and self._continues(number, offset, lines):
+                    lines[number + offset] = self._lines[number + offset]
+        lines |= {number: errors[number] for number in _chosen(errors, room, MAX_LINES) if number not in lines}
+        kept = sorted(list(lines)[:room])
+        return [shown(lines[number]) for number in kept if number not in self._in_key]
+
+    def _continues(self, number: int, offset: int, taken: dict[int, str]) -> bool:
+        """Whether that line belongs to the paragraph of the error, which one empty line below it does not end."""
+        at, step = number + offset, 1 if offset > 0 else -1
+        if not 0 <= at < len(self._lines) or at in taken or not 0 < len(self._lines[at].strip()) < 10 * WIDTH:
+            return False
+        return at - step in taken or (offset == 2 and not self._lines[at - 1].strip())
+
+
+def is_loud(line: str) -> bool:
+    return bool(re.search(_LOUD, line))
+
+
+def _speaks_of_error(line: str) -> bool:
+    return not re.search(_PASSING, line) and bool(re.search(_WORD, re.sub(_NOTHING_WRONG, "", line)))
+
+
+def _key_lines(lines: list[str]) -> set[int]:
+    """A private key's middle lines are not known for what they are once they stand alone."""
+    starts = [number for number, line in enumerate(lines) if "-----BEGIN " in line and "PRIVATE KEY" in line]
+    body = re.compile(r"[A-Za-z0-9+/=]{16,}+\W*+$")
+    return {
+        at for start in starts for at in range(start + 1, min(start + 100, len(lines))) if body.search(lines[at][-100:])
+    }
+
+
+def _shapes(text: str) -> list[bytes]:
+    """Each line with its digits blurred. A zero vanishes, so that "0 errors" still differs from "10 errors"."""
+    return text.encode(errors="replace").translate(bytes.maketrans(b"23456789", b"11111111"), b"0").split(b"\n")
+
+
+def _suspects(lower: str, hints: list[str]) -> list[int]:
+    """The first few lines of each shape that holds a hint, so that a flood of one line cannot crowd out another."""
+    if not hints:
+        return []
+    shapes = _shapes(lower)
+    left, hinted = set(shapes), set()
+    for hint in map(str.encode, hints):
+        hinted |= {shape for shape in left if hint in shape}
+        left -= hinted
+    seen: Counter[bytes] = Counter()
+    suspects = []
+    for number, shape in enumerate(shapes):
+        if shape in hinted:
+            suspects.append(number)
+            seen[shape] = count = seen.get(shape, 0) + 1
+            if count == MAX_LINES:
+                hinted.remove(shape)
+    return suspects
+
+
+def _chosen(errors: dict[int, str], room: int, of_a_shape: int) -> list[int]:
+    """One of each shape before a second of any; loud before quiet; the first and the last before the middle."""
+    loud: dict[str, dict[str, int]] = {}
+    quiet: dict[str, dict[str, int]] = {}
+    for number, line in errors.items():
+        (loud if is_loud(line) else quiet).setdefault(re.sub(r"\d+", "0", line), {}).setdefault(line, number)
+    chosen: list[int] = []
+    for rank in range(of_a_shape):
+        for shapes in (loud, quiet):
+            chosen += _ends(
+                [list(alike.values())[rank] for alike in shapes.values() if rank < len(alike)], room - len(chosen)
+            )
+    return chosen
+
+
+def _ends(items: list[int], room: int) -> list[int]:
+    return items if len(items) <= room else items[: room - room // 2] + items[len(items) - room // 2 :]
+
+
+def _around(line: str, hints: list[str]) -> str:
+    """Of a long line, only what is near the first hint."""
+    if len(line) <= 2 * WIDTH:
+        return line
+    lower = line.lower()
+    at = min((lower.find(hint) for hint in hints if hint in lower), default=-1)
+    return _slice(line, at - WIDTH, at + WIDTH) if at >= 0 else ""
+
+
+def _slice(text: str, start: int, end: int) -> str:
+    """About that slice, redacted with enough around it that no secret is cut in two."""
+    cut_before, cut_after = start > _EDGE, end + _EDGE < len(text)
+    text = redact(plain(text[max(start - _EDGE, 0) : end + _EDGE]))
+    edge = min(_EDGE, len(text) * 4 // 9)
+    return text[edge if cut_before else 0 : len(text) - edge if cut_after else None]
+
+
+def shown(line: str) -> str:
+    """Plain, redacted, and only then cut to its telling part and its end."""
+    line = redact(plain(line)).rstrip()
+    if len(line) <= WIDTH:
+        return line
+    word = re.search(_WORD, line)
+    start = max(word.start() - WIDTH // 4, 0) if word else 0
+    if len(line) - start < WIDTH:
+        return "…" + line[1 - WIDTH :]
+    return ("…" if start else "") + line[start : start + WIDTH * 2 // 3] + "…" + line[2 - WIDTH // 3 :]
+
+
+def last_lines(text: str, room: int) -> list[str]:
+    """Redacted as one text, because a private key spans lines."""
+    lines = _slice(text, len(text) - TAIL + 2 * _EDGE, len(text)).split("\n")
+    return [shown(line) for line in [line for line in lines if line.strip()][-room:]]

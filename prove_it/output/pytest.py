@@ -1,0 +1,143 @@
+"""pytest. Its short summary has each test's id, and its sections say what went wrong."""
+
+from __future__ import annotations
+
+import re
+
+from prove_it.output import python
+from prove_it.output.contract import FailedTest
+from prove_it.output.parser import CRASHED, LOW_COVERAGE, STOPPED, Failure, Parser, blocks, contrast
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterator
+
+_SHORT_SUMMARY = "= short test summary info ="
+_SECTION = (
+    r"\n_++ (?!coverage: |summary _|_ )"
+    r"(?:ERROR (?:at \w+ of |(?P<collecting>collecting ))|\[doctest\] )?(?P<title>\S.*) _++(?=\n)"
+)
+_SECTION_END = r"\n(?:-++ (?:Captured |coverage:|generated )|={3,}+ .* =|!{3}|=* ?\d+ (?:failed|errors?)\b)"
+_LISTED = r"\n(?:FAILED|ERROR|SUBFAIL(?:ED)? ?([(\[].{0,200}?[)\]])?) (?=.{0,300}?(?:::|\.py(?: - |\n)))(.+)"
+_IN_PROGRESS = r"\n(?:\[gw\d+\] .{0,8}(?:FAILED|ERROR) (.+?) ?(?=\n)|(\S{1,300}?::.+?) (?:<- \S+ )?(?:FAILED|ERROR)\b)"
+_FRAME = re.compile(r"\n([^\s>:][^\s:]{0,300}+(?: [^\s:]++){0,5}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)")
+_SYNTAX_FRAME = re.compile(r'\nE ++File "(.+)", line (\d+)()(?=\n)')
+_SAID = re.compile(r"\nE (.*)")
+_MESSAGE = re.compile(r"assert |[\w.]+(?::|$)")
+
+
+def _failures(text: str) -> Iterator[Failure]:
+    body, found, summary = text.rpartition(_SHORT_SUMMARY)
+    if not found:
+        body = text
+    sections: dict[str, list[tuple[bool, str]]] = {}
+    for heading, block in blocks(_SECTION, _failure_parts(body), _SECTION_END):
+        sections.setdefault(heading["title"], []).append((bool(heading["collecting"]), block))
+    listed = re.findall(_LISTED, summary)
+    if not listed:
+        listed = [("", worker or alone) for worker, alone in re.findall(_IN_PROGRESS, body)]
+    one_liners = iter(re.findall(r"\n(/[^\n:]++:\d++): (.*)", body.partition("= FAILURES =")[2].partition("\n_")[0]))
+    errors = set(re.findall(r"\nERROR (.+)", summary))
+    for subtest, line in listed:
+        failure = _listed(line, subtest, sections)
+        if sections.get(failure.title):
+            _describe(failure, *sections[failure.title].pop(0))
+        elif line not in errors and (one_liner := next(one_liners, None)):  # --tb=line keeps the summary's order
+            failure.place, (failure.expected, failure.actual) = one_liner[0], contrast(one_liner[1])
+        yield failure
+    if not listed or (not errors and "= ERRORS =" in body):  # as with -rs, or -rf
+        yield from _unlisted(sections)
+    yield from python.coverage(text)
+
+
+def _failure_parts(body: str) -> str:
+    """Tests that passed, or failed as expected, have sections too."""
+    parts = re.split(r"\n=++ (ERRORS|FAILURES|X?PASSES|XFAILURES) =++", body)
+    return "".join(part + "\n" for name, part in zip(parts[1::2], parts[2::2], strict=True) if name[0] in "EF")
+
+
+def _title(test_id: str) -> str:
+    """As in a section's heading."""
+    names, bracket, parameters = test_id.partition("::")[2].partition("[")
+    return names.replace("::", ".") + bracket + parameters or test_id
+
+
+def _id_length(line: str, titles: Container[str]) -> int:
+    """A message follows " - ", which parameters may hold too, and a narrow terminal cuts it short or drops it."""
+    ends = [*(dash.start() for dash in re.finditer(" - ", line[:5000])), len(line)]
+    if "[" not in line[: ends[0]]:
+        return ends[0]
+    closed = [end for end in ends[:20] if line[end - 1] == "]"] or ends
+    titled = (end for end in closed if _title(line[:end]) in titles)
+    balanced = (end for end in closed if line.count("[", 0, end) == line.count("]", 0, end))
+    return next(titled, None) or next(balanced, closed[0])
+
+
+def _listed(line: str, subtest: str, titles: Container[str]) -> Failure:
+    if "@" in line:  # xdist's --dist=loadgroup adds the group
+        line = re.sub(r"^([^\s\[]+?::[^\s\[@]+(?:\[.*?\])?)@[\w-]+(?= - |$)", r"\1", line)
+    length = _id_length(line, titles)
+    test_id, title = line[:length], _title(line[:length])
+    path, is_test, _ = test_id.partition("::")
+    test = FailedTest(path, _function(title) if is_test else "")
+    if subtest:
+        test_id, title = f"{test_id} {subtest}", f"{title} {subtest}"
+    message = line[length + 3 :]
+    expected, actual = ("", "") if title in titles else contrast(message)
+    return Failure(test_id, path, title, expected, actual or message, test)
+
+
+def _unlisted(sections: dict[str, list[tuple[bool, str]]]) -> Iterator[Failure]:
+    """The id is put together from the heading and the file in which the test failed."""
+    for title, own in sections.items():
+        for collecting, block in own:
+            failure = Failure(title, "", title, "", "", FailedTest(title, ""))
+            _describe(failure, collecting, block)
+            if not collecting:
+                failure.test = FailedTest(failure.place.rpartition(":")[0], _function(title))
+                names, bracket, parameters = title.partition("[")
+                failure.name = f"{failure.test.path}::{names.replace('.', '::')}{bracket}{parameters}"
+            yield failure
+
+
+def _function(title: str) -> str:
+    return title.partition("[")[0].partition(" ")[0].rpartition(".")[2]
+
+
+def _describe(failure: Failure, collecting: bool, block: str) -> None:
+    for chained in ("\nDuring handling of the above", "\nThe above exception was"):
+        block = block.rpartition(chained)[2]
+    said = [line.strip() for line in _SAID.findall(block)] or python.exception(block)
+    message = next(filter(_MESSAGE.match, said), said[0]) or failure.actual or block.strip().partition("\n")[0]
+    frames = _SYNTAX_FRAME.findall(block) or _FRAME.findall(block) or python.FRAME.findall(block)
+    place, failure.expected, failure.actual = python.raised(
+        frames, "" if collecting else _function(failure.title), message
+    )
+    failure.place = place or failure.place
+    if "\nGot:\n" in block and (doctest := re.search(r"\nExpected:\n((?: .*+\n)++)Got:\n((?: .*+\n)++)", block)):
+        failure.expected, failure.actual = doctest[1], doctest[2]
+    elif "..." in failure.expected and (difference := _difference(said)):
+        failure.actual += f" ({difference})"
+    _, arrow, source = block.partition("\n> ")
+    failure.detail = [line for line in said[:10] if line and line != message]
+    if arrow:
+        failure.detail.insert(0, "> " + source.partition("\n")[0])
+
+
+def _difference(said: list[str]) -> str:
+    """pytest shortens long values, often to the same text, and then says where they differ."""
+    return "; ".join([line for line in said[1:] if re.match(r"At index |\{.* != \{|[-+] (?! )", line)][:4])
+
+
+PARSER = Parser(
+    _failures,
+    {
+        r"\n!{3,} ": STOPPED,
+        r"\nINTERNALERROR>|\] node down: |\nworker '\w+' crashed|\nFatal Python error": CRASHED,
+        r"\n(?:ERROR: Coverage failure|FAIL Required test coverage)": LOW_COVERAGE,
+        r"\nrun-last-failure: rerun previous|\nstepwise: skipping": STOPPED,
+        r"\n=++ short test summary info =(?s:.*?)\n(?:=++ )?(?:FAILURES|ERRORS) =(?s:.*)= short test summary info =": (
+            "printed the failures of two runs as one"
+        ),
+    },
+)

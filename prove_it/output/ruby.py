@@ -1,0 +1,42 @@
+"""RSpec and minitest."""
+
+from __future__ import annotations
+
+import re
+
+from prove_it.output.contract import FailedTest
+from prove_it.output.parser import SETUP_FAILED, Failure, Parser, blocks, contrast, filled_lines, path_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+def _rspec(text: str) -> Iterator[Failure]:
+    """The list at the end has each example's own file, in the order of the numbered errors."""
+    listed = iter(re.findall(r"\nrspec '?(?:\./)?(.+?)(:\d+|\[[\d:]+\]'?) # ", text.partition("\nFailed examples:")[2]))
+    for found, block in blocks(r"\n\n  \d+\) (.+)", text.rpartition("\nFailures:")[2] if "\nFailures:" in text else ""):
+        path, _ = next(listed, ("", ""))
+        frames = re.findall(r"\n ++# \./(.+?:\d+)", block)
+        place = next((frame for frame in frames if path_of(frame) == path), frames[0] if frames else path)
+        said = re.split(r"\n ++# |\n ++\(compared using|\n\S", block)[0]
+        source, _, below = said.strip().partition("\n")
+        values = contrast(" ".join(filled_lines(below)[:4]) or source)
+        yield Failure(f"{path} > {found[1]}", place, found[1], *values, FailedTest(path, found[1]))
+    for found, block in blocks(r"\nAn error occurred while loading (?:\./)?(\S+)\.", text, r"\n# "):
+        message = " ".join(filled_lines(block.rpartition("\n\n")[2]))
+        yield Failure(found[1], found[1], "", *contrast(message), FailedTest(found[1], ""))
+
+
+def _minitest(text: str) -> Iterator[Failure]:
+    heading = r"\n(?: *+\d+\) )?(?:Failure|Error):\n(?P<title>.+?#(?P<name>test.*?))(?: \[(?P<place>.+:\d+)\])?:(?=\n)"
+    for found, block in blocks(heading, text, r"\n\n"):
+        frames = re.findall(r"\n {4}(\S+?:\d+):in ", block)
+        place = found["place"] or next((frame for frame in frames if "test" in frame), frames[0] if frames else "")
+        message = " ".join(filled_lines(re.split(r"\n {4}\S+?:\d+:in ", block)[0])[:6])
+        name = re.sub(r"#test_\d{4}_", "#test_", found["title"])  # a spec is numbered by its place in the file
+        yield Failure(name, place, found["title"], *contrast(message), FailedTest(path_of(place), found["name"]))
+
+
+RSPEC = Parser(_rspec, {r" occurred outside of examples": SETUP_FAILED})
+MINITEST = Parser(_minitest, {r"\nInterrupted\. Exiting": "was interrupted"})

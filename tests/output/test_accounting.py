@@ -1,0 +1,165 @@
+"""`accounted` lets known failures pass, so each way to hide a new one must make it false."""
+
+import subprocess
+
+import pytest
+
+from prove_it.output import read, stops_early
+
+DOUBTS = {
+    "pytest-first pytest-collection jest-bail vitest-bail nextest-first phpunit-first playwright-first": "stopped",
+    "pytest-worker-died go-panic traceback bun-broken": "crashed",
+    "pytest-cov coverage": "coverage",
+    "jest-broken node-broken unittest-import": "could not load",
+    "mocha-hook vitest-broken rspec-broken": "did not run",
+    "vitest-unhandled": "outside any test",
+    "go-build cargo-build cc eslint": "buil",
+    "pytest-died": "never finished",
+    "cargo-nocapture": "--no-fail-fast",
+    "turbo-bail": "--continue",
+    "pnpm-bail": "FIRST_FAIL",
+}
+EVERY_DOUBT = [(name, why) for names, why in DOUBTS.items() for name in names.split()]
+RUNNERS = [
+    "pytest",
+    "pytest-quiet",
+    "unittest",
+    "jest",
+    "vitest",
+    "mocha",
+    "node-spec",
+    "go",
+    "cargo",
+    "rspec",
+    "phpunit",
+    "maven",
+    "dotnet",
+    "ruff",
+]
+
+
+@pytest.mark.parametrize(("name", "why"), EVERY_DOUBT)
+def test_a_run_that_may_hide_failures(name, why, captured, log):
+    assert why in read(log(captured(name)), "/project").doubt
+    assert not read(log(captured("mypy"), captured(name), "\n", captured("pytest")), "/project").accounted
+
+
+@pytest.mark.parametrize("name", RUNNERS)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "FAIL: the schema is stale",
+        "Segmentation fault (core dumped)",
+        "make: *** [Makefile:2: test] Error 137",
+        "sh: 1: shellcheck: not found",
+        "Files a.txt and b.txt differ",
+    ],
+)
+def test_another_failure_in_the_same_output(name, line, captured, log):
+    assert not read(log(line, "\n", captured(name)), "/project").accounted
+    assert line in read(log(captured(name), line, "\n"), "/project").doubt
+
+
+@pytest.mark.parametrize("name", RUNNERS)
+def test_harmless_lines_and_green_runs_change_nothing(name, captured, log):
+    before, after = (
+        "Running the checks\n+ ./check --error-on-warning\n",
+        "0 errors\nmake: *** [Makefile:2: all] Error 1\n",
+    )
+    assert read(log(before, captured("pytest-green"), captured(name), after), "/project").doubt == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("pytest", b"FAILED tests/test_shop.py::test_names"),
+        ("unittest", b"FAIL: test_total"),
+        ("jest", "  \u25cf opens".encode()),
+        ("vitest", b" FAIL  shop.test.js > opens"),
+        ("cargo", b"    tests::adds_prices"),
+        ("mypy", b"typed.py:8"),
+        ("ruff-concise", b"typed.py:9"),
+    ],
+)
+def test_a_list_that_is_shorter_than_its_total(name, start, captured, log):
+    kept = [line for line in captured(name).splitlines(keepends=True) if not line.startswith(start)]
+    assert not read(log(*kept), "/project").accounted
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "accounted"),
+    [
+        ("> ruff check && pytest\n", "", True),
+        ("> pytest && mypy .\n", "", False),
+        ("cd api && pytest\n", "", True),
+        ("> npm run unit && npm run lint\n", "", False),
+        ("> npm run lint && npm run unit\n> shop@1.0.0 unit\n", "", True),
+        ("> mocha --bail\n", "", False),
+        ("", "make: *** [Makefile:2: test] Error 1\nmake: *** [Makefile:4: docs] Error 1\n", False),
+        ("", "make[2]: *** [M:1: a] Error 1\nmake[1]: *** [M:2: b] Error 2\nmake: *** [M:3: c] Error 2\n", True),
+        ("", "no tests ran in 0.01s\n", False),
+    ],
+)
+def test_steps_around_the_runner(before, after, accounted, captured, log):
+    assert read(log(before, captured("pytest"), after)).accounted is accounted
+
+
+def test_eslint_errors_beside_warnings(captured, log):
+    kept = [
+        line for line in captured("eslint").splitlines(keepends=True) if b"syntax" not in line and b"Pars" not in line
+    ]
+    assert read(log(b"".join(kept).replace(b"(3 errors", b"(2 errors"))).doubt == ""
+
+
+@pytest.mark.parametrize(
+    ("files", "accounted"),
+    [({}, True), ({"tests/more.rs": ""}, False), ({"src/a.rs": "/// ```"}, False), ({"src/main.rs": "#[test]"}, False)],
+)
+def test_cargo_without_no_fail_fast_needs_its_last_target_to_have_run(files, accounted, captured, log, tmp_path):
+    for name, text in {"Cargo.toml": "", "src/lib.rs": "", **files}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert read(log(captured("cargo-nocapture")), str(tmp_path)).accounted is accounted
+
+
+def test_commands_that_stop_early():
+    assert all(
+        map(stops_early, ["go test -failfast ./...", "npx mocha -b", "python -m unittest -f", "rspec --fail-fast"])
+    )
+    assert not any(map(stops_early, ["cargo test --no-fail-fast", "jest --bail=0", "pnpm -r --no-bail test"]))
+
+
+@pytest.mark.parametrize("tool", ["make", "npm", "pnpm", "yarn", "env"])
+def test_a_missing_program_is_an_obstacle(tool, captured, log):
+    assert read(log(captured(f"{tool}-missing"))).obstacle == "no-such-runner is not installed"
+    assert read(log(captured("mypy"), captured(f"{tool}-missing"))).obstacle == ""
+    assert read(log(captured(f"{tool}-missing"), "FAIL: src is broken\n")).obstacle == ""
+
+
+def test_a_daemon_that_is_off_is_an_obstacle(captured, log):
+    assert read(log(captured("docker-off"))).obstacle == "the Docker daemon cannot be reached"
+
+
+@pytest.mark.parametrize(
+    ("line", "missing"),
+    [
+        ("/usr/bin/python: No module named pytest", "the Python module pytest"),
+        ("/usr/bin/python: No module named sphinx", "the Python module sphinx"),
+        ("./verify.sh: line 3: .venv/bin/ruff: No such file or directory", ".venv/bin/ruff"),
+        ("api:test: sh: 1: jest: not found", "jest"),
+        ('error Command "jest" not found.', "jest"),
+        ('error Command "test" not found.', ""),
+        ("/usr/bin/python: No module named shop", ""),
+        ("/usr/bin/python: No module named sphinx.gone", ""),
+        ("ModuleNotFoundError: No module named 'requests'", ""),
+        ("sh: 1: ./scripts/check: not found", ""),
+        ("sh: 1: deploy: not found", ""),
+        ("make: *** No rule to make target 'test'.  Stop.", ""),
+    ],
+)
+def test_what_the_project_once_held_is_no_obstacle(line, missing, log, tmp_path):
+    commit = (
+        "mkdir shop bin && touch shop/a.py bin/deploy && git init -q && git add . && git commit -qm a && rm -r shop bin"
+    )
+    subprocess.run(["sh", "-c", commit], cwd=tmp_path, check=True)
+    assert read(log(line), str(tmp_path)).obstacle == (missing and f"{missing} is not installed")
