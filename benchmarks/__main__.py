@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks import audit, commands, hook, ledger, quests, verdict
+from benchmarks import audit, commands, hook, ledger, output, quests, verdict
 
-PARTS = ("hook", "commands", "verdict", "audit", "ledger", "quests")
+PARTS = ("hook", "commands", "verdict", "audit", "ledger", "quests", "output")
 
 
 @click.command()
@@ -26,6 +26,7 @@ def main(parts: tuple[str, ...], peer: tuple[str, ...], project: Path, script: P
         "audit": lambda: audit.main([str(project)]),
         "ledger": ledger.main,
         "quests": quests.main,
+        "output": output.main,
     }
     for part in parts or PARTS:
         runs[part]()

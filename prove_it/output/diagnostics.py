@@ -8,7 +8,7 @@ from bisect import bisect
 from prove_it.base.record import Record
 from prove_it.output import python, rust
 from prove_it.output.log import holds
-from prove_it.output.parser import Failure, contrast, first, nearest_above, without_keys
+from prove_it.output.parser import Failure, contrast, first, nearest_above, without_long_secrets
 
 WARNING = "warning"  # the kind that counts only when nothing else explains the red
 CRASH = "crash"
@@ -143,7 +143,7 @@ def _failure(kind: str, path: str, said: dict[str, str], whole: str) -> Failure:
     if kind == FORMAT:
         return Failure(_name(path, "not formatted"), path, "", "it formatted", "a file that would be reformatted")
     if not path and kind == CRASH:
-        place, expected, actual = python.raised(python.FRAME.findall(without_keys(whole)), "", said["message"])
+        place, expected, actual = python.raised(python.FRAME.findall(without_long_secrets(whole)), "", said["message"])
         return Failure(_name(place.rpartition(":")[0], said["message"]), place, "", expected, actual)
     message = _NOISE.sub("", said["message"].replace("\n", " "))
     if kind in ("eslint", WARNING):

@@ -99,7 +99,12 @@ class ErrorLines:
                     lines[number + offset] = self._lines[number + offset]
         lines |= {number: errors[number] for number in _chosen(errors, room, MAX_LINES) if number not in lines}
         kept = sorted(list(lines)[:room])
-        return [shown(lines[number]) for number in kept if number not in self._in_key]
+        return [self._shown(number, lines[number]) for number in kept if number not in self._in_key]
+
+    def _shown(self, number: int, line: str) -> str:
+        """Redacted with the line above it, which may hold the name of a secret."""
+        above = self._lines[max(number - 1, 0)][-WIDTH:]
+        return shown(redact(f"{above}\n{line}").rpartition("\n")[2])
 
     def _continues(self, number: int, offset: int, taken: dict[int, str]) -> bool:
         """Whether that line belongs to the paragraph of the error, which one empty line below it does not end."""

@@ -18,7 +18,7 @@ from prove_it.output.parser import (
     first,
     nearest_above,
     path_of,
-    without_keys,
+    without_long_secrets,
 )
 
 TYPE_CHECKING = False
@@ -114,7 +114,7 @@ def _bun(text: str) -> Iterator[Failure]:
     file_above, done = nearest_above(r"\n(?:::group::)?(\S.*\.[cm]?[jt]sx?):(?=\n)", text), 0
     for found in re.finditer(r"\n(?:(\(fail\)|\u2717)|\(pass\)|\u2713) (.*?)(?: \[[\d.]++m?s\])?(?=\n)", text):
         if found[1]:
-            above = without_keys(text[done : found.start()])
+            above = without_long_secrets(text[done : found.start()])
             block = re.split(r"\n *+\^\n", above)[-1].removeprefix("error: ")
             yield failure(file_above(found.start()), found[2].split(" > "), block)
         done = found.end()

@@ -6,7 +6,7 @@ import os
 import re
 from hashlib import sha256
 
-from prove_it.base.redact import redact
+from prove_it.base.redact import known_secrets, redact
 from prove_it.base.text import clip, plain
 from prove_it.output.contract import FailedTest, NamedFailure
 from prove_it.output.excerpt import WIDTH
@@ -62,10 +62,12 @@ def counted(failures: list[NamedFailure]) -> list[NamedFailure]:
 def _safe_texts(texts: list[str]) -> dict[str, str]:
     """Each as one plain, redacted line. Inner spaces stay, since they may be the very difference."""
     safe: list[str] = []
+    secrets = known_secrets()
     for start in range(0, len(texts), _BATCH):
         batch = [plain(text).replace("\n", " ").strip() for text in texts[start : start + _BATCH]]
-        redacted = redact("\n".join(batch)).split("\n")
-        safe += redacted if len(redacted) == len(batch) else map(redact, batch)  # a private key ran on past its line
+        together = set(redact("\n".join(batch), secrets).split("\n"))
+        # Done again alone, so that a name does not depend on its neighbours.
+        safe += [text if text in together else redact(text, secrets) for text in batch]
     return dict(zip(texts, safe, strict=True))
 
 

@@ -79,13 +79,13 @@ def blocks(heading: str, text: str, end: str = "") -> Iterator[tuple[re.Match[st
         limit = following.start() if following else len(text)
         if end and (found := ending.search(text, current.end(), limit)):
             limit = found.start()
-        yield current, without_keys(text[current.end() : limit])
+        yield current, without_long_secrets(text[current.end() : limit])
         current = following
 
 
-def without_keys(block: str) -> str:
-    """Other secrets are hidden later, line by line. A private key spans lines, of which a parser takes only some."""
-    return redact(block) if "PRIVATE KEY" in block else block
+def without_long_secrets(block: str) -> str:
+    """Other secrets are hidden later, line by line. These span lines, of which a parser takes only some."""
+    return redact(block) if "PRIVATE KEY" in block or "  value: " in block else block
 
 
 def nearest_above(pattern: str, text: str) -> Callable[[int], str]:

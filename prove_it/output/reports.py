@@ -12,7 +12,7 @@ from xml.parsers import expat
 from prove_it.base.record import Record
 from prove_it.output.contract import Counts, FailedTest
 from prove_it.output.diagnostics import steady
-from prove_it.output.parser import Failure, contrast, filled_lines, path_of, without_keys
+from prove_it.output.parser import Failure, contrast, filled_lines, path_of, without_long_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ def _said(suite: ElementTree.Element) -> int:
 
 
 def _failed_case(name: str, case: ElementTree.Element, error: ElementTree.Element, reported: Reported) -> Failure:
-    said, body = without_keys(error.get("message") or ""), without_keys(error.text or "")
+    said, body = without_long_secrets(error.get("message") or ""), without_long_secrets(error.text or "")
     reported.texts += [said, body]
     title = case.get("name") or ""
     function = re.split(r"[\[(]", title)[0].strip() or title

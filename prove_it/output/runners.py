@@ -165,7 +165,8 @@ RUNNERS = (
         rf"\n\u2139 {_NODE_SAID}",
         _node,
         sign=r"\n(?:\u25b6 |[\u2714\u2716\u26a0\ufe63] .*\(\d++\.\d++ms\))",
-        tail=r"(?:\n\u2139.*+)*+(?:\n\n\u2716 failing tests:(?:\n\n(?:test at .*+\n)?[\u2716\u26a0].*+(?:\n\n?  .*+)*+)*+)?",
+        tail=r"(?:\n\u2139.*+)*+(?:\n\n\u2716 failing tests:(?:\n\n(?:test at .*+\n)?[\u2716\u26a0].*+(?:\n"
+        r"\n?  .*+)*+)*+)?",
     ),
     Runner(
         "mocha",

@@ -21,7 +21,7 @@ _PREFIX = (
 )
 _TASK_HEADING = r"\n(?:(?:\S{1,12} )?> nx run (\S+).*|(?= NX  ))"
 _LINTER = (
-    r"\n *+(?:--> )?[^\s:]+\.\w+(?::\d+[: ]|\(\d+,\d+\): )|\n ++\d+:\d+  +(?:error|warning)  "
+    r"\n *+(?:--> )?[^\s:]+\.\w+(?::\d+[: ]|\(\d+,\d+\): )|\n ++\d+:\d+ +(?:error  |warning  |[A-Z]+\d+ )"
     r"|\n[Ww]ould reformat|\n\[warn\] Code style"
 )
 

@@ -68,7 +68,7 @@ NAMES = {
     "pnpm-all": [f"packages/{package} test: shop.test.js > adds" for package in ("api", "web")],
 }
 BY_CAPTURE = {name: wanted for names, wanted in NAMES.items() for name in names.split()}
-SINGLE = [name for name in BY_CAPTURE if not name.startswith(("turbo", "nx", "pnpm"))]
+SINGLE = [name for name in BY_CAPTURE if not name.startswith(("turbo", "nx", "pnpm", "go-json"))]
 
 
 def names(reading):
