@@ -10,6 +10,7 @@ from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
 
 PATIENCE = 120  # seconds of silence
+OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}  # or a partial clone would fetch what it lacks
 # Inherited from a git hook or an editor, these would send git elsewhere, or change what a pathspec matches.
 _REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 _REDIRECTS |= {"GIT_CONFIG", *(f"GIT_{mode}_PATHSPECS" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))}
@@ -22,7 +23,6 @@ _SETTINGS = (
     "core.checkStat=default",
     "core.ignoreStat=false",
     "core.safecrlf=false",
-    "core.bigFileThreshold=512m",  # the default; a larger file would be kept in a pack, which pruning cannot read
     "submodule.recurse=false",  # `grep --untracked` refuses it
     "index.sparse=false",
     "log.showSignature=false",
@@ -57,40 +57,30 @@ def empty_tree(tree: WorkTree) -> str:
     return git(tree, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def config_variables(settings: dict[str, str]) -> dict[str, str]:
-    """Settings as environment variables, after any that are there already."""
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+def config_variables(settings: dict[str, str], earlier: dict[str, str] | None = None) -> dict[str, str]:
+    """Settings as environment variables, numbered after those in the environment and in `earlier`."""
+    first = int((earlier or {}).get("GIT_CONFIG_COUNT") or os.environ.get("GIT_CONFIG_COUNT") or 0)
     variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings.items(), first):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return variables
 
 
-def disable_own_programs(tree: WorkTree) -> None:
-    """A sandboxed agent can write a nested repository's config, whose filters and hooks git would run unsandboxed."""
-    fields = git_list(tree, "config", "-z", "--list", "--name-only", "--show-scope")
-    own = [key for scope, key in zip(fields[::2], fields[1::2], strict=True) if scope in ("local", "worktree")]
-    programs = [key for key in own if key.startswith("filter.") or (key.startswith("hook.") and key.endswith(".event"))]
-    tree.git_variables = config_variables(dict.fromkeys(programs, ""))
-
-
-def quoted(path: str) -> str:
-    """Git's C-style quoting, for the few places that take no NUL-separated paths."""
-    return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
-
-
 def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> tuple[bytes, bytes]:
     """Git's stdout and stderr. Raises GitError unless it exits 0."""
+    pid, feed, *outputs = spawn(tree, arguments, OFFLINE | variables)
+    out, err = _exchange(pid, feed, os.fsencode(stdin), *outputs)
+    if os.waitpid(pid, 0)[1]:
+        raise GitError(f"git failed in {tree.root}: {_reason(err) or 'it gave no reason'}")
+    return out, err
+
+
+def spawn(tree: WorkTree, arguments: tuple[str, ...], variables: dict[str, str], errors: bool = True) -> list[int]:
+    """Start git. Returns its process id, then our ends of its stdin, its stdout and, with `errors`, its stderr."""
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    environment = clean_environment()
-    environment.update(
-        tree.git_variables | variables,
-        GIT_WORK_TREE=tree.root,
-        GIT_ALLOW_PROTOCOL="",
-        GIT_NO_LAZY_FETCH="1",
-        LC_ALL="C",
-    )
-    (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
+    environment = clean_environment() | tree.git_variables | variables | {"GIT_WORK_TREE": tree.root, "LC_ALL": "C"}
+    (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+    *our_err, their_err = os.pipe() if errors else [os.open(os.devnull, os.O_WRONLY)]
     theirs = (their_in, their_out, their_err)
     try:
         actions = [(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate(theirs)]
@@ -100,10 +90,7 @@ def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> 
     finally:
         for fd in theirs:
             os.close(fd)
-    out, err = _exchange(pid, our_in, os.fsencode(stdin), our_out, our_err)
-    if os.waitpid(pid, 0)[1]:
-        raise GitError(f"git failed in {tree.root}: {_reason(err) or 'it gave no reason'}")
-    return out, err
+    return [pid, our_in, our_out, *our_err]
 
 
 def _reason(stderr: bytes) -> str:
@@ -114,25 +101,36 @@ def _reason(stderr: bytes) -> str:
 
 
 def _exchange(pid: int, feed: int, data: bytes, *outputs: int) -> list[bytes]:
+    """Write `data` and read the outputs to their end. Unlike select, poll takes descriptors above 1,023."""
     received = {fd: bytearray() for fd in outputs}
-    reading, writing, pending = list(outputs), [feed], memoryview(data)
+    pending, still_open = memoryview(data), {feed, *outputs}
+    poll = select.poll()
+    for fd in still_open:
+        poll.register(fd, select.POLLOUT if fd == feed else select.POLLIN)
     os.set_blocking(feed, False)
-    while reading or writing:
-        readable, writable, _ = select.select(reading, writing, [], PATIENCE)
-        if not readable and not writable:
+    while still_open:
+        ready = poll.poll(PATIENCE * 1000)
+        if not ready:
             os.kill(pid, 9)
             raise Refusal(f"git gave no answer for {PATIENCE} s; see whether `git status` hangs there")
-        for fd in readable:
-            chunk = os.read(fd, 1 << 16)
-            received[fd] += chunk
-            if not chunk:
-                reading.remove(fd)
+        for fd, _ in ready:
+            if fd == feed:
+                pending = _write_some(feed, pending)
+                done = not pending
+            else:
+                chunk = os.read(fd, 1 << 16)
+                received[fd] += chunk
+                done = not chunk
+            if done:
+                poll.unregister(fd)
+                still_open.remove(fd)
                 os.close(fd)
-        if writable:
-            try:
-                pending = pending[os.write(feed, pending) :]
-            except BrokenPipeError:
-                pending = pending[:0]  # git has died; its exit code will say why
-            if not pending:
-                os.close(writing.pop())
     return [bytes(received[fd]) for fd in outputs]
+
+
+def _write_some(fd: int, data: memoryview) -> memoryview:
+    """Returns what is left to write."""
+    try:
+        return data[os.write(fd, data) :]
+    except BrokenPipeError:  # git has died; its exit code will say why
+        return data[:0]

@@ -1,73 +1,139 @@
-"""Two snapshots as the weakening rules see them."""
+"""Two snapshots as the rules see them: the `Diff` of rules/contract.py."""
 
 from __future__ import annotations
 
-from prove_it.base.worktree import WorkTree
-from prove_it.git.command import GitError, call, git_list, quoted
-from prove_it.git.snapshot import Snapshot, changes
+import os
 
-TEXT_LIMIT = 2_000_000
-BATCH = 200
+from prove_it.base.files import read_or_empty
+from prove_it.base.worktree import SCRIPT, WorkTree
+from prove_it.git import nested
+from prove_it.git.command import GitError, git_list
+from prove_it.git.objects import TEXT_LIMIT as TEXT_LIMIT
+from prove_it.git.objects import BlobReader, TooLarge
+from prove_it.git.objects import read_blobs as read_blobs
+from prove_it.git.snapshot import changes
+from prove_it.state.snapshots import Snapshot, recall_text
+
+OLD, NEW = 0, 1
 
 
 class SnapshotDiff:
-    """`after` must be the tree as it is on disk."""
+    """`after` must be the tree as it is on disk. With `only`, the other paths that differ go into `earlier`.
 
-    def __init__(self, tree: WorkTree, before: Snapshot, after: Snapshot) -> None:
+    Files inside a submodule or a nested repository are listed and read by their paths from the outer root. In `only`,
+    its folder stands for all of them.
+    """
+
+    def __init__(self, tree: WorkTree, before: Snapshot, after: Snapshot, only: set[str] | None = None) -> None:
         self.tree, self.before, self.after = tree, before, after
         self.changes = changes(tree, before, after)
-        self.paths = sorted(self.changes)
-        self.earlier: list[str] = []
-        self._texts: dict[str, str | None] = {"": None}
+        self._blobs = BlobReader(tree)
+        self._texts: dict[tuple[int, str], str | None] = {}
+        self._too_large: set[str] = set()
+        self._repositories = {path: [new, new] for path, (_, new) in after.files.items() if new.startswith("repo ")}
+        self._repositories |= {
+            path: sides for path, sides in self.changes.items() if sides[NEW].startswith(nested.KINDS)
+        }
+        self._inner: dict[str, SnapshotDiff | None] = {}
+        changed = set(self.changes)
+        if before.script and after.script and before.script != after.script:
+            changed.add(SCRIPT)  # git sees no change where it is ignored, or a link
+        judged = changed.copy() if only is None else changed & only
+        for folder in changed.intersection(self._repositories):
+            if inner := self._diff_inside(folder):
+                inside = {f"{folder}/{path}" for path in inner.paths}
+                judged |= inside if folder in judged else inside.intersection(only or ())
+                changed.update(inside, (f"{folder}/{path}" for path in inner.earlier))
+                changed.remove(folder)
+        self.paths: list[str] = sorted(changed & judged)
+        self.earlier: list[str] = sorted(changed - judged)
 
     def old(self, path: str) -> str | None:
-        return self._text(self.before, path)
+        return self._text(OLD, path)
 
     def new(self, path: str) -> str | None:
-        return self._text(self.after, path)
+        return self._text(NEW, path)
 
     def too_large(self, path: str) -> bool:
-        sides = zip(self.changes.get(path, ["", ""]), (self.old(path), self.new(path)), strict=True)
-        return any(entry.startswith(("100", "stat")) and text is None for entry, text in sides)
+        if found := self._find_inside(path):
+            return found[0].too_large(found[1])
+        return None in (self.old(path), self.new(path)) and path in self._too_large
+
+    def files(self) -> list[str]:
+        committed = git_list(self.tree, "ls-tree", "-r", "-z", "--name-only", self.after.base)
+        found = set(committed).difference(self.after.files)
+        found.update(path for path, (_, entry) in self.after.files.items() if entry)
+        for folder in self._repositories:
+            if inner := self._diff_inside(folder):
+                found.discard(folder)
+                found.update(f"{folder}/{path}" for path in inner.files())
+        return sorted(found)
 
     def mentions(self, word: str) -> list[str]:
         try:
-            return git_list(self.tree, "grep", "-z", "-l", "-I", "-F", "-w", "--untracked", "--no-color", "-e", word)
+            found = git_list(self.tree, "grep", "-z", "-l", "-I", "-F", "-w", "--untracked", "--no-color", "-e", word)
         except GitError:  # exit code 1: no match
-            return []
+            found = []
+        for folder in self._repositories:
+            if inner := self._diff_inside(folder):
+                found += [f"{folder}/{path}" for path in inner.mentions(word)]
+        return found
 
-    def _text(self, side: Snapshot, path: str) -> str | None:
-        name = _object_name(side, path)
-        if name not in self._texts:
-            # Rules walk the paths in order and read both sides, so one call fetches what they will ask for next.
-            suffix = path.rpartition(".")[2]
-            ahead = [other for other in self.paths if other >= path and other.endswith(suffix)][:BATCH]
-            names = {name, *(_object_name(each, other) for other in ahead for each in (self.before, self.after))}
-            for fetched, blob in read_blobs(self.tree, sorted(names - self._texts.keys())).items():
-                self._texts[fetched] = None if blob is None else blob.decode(errors="replace")
-        return self._texts[name]
+    def _diff_inside(self, folder: str) -> SnapshotDiff | None:
+        if folder not in self._inner:
+            inner = nested.versions(self.tree, folder, *self._repositories[folder])
+            self._inner[folder] = None
+            if inner:
+                self._inner[folder] = SnapshotDiff(inner.tree, inner.before, inner.after, nested.changed_here(inner))
+        return self._inner[folder]
 
+    def _find_inside(self, path: str) -> tuple[SnapshotDiff, str] | None:
+        """The diff of the nested repository that holds this path, and the path from its root."""
+        folder = path
+        while folder := folder.rpartition("/")[0]:
+            if folder in self._repositories and (inner := self._diff_inside(folder)):
+                return inner, path.removeprefix(f"{folder}/")
+        return None
 
-def _object_name(side: Snapshot, path: str) -> str:
-    if path not in side.files:
-        # Git dies of a path that leaves the tree.
-        return "" if "\n" in path or ".." in path.split("/") else f"{side.base}:{path}"
-    mode, _, object_id = side.files[path][1].partition(" ")
-    return object_id if mode.startswith("100") else ""
+    def _text(self, side: int, path: str) -> str | None:
+        if found := self._find_inside(path):
+            return found[0]._text(side, found[1])
+        if (side, path) not in self._texts:
+            try:
+                data = self._bytes(side, path)
+            except TooLarge:
+                data = None
+                self._too_large.add(path)
+            self._texts[side, path] = None if data is None else data.decode(errors="replace")
+        return self._texts[side, path]
 
+    def _bytes(self, side: int, path: str) -> bytes | None:
+        snapshot = (self.before, self.after)[side]
+        if path == SCRIPT and snapshot.script and (script := recall_text(self.tree, snapshot.script)):
+            return script
+        if path not in snapshot.files:
+            # An id spares git the search through a folder, which may hold thousands of files.
+            if path in self.changes:
+                return self._blob(self.changes[path][side])
+            return self._blobs.read(f"{snapshot.base}:{path}")
+        committed, entry = snapshot.files[path]
+        if entry.startswith("stat ") and int(entry.split(":")[1]) > TEXT_LIMIT:
+            raise TooLarge(path)
+        if not entry.startswith("100"):
+            return None
+        if (data := self._blob(entry)) is not None:
+            return data
+        # No copy was kept. The disk has the present version; of an earlier one, the committed version is the nearest.
+        return self._from_disk(path) if side == NEW or path not in self.changes else self._blob(committed)
 
-def read_blobs(tree: WorkTree, names: list[str]) -> dict[str, bytes | None]:
-    def ask(option: str, wanted: list[str]) -> bytes:
-        ours = quoted(f"{tree.state}/objects")
-        listing = "".join(f"{name}\n" for name in wanted)
-        return call(tree, "cat-file", option, stdin=listing, GIT_ALTERNATE_OBJECT_DIRECTORIES=ours)[0]
+    def _blob(self, entry: str) -> bytes | None:
+        return self._blobs.read(entry.split()[1]) if entry.startswith("100") else None
 
-    about = [line.split() for line in ask("--batch-check=%(objecttype) %(objectsize)", names).split(b"\n")[:-1]]
-    sizes = {name: int(words[1]) for name, words in zip(names, about, strict=True) if words[0] == b"blob"}
-    sizes = {name: size for name, size in sizes.items() if size <= TEXT_LIMIT}
-    data, start = ask("--batch=", list(sizes)) if sizes else b"", 0
-    blobs: dict[str, bytes | None] = dict.fromkeys(names)
-    for name, size in sizes.items():  # each comes as an empty header line, the content and a line feed
-        blobs[name] = data[start + 1 : start + 1 + size]
-        start += size + 2
-    return blobs
+    def _from_disk(self, path: str) -> bytes | None:
+        full = f"{self.tree.root}/{path}"
+        try:
+            if os.path.getsize(full) > TEXT_LIMIT:
+                raise TooLarge(path)
+            return read_or_empty(full)
+        except OSError:  # gone since the snapshot
+            return None

@@ -8,7 +8,7 @@ from prove_it.base.files import read_or_empty, write_atomic
 from prove_it.base.worktree import WorkTree
 from prove_it.git import index
 from prove_it.git.command import git, git_list
-from prove_it.git.snapshot import keep_text, recall_text
+from prove_it.state.snapshots import keep_text, recall_text
 
 _CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
 _TOOL_FOLDERS = (

@@ -7,6 +7,7 @@ import os
 from prove_it.base.files import read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
+from prove_it.git import filters
 from prove_it.git.command import GitError, call, empty_tree, git, git_list
 from prove_it.git.snapshot import entry
 from prove_it.state.snapshots import Seed
@@ -18,6 +19,7 @@ class Status(Record):
     head: str = ""
     branch: str = ""
     suspects: dict[str, str] = {}  # path -> entry in HEAD, for each file that differs or is new
+    modified: dict[str, str] = {}  # those that differ on disk from our index, where HEAD does not
     rules_may_differ: bool = True
 
 
@@ -29,27 +31,34 @@ def usable(tree: WorkTree, seed: Seed) -> bool:
     return os.path.exists(path_of(tree)) and not any(os.path.lexists(f"{tree.root}/{path}") for path in seed.absent)
 
 
-def status(tree: WorkTree) -> Status:
+def has_modes(tree: WorkTree) -> bool:
+    """Where every file looks executable (a Windows drive under WSL), modes say nothing."""
+    return not os.access(f"{tree.git_dir()}/HEAD", os.X_OK)
+
+
+def status(tree: WorkTree, seed: Seed) -> Status:
     remove(f"{path_of(tree)}.lock")  # ours alone, left by a kill
-    # Where every file looks executable (a Windows drive under WSL), modes say nothing.
-    modes = not os.stat(f"{tree.git_dir()}/HEAD").st_mode & 0o100
+    settings = (f"core.fileMode={has_modes(tree)}", "core.untrackedCache=true", "status.showUntrackedFiles=all")
     out, trace = call(
         tree,
-        *("-c", f"core.fileMode={modes}", "-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all"),
+        *(word for setting in settings for word in ("-c", setting)),
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
+        **filters.switched_off(tree, seed.filters),
         GIT_INDEX_FILE=path_of(tree),
         GIT_OPTIONAL_LOCKS="1",
         GIT_TRACE2_PERF="2",
     )
+    # Untracked paths come last, and may be thousands.
+    tracked, *untracked = os.fsdecode(out).replace("/\0", "\0").removesuffix("\0").split("\0? ")
     # The untracked cache already watches every ignore file, even one that ignores itself, and the trace is the only
     # place where git reports that. A git that says nothing there costs a directory walk, never a missed file.
-    found = Status(rules_may_differ=b"gitignore-invalidation:0\n" not in trace)
-    for line in os.fsdecode(out).split("\0"):
-        if line.startswith("? "):
-            found.suspects.setdefault(line[2:].removesuffix("/"), "")
-        elif line.startswith("1 "):
-            _, _, _, mode, _, _, object_id, _, path = line.split(" ", 8)
+    found = Status(suspects=dict.fromkeys(untracked, ""), rules_may_differ=b"gitignore-invalidation:0\n" not in trace)
+    for line in tracked.split("\0"):
+        if line.startswith("1 "):
+            _, states, _, mode, _, _, object_id, _, path = line.split(" ", 8)
             found.suspects[path] = entry(mode, object_id)
+            if states == ".M":
+                found.modified[path] = found.suspects[path]
         elif line.startswith("# branch.oid "):
             found.head = line.split()[2]
         elif line.startswith("# branch.head "):
@@ -57,23 +66,28 @@ def status(tree: WorkTree) -> Status:
     return found
 
 
-def seed(tree: WorkTree) -> Seed:
-    """Rebuild the index for the present HEAD. A copy of the user's lends its stat data, so no file is read."""
+def rebuild(tree: WorkTree, asked: set[str]) -> tuple[Seed, dict[str, str]]:
+    """Rebuild the index for the present HEAD. Also returns HEAD's entries for those of `asked` that it has."""
     head = git(tree, "rev-parse", "--revs-only", "HEAD").strip()
     base = head or empty_tree(tree)
-    remove(f"{path_of(tree)}.lock")
-    try:
-        _copy(f"{tree.git_dir()}/index", path_of(tree))
-        _private(tree, "read-tree", "--reset", base)
-    except (FileNotFoundError, GitError):
-        remove(path_of(tree))
-        _private(tree, "read-tree", base)
-    listing = _private(tree, "ls-files", "-z", "-v", "--stage").split("\0")[:-1]
-    odd = [line.split("\t", 1) for line in listing if not line.startswith("H 1") or line.startswith("H 160000")]
-    absent = _left_out(tree, [path for about, path in odd if about[0] in "Ss"])
-    _clear_flags(tree, {path: about for about, path in odd if about[0] != "H" and path not in absent})
-    submodules = {path: about[2:-2] for about, path in odd if about[2:8] == "160000"}
-    return Seed(head or UNBORN, base, submodules, sorted(set(absent.values())))
+    names = filters.to_switch_off(tree)
+    variables = {"GIT_INDEX_FILE": path_of(tree), **filters.switched_off(tree, names)}
+    _read_tree(tree, base, variables)
+    # Each line is "FLAG MODE OBJECT-ID STAGE<tab>PATH". Most are plain files, and are not worth splitting.
+    listing, start = git_list(tree, "ls-files", "-z", "-v", "--stage", **variables), len(f"H 100644 {base} 0\t")
+    odd = {line[start:]: line for line in listing if not line.startswith(("H 100", "H 120"))}
+    absent = _left_out(tree, [path for path, line in odd.items() if line[0] in "Ss"])
+    # Entering a file afresh drops its flags, and its stat data too, which git has not kept true under them.
+    if flagged := "".join(f"{line[2:]}\0" for path, line in odd.items() if line[0] != "H" and path not in absent):
+        git(tree, "update-index", "-z", "--index-info", stdin=flagged, **variables)
+    submodules = {path: line[2 : start - 3] for path, line in odd.items() if line[2:8] == "160000"}
+
+    def entries_of(paths: set[str]) -> dict[str, str]:
+        paths = paths - absent.keys()
+        return {line[start:]: line[2 : start - 3] for line in listing if line[start:] in paths} if paths else {}
+
+    filtered = entries_of(filters.filtered_files(tree, variables)) if set(names) - {filters.LFS} else {}
+    return Seed(head or UNBORN, base, submodules, sorted(set(absent.values())), names, filtered), entries_of(asked)
 
 
 def staged_additions(tree: WorkTree, base: str) -> list[str]:
@@ -81,15 +95,19 @@ def staged_additions(tree: WorkTree, base: str) -> list[str]:
     return git_list(tree, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A", base)
 
 
-def _private(tree: WorkTree, *arguments: str, stdin: str = "") -> str:
-    return git(tree, *arguments, stdin=stdin, GIT_INDEX_FILE=path_of(tree))
-
-
-def _copy(source: str, target: str) -> None:
-    # Git distrusts entries as new as the index itself, so the copy must not look newer than its source.
-    written = os.stat(source).st_mtime_ns
-    write_atomic(target, read_or_empty(source), sync=False)
-    os.utime(target, ns=(written, written))
+def _read_tree(tree: WorkTree, base: str, variables: dict[str, str]) -> None:
+    """A copy of the user's index lends its stat data, so that no file is read."""
+    theirs, ours = f"{tree.git_dir()}/index", path_of(tree)
+    remove(f"{ours}.lock")
+    try:
+        # Git distrusts entries as new as the index itself, so the copy must not look newer than its source.
+        written = os.stat(theirs).st_mtime_ns
+        write_atomic(ours, read_or_empty(theirs), sync=False)
+        os.utime(ours, ns=(written, written))
+        git(tree, "read-tree", "--reset", base, **variables)
+    except (FileNotFoundError, GitError):
+        remove(ours)
+        git(tree, "read-tree", base, **variables)
 
 
 def _left_out(tree: WorkTree, skipped: list[str]) -> dict[str, str]:
@@ -105,10 +123,3 @@ def _left_out(tree: WorkTree, skipped: list[str]) -> dict[str, str]:
         if gap:
             found[path] = gap
     return found
-
-
-def _clear_flags(tree: WorkTree, flagged: dict[str, str]) -> None:
-    """Entering a file afresh drops its flags, and its stat data too, which git has not kept true under them."""
-    if flagged:
-        listing = "".join(f"{about[2:]}\t{path}\0" for path, about in flagged.items())
-        _private(tree, "update-index", "-z", "--index-info", stdin=listing)

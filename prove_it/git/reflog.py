@@ -53,6 +53,11 @@ def entries(tree: WorkTree, depth: int = DEPTH) -> list[Entry]:
     return found
 
 
+def commits_made(tree: WorkTree) -> set[str]:
+    """The commits that were made in this work tree, also by a rebase."""
+    return {entry.commit for entry in entries(tree) if _kind(*entry.message.partition(": ")[::2]) == COMMIT}
+
+
 def operations(head: str, oldest_first: list[Entry]) -> list[Operation]:
     found: list[Operation] = []
     rebase = None

@@ -1,7 +1,12 @@
 """What is stored about a work tree's content: snapshots, versions of small texts, and what the last look found.
 
-An entry describes one file: "MODE OBJECT-ID" as in git, "stat ..." for a file that goes by its stat data, "repo ID"
-for a nested repository's own snapshot, and "" for no file.
+An entry describes one file:
+
+    MODE OBJECT-ID              as in git, but always of the bytes on disk
+    MODE OBJECT-ID unconverted  the committed bytes, where the checkout had held them with other line ends
+    stat SIGNATURE              a file that goes by its stat data
+    repo SNAPSHOT-ID            a submodule or a nested repository
+    (empty)                     no file
 """
 
 from __future__ import annotations
@@ -13,7 +18,7 @@ from prove_it.base.files import private_dir, read_or_empty, write_atomic
 from prove_it.base.lock import Lock
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
-from prove_it.state import store
+from prove_it.state import growth, store
 from prove_it.state.store import Form
 
 Changes = dict[str, list[str]]  # path -> [old entry, new entry]
@@ -36,6 +41,8 @@ class Seed(Record):
     base: str
     submodules: dict[str, str]  # path -> entry in `base`
     absent: list[str] = []  # the outermost paths that a sparse checkout leaves out; git does not look there
+    filters: list[str] = []  # the names of the clean filters that git is not to run
+    filtered: dict[str, str] = {}  # path -> entry in `base`, for the files that have a clean filter
 
 
 class Memory(Record):
@@ -43,23 +50,29 @@ class Memory(Record):
 
     seed: Seed | None = None
     snapshot: Snapshot | None = None
+    stamp: str = ""  # a digest of all that `snapshot` was made from; empty if stat data cannot be trusted yet
     branch: str = ""
-    entries: dict[str, list[str]] = {}  # path -> [stat signature, entry]
-    our_index: str = ""
+    our_index: str = ""  # a stat signature
     user_index: str = ""
-    staged: list[str] = []
-    rules: str = ""
-    caches: list[str] = []
+    staged: list[str] = []  # files that the user's index adds
+    watched: dict[str, str] = {}  # path -> entry in the base, for files that a commit made look clean to git
+    rules: str = ""  # the name of the ignore rules' text
+    caches: list[str] = []  # folders of tools that ignore themselves
+
+
+class Hashes(Record):
+    entries: dict[str, list[str]] = {}  # path -> [stat signature, entry]
 
 
 Form(Snapshot, "snapshot", "base files script hidden id")
-Form(Seed, "seed", "head base submodules absent")
-Form(Memory, "memory", "seed snapshot branch entries our_index user_index staged rules caches")
+Form(Seed, "seed", "head base submodules absent filters filtered")
+Form(Memory, "memory", "seed snapshot stamp branch our_index user_index staged watched rules caches")
+Form(Hashes, "hashes", "entries")
 
 
-def lock(tree: WorkTree) -> Lock:
+def lock(tree: WorkTree, patience: float = 60) -> Lock:
     """Held while a snapshot is taken, and while old ones are dropped."""
-    return Lock(f"{tree.state}/fingerprint.lock")
+    return Lock(f"{tree.state}/fingerprint.lock", patience)
 
 
 def load_memory(tree: WorkTree) -> Memory:
@@ -70,10 +83,20 @@ def save_memory(tree: WorkTree, memory: Memory) -> None:
     store.save(f"{tree.state}/fingerprint", memory)
 
 
+def load_hashes(tree: WorkTree) -> dict[str, list[str]]:
+    return (store.load(f"{tree.state}/hashes", Hashes) or Hashes()).entries
+
+
+def save_hashes(tree: WorkTree, entries: dict[str, list[str]]) -> None:
+    store.save(f"{tree.state}/hashes", Hashes(entries))
+
+
 def keep(tree: WorkTree, snapshot: Snapshot) -> str:
     """Store a snapshot and return its id. One that was not taken from the disk gets an id that matches nothing."""
     snapshot.id = snapshot.id or os.urandom(12).hex()
-    store.save(f"{tree.state}/snapshots/{snapshot.id}", snapshot)
+    path = f"{tree.state}/snapshots/{snapshot.id}"
+    store.save(path, snapshot)
+    growth.note(os.path.getsize(path))
     return snapshot.id
 
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import tempfile
 
 import pytest
@@ -8,29 +9,10 @@ from hypothesis import strategies as st
 
 from prove_it.base.worktree import WorkTree
 from prove_it.git.fingerprint import look
-from prove_it.git.snapshot import changes
+from tests.git.watch import SUBMODULE, Watch
 from tests.support import Repo
 
 FILES = {"a.txt": "a\n", "dir/b.txt": "b\n", ".gitignore": "*.log\n", "dir/.gitignore": "/out/\n*.tmp\n!keep.tmp\n"}
-SUBMODULE = (
-    "git init -q ../lib && echo 1 > ../lib/f && git -C ../lib add f && git -C ../lib commit -qm lib"
-    ' && git -c protocol.file.allow=always submodule add -q "$PWD/../lib" lib && git commit -qm sub'
-)
-
-
-class Watch:
-    def __init__(self, repo):
-        self.repo, self.tree = repo, WorkTree(str(repo.root))
-        first = look(self.tree)
-        self.last, self.rules = first.snapshot, first.rules
-
-    def after(self, command):
-        """The paths that the command is seen to change."""
-        self.repo.sh(command)
-        before, self.last = self.last, look(self.tree, self.rules).snapshot
-        paths = sorted(changes(self.tree, before, self.last))
-        assert (before.id != self.last.id) == bool(paths or before.script != self.last.script)
-        return paths
 
 
 @pytest.fixture
@@ -64,6 +46,8 @@ def watch(repo):
         ("mkdir .pytest_cache && echo '*' > .pytest_cache/.gitignore && echo x > .pytest_cache/c", []),
         ("mkdir env && echo '*' > env/.gitignore && touch env/pyvenv.cfg", []),
         ("git worktree add -q inner && echo x > inner/a.txt", []),
+        ("git worktree add -q inner && git add -A && git commit -qm slip && echo x > inner/a.txt", []),
+        ("mkfifo pipe && rm a.txt && mkfifo a.txt", ["a.txt"]),
     ],
 )
 def test_what_counts_as_a_change(watch, command, paths):
@@ -77,16 +61,12 @@ def test_a_file_stays_visible_under_a_new_rule_while_old_rules_still_hide(watch)
     assert watch.after("echo more > c") == ["c"]
 
 
-def test_many_hidden_files_and_large_ones_are_not_copied(watch):
+def test_many_hidden_files_and_large_ones_go_by_their_stat_data(watch):
     watch.after("echo deps >> .gitignore && mkdir deps && cd deps && seq 600 | xargs touch")
     assert watch.after("head -c 6000000 /dev/zero > large") == ["large"]
     assert watch.after("echo x >> large && echo x > deps/1") == ["deps/1", "large"]
-    assert sum(len(files) for _, _, files in os.walk(f"{watch.tree.state}/objects")) == 1
-
-
-def test_kept_content_is_never_packed(watch):
-    watch.after("git config core.bigFileThreshold 1 && echo more > a.txt")
-    assert [len(name) for name in os.listdir(f"{watch.tree.state}/objects")] == [2]
+    assert {watch.last.files[path][1][:4] for path in ("deps/1", "large")} == {"stat"}
+    assert watch.after("git add -A && git commit -qm large") == []
 
 
 def test_an_ignored_verify_sh_and_its_run_bit_count(repo):
@@ -215,3 +195,30 @@ def test_ids_are_equal_exactly_when_the_content_is(steps):
         seen.add((content, look(tree).snapshot.id))
     assert len(seen) == len({content for content, _ in seen}) == len({name for _, name in seen})
     shutil.rmtree(folder)
+
+
+def test_an_idle_look_at_untracked_files_still_sees_each_kind_of_write(watch):
+    watch.after("mkdir new && echo 1 > new/a && echo 2 > new/b && sleep 0.03")
+    for command, paths in (
+        ("cp -p new/a ../stamp && echo 3 > new/a && touch -r ../stamp new/a", ["new/a"]),
+        ("mv new/a c && mv new/b new/a && mv c new/b", ["new/a", "new/b"]),
+        ("chmod +x new/b", ["new/b"]),
+        ("touch new/a", []),
+    ):
+        assert watch.after("true") == []
+        assert watch.after(f"{command} && sleep 0.03") == paths
+
+
+def test_files_and_repositories_that_come_and_go_never_fail_a_look(watch):
+    files = "for n in $(seq 30); do echo $n > t$n.py; done; ln -s a link; git init -q --template= scratch"
+    loop = f"while [ ! -e ../enough ]; do {files}; rm -rf t*.py link scratch; done"
+    with subprocess.Popen(loop, shell=True, cwd=watch.repo.root):
+        try:
+            seen = {look(watch.tree).snapshot.id for _ in range(60)}
+        finally:
+            (watch.repo.root.parent / "enough").touch()
+    assert len(seen) > 1 and watch.after("true") == []
+
+
+def test_a_damaged_private_index_is_built_again(watch):
+    assert watch.after(f"echo x > a.txt && echo junk > {watch.tree.state}/index") == ["a.txt"]

@@ -1,4 +1,5 @@
 import os
+import resource
 
 import pytest
 
@@ -33,3 +34,20 @@ def test_a_failure_leaves_the_trace_out(repo):
 def test_an_empty_git_folder_is_no_root_to_git_or_to_us(repo):
     root = repo.sh("mkdir -p sub/.git && git -C sub rev-parse --show-toplevel").strip()
     assert find_root(f"{root}/sub") == root == str(repo.root)
+
+
+def test_git_runs_beside_over_a_thousand_open_descriptors(repo):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+    held = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]
+    try:
+        assert git(WorkTree(str(repo.root)), "stripspace", stdin="line \n" * 50_000) == "line\n" * 50_000
+    finally:
+        for fd in held:
+            os.close(fd)
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_a_git_that_dies_before_it_has_read_its_input(repo):
+    with pytest.raises(GitError, match="nowhere"):
+        git(WorkTree(str(repo.root)), "cat-file", "-t", "nowhere", stdin="x" * 10**6)

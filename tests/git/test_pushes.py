@@ -39,7 +39,7 @@ def test_a_push_is_found_after_its_ref_was_packed(repo, tree):
 def test_an_earlier_push_is_not_told_again(repo, tree, command):
     repo.sh("git push -qu origin main")
     mark = pushes.mark(tree)
-    repo.sh(f"{COMMIT} && git push -q ../remote HEAD:main")
+    repo.sh(f"{COMMIT} && git -C ../remote fetch -q ../repo main:main")
     assert pushes.mark(tree) == mark
     repo.sh(command)
     pushed, new_mark = pushes.pushed_since(tree, mark)

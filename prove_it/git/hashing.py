@@ -1,0 +1,73 @@
+"""Turning files into entries. Their bytes are hashed as they are: a change of line ends alone can break a script."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+
+from prove_it.base.worktree import WorkTree, stat_signature
+from prove_it.git import index
+from prove_it.state import copies, growth, snapshots
+
+LARGE = 5_000_000  # bytes; a larger file goes by its stat data
+
+
+def entries(
+    tree: WorkTree, base: str, files: dict[str, os.stat_result], unsettled: set[str], by_stat: set[str]
+) -> dict[str, str]:
+    """Reads only the files whose stat data has changed, and keeps a copy of those that the rules may ask for."""
+    known = snapshots.load_hashes(tree)
+    found, trusted, unread = {}, {}, []
+    for path, about in files.items():
+        seen = stat_signature(about)
+        if path in known and known[path][0] == seen:
+            found[path] = known[path][1]
+        elif path in by_stat or about.st_size > LARGE:
+            found[path] = f"stat {seen}"
+            continue
+        else:
+            unread.append(path)
+        if path not in unsettled:
+            trusted[path] = seen
+    found |= _read_all(tree, "sha1" if len(base) == 40 else "sha256", {path: files[path] for path in unread})
+    if (hashes := {path: [seen, found[path]] for path, seen in trusted.items()}) != known:
+        snapshots.save_hashes(tree, hashes)
+    return found
+
+
+def _read_all(tree: WorkTree, algorithm: str, files: dict[str, os.stat_result]) -> dict[str, str]:
+    found, stored, has_modes = {}, 0, index.has_modes(tree)
+    for path in sorted(files, key=lambda path: copies.priority(path, files[path].st_size)):
+        about = files[path]
+        try:
+            data = _content(f"{tree.root}/{path}", about)
+        except (FileNotFoundError, NotADirectoryError):  # a temporary file, gone since git listed it
+            found[path] = ""
+            continue
+        except OSError:  # not ours to read, or no plain file
+            found[path] = f"stat {stat_signature(about)}"
+            continue
+        blob = b"blob %d\0%b" % (len(data), data)
+        object_id = hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest()
+        found[path] = f"{_mode(about, has_modes)} {object_id}"
+        if len(data) <= copies.FILE_LIMIT and stored < copies.TREE_LIMIT and copies.is_wanted(path):
+            stored += copies.keep(tree, object_id, blob)
+    if stored:
+        growth.note(stored)
+    return found
+
+
+def _content(path: str, about: os.stat_result) -> bytes:
+    if stat.S_ISLNK(about.st_mode):
+        return os.fsencode(os.readlink(path))
+    if not stat.S_ISREG(about.st_mode):
+        raise OSError("reading a pipe or a device may never end")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _mode(about: os.stat_result, has_modes: bool) -> str:
+    if stat.S_ISLNK(about.st_mode):
+        return "120000"
+    return "100755" if has_modes and about.st_mode & 0o100 else "100644"
