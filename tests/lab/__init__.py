@@ -1,4 +1,4 @@
-"""Run the real Claude Code, Codex and Gemini CLI against a scripted model, cut off from the machine and the network.
+"""Run the real host CLIs against a scripted model, cut off from the machine and the network.
 
 Tests under tests/real_hosts/ get the fixtures `lab` and `host` (each host in turn). Mark them slow.
 
@@ -18,16 +18,17 @@ offers the model tools takes the next step. After the last one the model says "N
     lab.trust(root)                                                 answer each host's folder trust question
     lab.home                                                        HOME; it lasts for the whole test
 
-The first four give an `Outcome`. The lab's PATH holds the three CLIs, node and the system folders, and no prove-it.
-Every process ends with the command that started it. The lab needs Linux, `unshare` and npm.
+The first four give an `Outcome`. The lab's PATH holds the CLIs, node and the system folders, and no prove-it.
+Every process ends with the command that started it.
+The lab needs Linux, `unshare`, npm, and Node 22 or micromamba.
 The CLIs are installed once into the user's cache folder; LAB_HOSTS_BIN may name a node_modules/.bin that has them.
 """
 
 from tests.lab.install import VERSIONS
 from tests.lab.lab import Lab, Outcome
 from tests.lab.settings import CODE_MODE
-from tests.lab.steps import js, say, sh, tool
+from tests.lab.steps import js, refuse, say, sh, tool
 
 HOSTS = tuple(VERSIONS)
 
-__all__ = ["CODE_MODE", "HOSTS", "Lab", "Outcome", "js", "say", "sh", "tool"]
+__all__ = ["CODE_MODE", "HOSTS", "Lab", "Outcome", "js", "refuse", "say", "sh", "tool"]

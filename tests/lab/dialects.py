@@ -52,10 +52,30 @@ def google(step):
     yield {"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}]}
 
 
+def chat(step):
+    if "say" in step:
+        message = {"content": step["say"]}
+    else:
+        name, arguments = (step["tool"], step["arguments"]) if "tool" in step else _shell_of_chat(step)
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        message = {"tool_calls": [{"index": 0, "id": uuid4().hex, "type": "function", "function": function}]}
+    head = {"id": uuid4().hex, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    ending = {"index": 0, "delta": {}, "finish_reason": "stop" if "say" in step else "tool_calls"}
+    yield head | {"choices": [{"index": 0, "delta": {"role": "assistant", **message}, "finish_reason": None}]}
+    yield head | {"choices": [ending], "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}
+
+
+def _shell_of_chat(step):
+    """Three hosts speak this dialect, with two names for the shell."""
+    name = "bash" if "bash" in step["offered"] else "run_shell_command"
+    return name, {"command": step["sh"], "description": "A step"}
+
+
 # By how the request's path ends.
 DIALECTS = {
     "/messages": anthropic,
     "/responses": openai,
+    "/chat/completions": chat,
     ":streamGenerateContent": google,
     ":generateContent": google,
 }

@@ -3,11 +3,29 @@
 import fcntl
 import functools
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
-VERSIONS = {"claude": "2.1.358", "codex": "0.177.4", "gemini": "0.72.0"}
-PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "gemini": "@google/gemini-cli"}
+VERSIONS = {
+    "claude": "2.1.358",
+    "codex": "0.177.4",
+    "gemini": "0.72.0",
+    "copilot": "1.0.102",
+    "qwen": "0.24.4",
+    "opencode": "1.19.5",
+}
+PACKAGES = {
+    "claude": "@anthropic-ai/claude-code",
+    "codex": "@openai/codex",
+    "gemini": "@google/gemini-cli",
+    "copilot": "@github/copilot",
+    "qwen": "@qwen-code/qwen-code",
+    "opencode": "opencode-ai",
+}
+# Whether npm runs install scripts depends on its version. Only these are needed: each links a native binary.
+SCRIPTS = ("@anthropic-ai/claude-code/install.cjs", "opencode-ai/postinstall.mjs")
+OLDEST_NODE = 22
 
 # Taken at import: each test gets a scratch HOME, and npm needs the real one for its registry settings.
 REAL_ENV = dict(os.environ)
@@ -19,18 +37,27 @@ def hosts_bin():
     if given := REAL_ENV.get("LAB_HOSTS_BIN"):
         return Path(given).absolute()
     folder = CACHE / "_".join(VERSIONS.values())
+    pinned = [f"{PACKAGES[host]}@{version}" for host, version in VERSIONS.items()]
+    npm = ["npm", "install", "--prefix", folder, "--ignore-scripts", "--save-exact", *pinned]
+    _once(folder, npm, *(["node", folder / "node_modules" / script] for script in SCRIPTS))
+    return folder / "node_modules/.bin"
+
+
+@functools.cache
+def node():
+    version = subprocess.check_output(["node", "--version"], env=REAL_ENV, text=True)
+    if int(version[1:].partition(".")[0]) >= OLDEST_NODE:
+        return shutil.which("node", path=REAL_ENV["PATH"])
+    prefix = CACHE / "node-24/env"
+    _once(prefix.parent, ["micromamba", "create", "-qy", "--prefix", prefix, "--channel", "conda-forge", "nodejs=24"])
+    return prefix / "bin/node"
+
+
+def _once(folder, *commands):
     folder.mkdir(parents=True, exist_ok=True)
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "complete").exists():
-            _install(folder)
+            for command in commands:
+                subprocess.run(command, cwd=folder, env=REAL_ENV, check=True, timeout=900)
             (folder / "complete").touch()
-    return folder / "node_modules/.bin"
-
-
-def _install(folder):
-    pinned = [f"{PACKAGES[host]}@{version}" for host, version in VERSIONS.items()]
-    # Whether npm runs install scripts depends on its version. Only Claude's is needed: it links the native binary.
-    npm = ["npm", "install", "--prefix", folder, "--ignore-scripts", "--save-exact", *pinned]
-    for command in (npm, ["node", folder / "node_modules" / PACKAGES["claude"] / "install.cjs"]):
-        subprocess.run(command, cwd=folder, env=REAL_ENV, check=True, timeout=900)

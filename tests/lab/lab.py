@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.lab import settings
-from tests.lab.install import VERSIONS, hosts_bin
+from tests.lab.install import VERSIONS, hosts_bin, node
 from tests.support import PROJECT, PROVE_IT
 
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -36,11 +36,12 @@ class Lab:
         self.folder = Path(folder).resolve()
         # Siblings: Codex objects to a home inside TMPDIR.
         self.home, self.tmp, self.bin = (self.folder / name for name in ("home", "tmp", "bin"))
-        for made in (self.home / ".codex", self.home / ".gemini", self.tmp, self.bin):
+        for made in (self.home, self.tmp, self.bin):
             made.mkdir(parents=True)
         for name, text in settings.HOME_FILES.items():
+            (self.home / name).parent.mkdir(parents=True, exist_ok=True)
             (self.home / name).write_text(text)
-        for program in (*(hosts_bin() / host for host in VERSIONS), shutil.which("node")):
+        for program in (*(hosts_bin() / host for host in VERSIONS), node()):
             self.expose(program)
         self.env = settings.ENV | {
             "HOME": str(self.home),

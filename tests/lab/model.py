@@ -21,13 +21,12 @@ class Model(ThreadingHTTPServer):
         self.log, self.lock = log, threading.Lock()
 
     def step_for(self, request):
-        if not any(
-            part.get("tools") for part in (request, *request.get("input", ()))
-        ):  # a title, a summary or a routing question
-            return say("Noted.")
+        if not any(part.get("tools") for part in (request, *request.get("input", ()))):
+            return say("Noted.")  # a title, a summary or a routing question
         with self.lock, open(self.log, "a") as log:
             print(json.dumps(request), file=log)
-            return next(self.steps)
+            offered = [tool.get("function", {}).get("name") for tool in request.get("tools", ())]
+            return next(self.steps) | {"offered": offered}
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -37,7 +36,10 @@ class Endpoint(BaseHTTPRequestHandler):
         dialect = next((dialect for ending, dialect in DIALECTS.items() if path.endswith(ending)), None)
         if dialect is None:
             return self.send_error(404)
-        events = list(dialect(self.server.step_for(json.loads(body))))
+        step = self.server.step_for(json.loads(body))
+        if "refuse" in step:
+            return self.answer("application/json", json.dumps({"error": step["error"]}), step["refuse"])
+        events = list(dialect(step))
         if path.endswith(":generateContent"):
             return self.answer("application/json", json.dumps(events[0]))
         return self.answer("text/event-stream", "".join(map(_server_sent, events)))
@@ -45,8 +47,8 @@ class Endpoint(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_error(404)
 
-    def answer(self, content_type, text):
-        self.send_response(200)
+    def answer(self, content_type, text, status=200):
+        self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text)))
         self.end_headers()

@@ -2,6 +2,7 @@
 
 import json
 
+from prove_it.hosts.setup.jsonc import without_comments
 from tests.lab.model import URL
 
 DUMMY_KEY = "not-a-key-only-for-the-scripted-model"
@@ -13,6 +14,14 @@ ENV = {
     "SCRIPTED_API_KEY": DUMMY_KEY,
     "GOOGLE_GEMINI_BASE_URL": URL,
     "GEMINI_API_KEY": DUMMY_KEY,
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_AUTO_UPDATE": "false",
+    "COPILOT_MODEL": "scripted",
+    "COPILOT_PROVIDER_TYPE": "openai",
+    "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+    "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
+    **{f"OPENCODE_DISABLE_{part}": "1" for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")},
+    "npm_config_offline": "true",  # OpenCode would install its plugins' library
 }
 
 # The prompt follows. Codex's flag stands in for the person who would approve the hook on its start screen.
@@ -20,6 +29,9 @@ HEADLESS = {
     "claude": ["claude", "--allowedTools", "Bash", "--permission-mode", "default", "-p"],
     "codex": ["codex", "exec", "--dangerously-bypass-hook-trust"],
     "gemini": ["gemini", "--approval-mode", "yolo", "-p"],
+    "copilot": ["copilot", "--allow-all-tools", "--allow-all-paths", "-p"],
+    "qwen": ["qwen", "--approval-mode", "yolo", "-p"],
+    "opencode": ["opencode", "run"],
 }
 CODE_MODE = ("--model", "gpt-6.3-astra")  # Codex takes the set of tools from its list of models
 
@@ -46,6 +58,27 @@ GEMINI = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
 }
 
+QWEN = {
+    "general": {"enableAutoUpdate": False},
+    "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "openai"}},
+    "env": {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": DUMMY_KEY, "OPENAI_MODEL": "scripted"},
+}
+
+OPENCODE = {
+    "model": "scripted/scripted",
+    "share": "disabled",
+    "permission": {"bash": "allow", "external_directory": "allow"},
+    "provider": {
+        "scripted": {
+            "npm": "@ai-sdk/openai-compatible",
+            "models": {"scripted": {}},
+            "options": {"baseURL": f"{URL}/v1", "apiKey": DUMMY_KEY},
+        }
+    },
+}
+
 CLAUDE = {"hasCompletedOnboarding": True, "theme": "dark", "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]]}}
 
 HOME_FILES = {
@@ -53,6 +86,9 @@ HOME_FILES = {
     ".codex/config.toml": CODEX,
     ".gemini/settings.json": json.dumps(GEMINI),
     ".gemini/trustedFolders.json": "{}",
+    ".copilot/config.json": "{}",
+    ".qwen/settings.json": json.dumps(QWEN),
+    ".config/opencode/opencode.json": json.dumps(OPENCODE),
     ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
 }
 
@@ -61,12 +97,13 @@ def trust(home, root):
     accepted = {"hasTrustDialogAccepted": True}
     _update(home / ".claude.json", lambda data: data.setdefault("projects", {}).setdefault(root, {}).update(accepted))
     _update(home / ".gemini/trustedFolders.json", lambda data: data.update({root: "TRUST_FOLDER"}))
+    _update(home / ".copilot/config.json", lambda data: data.setdefault("trustedFolders", []).append(root))
     config, table = home / ".codex/config.toml", f"[projects.{json.dumps(root, ensure_ascii=False)}]"
     if table not in (text := config.read_text()):
         config.write_text(f'{text}\n{table}\ntrust_level = "trusted"\n')
 
 
 def _update(path, change):
-    data = json.loads(path.read_text())
+    data = json.loads(without_comments(path.read_text()))
     change(data)
     path.write_text(json.dumps(data))

@@ -19,3 +19,8 @@ def tool(name, /, **arguments):
 def js(code):
     """Run a script, the only way in which Codex's own models call tools. Pass CODE_MODE to the CLI."""
     return {"code": code}
+
+
+def refuse(status, message):
+    """Fail the request, as a vendor's API does for a wrong key or a rate limit."""
+    return {"refuse": status, "error": {"code": status, "message": message}}
