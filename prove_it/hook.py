@@ -10,11 +10,7 @@ from prove_it import hosts
 from prove_it.base import builtin
 from prove_it.base.errors import Refusal
 from prove_it.events.call import Call
-from prove_it.hosts.contract import OTHER, STOP, Answer, Event, Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from prove_it.hosts.contract import Adapter
+from prove_it.hosts.contract import MESSAGE, OTHER, STOP, Answer, Event, Reply
 
 PAYLOAD_LIMIT = 64_000_000  # bytes
 
@@ -27,20 +23,24 @@ def main(arguments: list[str]) -> None:
     os._exit(reply.exit_code)  # all is written; tearing the interpreter down would add a tenth to an idle stop
 
 
-def respond(host: str) -> Reply:
+def respond(wired: str) -> Reply:
     spawned = time.time() - time.process_time()
-    adapter, event = hosts.adapter(host if host in hosts.NAMES else hosts.NAMES[0]), Event(OTHER)
+    host, event = hosts.NAMES[0], Event(OTHER)
     try:
-        hosts.adapter(host)
+        host = hosts.caller(wired, {})  # even a payload that cannot be read gets its answer in the right form
         raw = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
-        event = adapter.parse(_decode(raw))
+        payload = _decode(raw)
+        host = hosts.caller(wired, payload)
+        adapter = hosts.adapter(host)
+        event = adapter.parse(payload)
         answer = _answer(Call(host, adapter, event, raw, spawned)) if event.kind != OTHER else Answer()
     except Exception as error:
         answer = Answer(warning=_apology(error, event))
         if event.kind in (STOP, OTHER):
-            _note_failure(host, adapter, event, answer.warning)
+            _note_failure(host, event, answer.warning)
     warning = answer.warning and f"prove-it: {answer.warning}"
-    return adapter.reply(event.kind, Answer(_encodable(answer.block), _encodable(warning), _encodable(answer.context)))
+    answer = Answer(_encodable(answer.block), _encodable(warning), _encodable(answer.context))
+    return hosts.adapter(host).reply(event.kind, answer)
 
 
 def _encodable(words: str) -> str:
@@ -63,6 +63,9 @@ def _decode(raw: bytes) -> dict[str, object]:
 def _answer(call: Call) -> Answer:
     if not call.concerns_us():
         return Answer()
+    call.adapter.fill_in(call.event)
+    if call.event.kind == MESSAGE:
+        return Answer()
     if call.event.kind == STOP:
         from prove_it.events.stop import answer
     else:
@@ -79,11 +82,11 @@ def _apology(error: Exception, event: Event) -> str:
     return f"{effect}: {one_line(redact(cause), 600).rstrip('.')}. Run `prove-it doctor`."
 
 
-def _note_failure(host: str, adapter: Adapter, event: Event, warning: str) -> None:
+def _note_failure(host: str, event: Event, warning: str) -> None:
     try:
         from prove_it.events.lifecycle import note_failure
 
-        note_failure(Call(host, adapter, event, b"", 0), warning)
+        note_failure(Call(host, hosts.adapter(host), event, b"", 0), warning)
     except Exception:  # most likely the very fault that the warning names
         return
 

@@ -55,7 +55,7 @@ def test_its_files_stay_as_they_were_approved():
 
 
 def test_it_has_the_events_and_time_outs_that_init_wires():
-    assert {event: handler["timeout"] for event, [handler] in HOOKS.items()} == codex.TIMEOUTS
+    assert {event: handler["timeout"] for event, [handler] in HOOKS.items()} == codex.SETUP.timeouts
 
 
 def test_first_sessions_at_once_are_all_gated(installed):

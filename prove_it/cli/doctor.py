@@ -10,8 +10,8 @@ from prove_it.base.worktree import WorkTree
 from prove_it.cli.style import coloured
 from prove_it.doctor import host, project
 from prove_it.hosts import NAMES, wiring
-from prove_it.hosts.setup import setup
 from prove_it.hosts.setup.contract import Note
+from prove_it.hosts.table import row
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -34,12 +34,8 @@ def _hosts(root: Path) -> dict[str, list[Note]]:
     found = {name: host.diagnose(name, root) for name in NAMES}
     if not any(found.values()):
         return {"Hosts": [Note("fault", "no host is wired, so the gate never fires", "Run: prove-it init")]}
-    present = wiring.detect(root)
-    return {
-        setup(name).TITLE: notes or [Note("warning", "present, but not wired", f"Run: prove-it init --host {name}")]
-        for name, notes in found.items()
-        if notes or name in present
-    }
+    found |= {name: host.diagnose_unwired(name, root) for name in wiring.detect(root) if not found[name]}
+    return {row(name).title: notes for name, notes in found.items() if notes}
 
 
 def _show(note: Note) -> None:

@@ -12,7 +12,6 @@ import click
 from prove_it.base.text import count, one_line, plain
 from prove_it.doctor import probe
 from prove_it.hosts import NAMES, wiring
-from prove_it.hosts.setup import setup
 from prove_it.starter import repository, script
 
 # -P: a module in the user's project must not stand in for one of ours.
@@ -118,9 +117,9 @@ def _show_run(root: Path) -> list[str]:
 
 def _show_block(wired: list[wiring.Wired], root: Path) -> bool:
     _say("\nA stop in a scratch repository whose verify.sh fails:")
-    hooks = {host.title: (host.command, setup(host.host).STOP_EVENT) for host in wired}
-    hooks = hooks or {"prove-it hook": (shlex.join([*PROVE_IT, "hook", NAMES[0]]), setup(NAMES[0]).STOP_EVENT)}
-    causes = {title: probe.failure(hook, event, root, {}) for title, (hook, event) in hooks.items()}
+    hooks = {host.title: (host.command, host.host) for host in wired}
+    hooks = hooks or {"prove-it hook": (shlex.join([*PROVE_IT, "hook", NAMES[0]]), NAMES[0])}
+    causes = {title: probe.failure(hook, name, root, {}) for title, (hook, name) in hooks.items()}
     for title, cause in causes.items():
         _say(f"  {title}: " + (f"NOT blocked ({cause}). Run: prove-it doctor" if cause else "blocked, and sent back"))
     return not any(causes.values())

@@ -7,16 +7,18 @@ import tempfile
 from pathlib import Path
 
 from prove_it.base.text import one_line
+from prove_it.hosts.setup import setup
+from prove_it.hosts.table import PROJECT_VARIABLES
 from prove_it.starter.trial import trial_environment
 
 PATIENCE = 60  # seconds
 
 
-def failure(command: str, stop_event: str, root: Path, variables: dict[str, str]) -> str:
+def failure(command: str, host: str, root: Path, variables: dict[str, str]) -> str:
     """What went wrong; empty if the command blocked the stop."""
     with tempfile.TemporaryDirectory(prefix="prove-it-doctor-") as scratch:
-        payload = json.dumps({"hook_event_name": stop_event, "session_id": "doctor", "cwd": f"{scratch}/repo"})
-        env = _environment(scratch) | dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"), str(root)) | variables
+        payload = json.dumps(setup(host).sample_stop(f"{scratch}/repo"))
+        env = _environment(scratch) | dict.fromkeys(PROJECT_VARIABLES, str(root)) | variables
         try:
             _make_red_repository(Path(scratch, "repo"), env)
             done = subprocess.run(
@@ -26,7 +28,7 @@ def failure(command: str, stop_event: str, root: Path, variables: dict[str, str]
             return f"no answer in {PATIENCE} s"
         except (OSError, ValueError, subprocess.CalledProcessError) as error:
             return str(error)
-    return _judge(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
+    return _judge(host, done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
 
 
 def _environment(scratch: str) -> dict[str, str]:
@@ -43,12 +45,12 @@ def _make_red_repository(repo: Path, env: dict[str, str]) -> None:
     (repo / "verify.sh").chmod(0o755)
 
 
-def _judge(exit_code: int, stdout: str, stderr: str) -> str:
+def _judge(host: str, exit_code: int, stdout: str, stderr: str) -> str:
     try:
-        reply = dict(json.loads(stdout))
+        reply = dict(json.loads(stdout.rstrip().rpartition("\n")[2]))
     except (ValueError, TypeError):
         reply = {}
-    if exit_code == 0 and reply.get("decision") == "block":
+    if exit_code == 0 and setup(host).is_block(reply):
         return ""
     said = stderr or reply.get("systemMessage") or stdout
     return f"exit {exit_code}, " + (one_line(str(said), 400) or "no output")

@@ -11,15 +11,30 @@ from prove_it.hosts.table import HOSTS, NAMES, Host, row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from prove_it.hosts.contract import Adapter
 
-__all__ = ["NAMES", "adapter", "agent_shell"]
+__all__ = ["NAMES", "PLUGIN", "adapter", "agent_shell", "caller"]
+
+PLUGIN = "plugin"  # stands for the host in the hooks of our plugin, which several hosts install
 
 
 def adapter(name: str) -> Adapter:
     module = __import__(f"{__name__}.{row(name).name}.adapter", fromlist=["ADAPTER"])  # importlib is slower to load
     found: Adapter = module.ADAPTER
     return found
+
+
+def caller(wired: str, payload: dict[str, Any]) -> str:
+    """The host that sent a payload: the one that the hook was wired for, unless another has left its mark."""
+    if wired == PLUGIN:
+        both_set = os.environ.get("PLUGIN_ROOT", "unset") == os.environ.get("CLAUDE_PLUGIN_ROOT")
+        wired = "codex" if both_set else "claude"
+    for host in HOSTS:
+        if wired in host.also_runs and host.payload_key in payload and adapter(host.name).is_calling(payload, wired):
+            return host.name
+    return row(wired).name
 
 
 def agent_shell() -> tuple[str, str] | None:

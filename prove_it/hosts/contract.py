@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 START, PROMPT, STOP, CONFIG, END, OTHER = "start", "prompt", "stop", "config", "end", "other"
 SUBAGENT_STOP, FOLDER = "subagent stop", "folder"  # a subagent wants to end; the session has changed its folder
+MESSAGE = "message"  # the agent has said something; only the adapter hears of it, in `fill_in`
 
 
 class Event(Record):
@@ -19,7 +20,7 @@ class Event(Record):
     turn: str = ""  # the host's turn id, if it has one
     transcript: str = ""
     prompt: str = ""
-    by_person: bool = True  # false for a task notification; a subagent's events are OTHER
+    by_person: bool = True  # false for a task notification, a subagent's prompt or an echo of our block
     message: str = ""  # the agent's words at a stop
     cumulative: bool = False  # `message` repeats the turn's earlier answers before the new one
     retry: bool = False  # the host says that a stop hook sent the agent back; false proves nothing
@@ -57,8 +58,19 @@ if TYPE_CHECKING:
     class Adapter(Protocol):
         """The part of a host's module that runs inside the hook."""
 
+        events: dict[str, str]  # the kind of each event that we know, by the host's name for it
+
+        def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
+            """Whether this host sent the payload to a hook that was wired for another."""
+
         def parse(self, payload: dict[str, Any]) -> Event:
-            """Raises Refusal if the payload names no event. A field of the wrong type counts as absent."""
+            """Raises Refusal if the payload names no event, or a stop in a form that we do not know.
+
+            A field of the wrong type counts as absent.
+            """
+
+        def fill_in(self, event: Event) -> None:
+            """Add what the payload lacks. This may read files or wait, so call it only where there is a gate."""
 
         def reply(self, kind: str, answer: Answer) -> Reply: ...
 

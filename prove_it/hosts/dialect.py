@@ -7,6 +7,7 @@ import os
 from prove_it.base import builtin
 from prove_it.base.errors import Refusal
 from prove_it.base.notice import AUTOMATED
+from prove_it.base.worktree import WorkTree, find_root
 from prove_it.hosts.contract import CONFIG, OTHER, START, STOP, SUBAGENT_STOP, Activity, Answer, Event, Reply
 from prove_it.hosts.transcript import Transcript
 
@@ -16,13 +17,20 @@ if TYPE_CHECKING:
 
 
 class Dialect:
-    events: dict[str, str]  # the kind of each event that we know, by the host's name for it
+    """See `Adapter` in contract.py."""
+
+    events: dict[str, str]
     transcript = Transcript()
+
+    def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
+        return False
 
     def parse(self, payload: dict[str, Any]) -> Event:
         name = text(payload, "hook_event_name")
         if not name:
             raise Refusal("the payload has no hook_event_name")
+        if name not in self.events and _looks_like_a_stop(name, payload):
+            raise Refusal(f"the host sent a stop in a form that prove-it does not know ({name})")
         event = Event(
             kind=self.events.get(name, OTHER),
             session=text(payload, "session_id"),
@@ -43,6 +51,9 @@ class Dialect:
             event.kind, event.by_person = OTHER, False
         return event
 
+    def fill_in(self, event: Event) -> None:
+        """Most payloads say all that there is to know."""
+
     def reply(self, kind: str, answer: Answer) -> Reply:
         """Only keys that the event knows: Codex discards a reply with others, and a block elsewhere eats the prompt."""
         fields: dict[str, Any] = {}
@@ -52,7 +63,8 @@ class Dialect:
             fields["systemMessage"] = answer.warning
         if answer.context and kind == START:
             fields["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": answer.context}
-        return Reply(stdout=json_line(fields))
+        # For a stop that was not understood, the caller may be a host that shows nothing but stderr.
+        return Reply(stdout=json_line(fields), stderr=text_line(answer.warning) if kind == OTHER else "")
 
     def only_read(self, event: Event, offset: int) -> bool:
         return self.transcript.only_read(event, offset)
@@ -75,9 +87,27 @@ def text(payload: dict[str, Any], key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def workspace(folders: object) -> str:
+    """An editor may have several folders open: the first that is in an armed work tree, or else the first."""
+    paths = [path for path in folders if isinstance(path, str)] if isinstance(folders, list) else []
+    armed = (path for path in paths if (root := find_root(path)) and WorkTree(root).armed())
+    return next(armed, "".join(paths[:1]))
+
+
+def _looks_like_a_stop(name: str, payload: dict[str, Any]) -> bool:
+    name = name.lower().replace("_", "")
+    if name.startswith(("subagent", "teammate")):
+        return False
+    return "stop_hook_active" in payload or name.endswith(("stop", "afteragent", "idle", "turnend", "agentend"))
+
+
 def is_our_block(prompt: str) -> bool:
     """Several hosts hand a block back as if it were a prompt."""
     return prompt.lstrip().startswith("prove-it") and AUTOMATED in prompt
+
+
+def text_line(words: str) -> str:
+    return words + "\n" if words else ""
 
 
 def json_line(fields: dict[str, Any]) -> str:

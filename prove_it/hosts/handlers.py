@@ -1,4 +1,4 @@
-"""Find our own entries in the `hooks` table of a host's settings, however they were written."""
+"""Find our own entries in the table of hooks in a host's settings, however they were written."""
 
 from __future__ import annotations
 
@@ -9,23 +9,29 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def command_of(handler: object) -> str:
+    command = handler.get("bash") or handler.get("command") if isinstance(handler, dict) else None
+    return command if isinstance(command, str) else ""
+
+
 def is_ours(handler: object) -> bool:
-    command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and calls_our_hook(command)
+    command = command_of(handler)
+    return bool(command) and calls_our_hook(command)
 
 
-def ours_by_event(settings: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+def ours_by_event(settings: dict[str, Any], table: str = "hooks") -> dict[str, list[dict[str, Any]]]:
     """Our handlers, each with its group's matcher if it has one. Parts of the wrong shape hold none."""
     found: dict[str, list[dict[str, Any]]] = {}
-    hooks = settings.get("hooks")
-    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
-        for group in groups if isinstance(groups, list) else ():
-            for handler in filter(is_ours, handlers_of(group)):
-                matcher = {"matcher": group["matcher"]} if group.get("matcher") else {}
+    hooks = settings.get(table)
+    for event, entries in hooks.items() if isinstance(hooks, dict) else ():
+        for entry in entries if isinstance(entries, list) else ():
+            for handler in filter(is_ours, handlers_of(entry)):
+                matcher = {"matcher": entry["matcher"]} if entry.get("matcher") else {}
                 found.setdefault(event, []).append(handler | matcher)
     return found
 
 
-def handlers_of(group: object) -> list[Any]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
-    return handlers if isinstance(handlers, list) else []
+def handlers_of(entry: object) -> list[Any]:
+    """An entry is a group of handlers or, in some hosts, one handler."""
+    handlers = entry.get("hooks") if isinstance(entry, dict) else None
+    return handlers if isinstance(handlers, list) else [entry]

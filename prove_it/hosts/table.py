@@ -12,10 +12,14 @@ OUR_COMMAND = r"""(?<![\w-])prove[-_]it["']? +hook +\w"""
 class Host(Record):
     name: str  # also its folder in hosts/
     title: str
-    program: str  # how the name of its executable begins
+    program: str  # its executable
     tried: bool = True  # false if it was built from its maker's docs or source, and never run
     block_cap: int = 0  # the blocks in a row that it honours; 0 for any number
     headless: bool = True  # its folder has a headless.py
+
+    # A hook that was wired for one host may be called by another
+    also_runs: tuple[str, ...] = ()  # the hosts whose settings or plugin it loads
+    payload_key: str = ""  # without this key in a payload, its adapter is not asked whether it sent that
 
     # Variables of the agent's shell
     shell_mark: str = ""
@@ -26,6 +30,7 @@ class Host(Record):
 
     # Its settings in a project
     folder: str = ""
+    project_variable: str = ""  # a hook's command may use it for the project's folder
     stop_event: str = "Stop"
     comments: bool = False  # its JSON may hold comments
     milliseconds_from: float = float("inf")  # a time-out of this or more counts milliseconds, not seconds
@@ -46,6 +51,7 @@ HOSTS = (
         session_variables=("CLAUDE_CODE_SESSION_ID",),
         variable_prefixes=("CLAUDE",),
         folder=".claude",
+        project_variable="CLAUDE_PROJECT_DIR",
         switches={
             r"disableAllHooks": "true",
             r"enabledPlugins\.prove-it.*": "false",
@@ -56,6 +62,8 @@ HOSTS = (
         name="codex",
         title="Codex CLI",
         program="codex",
+        also_runs=("claude",),  # it offers to import them
+        payload_key="turn_id",
         shell_mark="CODEX_THREAD_ID",
         session_variables=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),  # outside a subagent the two are equal
         worker_variable="CODEX_THREAD_ID",
@@ -68,9 +76,12 @@ HOSTS = (
         name="gemini",
         title="Gemini CLI",
         program="gemini",
+        also_runs=("claude",),  # after `gemini hooks migrate`
+        payload_key="timestamp",
         shell_mark="GEMINI_CLI",
         variable_prefixes=("GEMINI_",),
         folder=".gemini",
+        project_variable="GEMINI_PROJECT_DIR",
         stop_event="AfterAgent",
         comments=True,
         milliseconds_from=0,
@@ -79,10 +90,89 @@ HOSTS = (
             r"(?:hooks|hooksConfig)\.disabled": ".*prove-it.*",
         },
     ),
+    Host(
+        name="qwen",
+        title="Qwen Code",
+        program="qwen",
+        block_cap=7,
+        also_runs=("claude", "codex"),
+        payload_key="timestamp",
+        shell_mark="QWEN_CODE",
+        session_variables=("QWEN_CODE_SESSION_ID",),
+        worker_variable="QWEN_CODE_AGENT_ID",
+        variable_prefixes=("QWEN_",),
+        folder=".qwen",
+        project_variable="QWEN_PROJECT_DIR",
+        comments=True,
+        milliseconds_from=1000,
+        switches={r"disableAllHooks": "true", r"stopHookBlockingCap": "[0-3]"},
+    ),
+    Host(
+        name="copilot",
+        title="Copilot CLI",
+        program="copilot",
+        block_cap=8,
+        also_runs=("claude", "codex", "vscode"),
+        payload_key="timestamp",
+        shell_mark="COPILOT_CLI",
+        session_variables=("COPILOT_AGENT_SESSION_ID",),
+        variable_prefixes=("COPILOT_",),
+        folder=".github/hooks",
+        switches={r"disableAllHooks": "true"},
+    ),
+    Host(
+        name="opencode",
+        title="OpenCode",
+        program="opencode",
+        shell_mark="OPENCODE",
+        session_variables=("OPENCODE_SESSION_ID",),  # our plugin sets it
+        variable_prefixes=("OPENCODE",),
+        folder=".opencode/plugins",
+    ),
+    Host(
+        name="cursor",
+        title="Cursor",
+        program="cursor",
+        tried=False,
+        headless=False,
+        also_runs=("claude",),
+        payload_key="conversation_id",
+        shell_mark="CURSOR_AGENT",
+        session_variables=("CURSOR_CONVERSATION_ID",),
+        variable_prefixes=("CURSOR_",),
+        folder=".cursor",
+        stop_event="stop",
+        switches={r"hooks\.stop\.loop_limit": "[0-2]"},
+    ),
+    Host(
+        name="vscode",
+        title="VS Code",
+        program="Code",
+        tried=False,
+        headless=False,
+        also_runs=("claude", "copilot"),
+        payload_key="timestamp",
+        shell_mark="COPILOT_AGENT",
+        folder=".github/hooks",
+        comments=True,
+    ),
+    Host(
+        name="antigravity",
+        title="Antigravity",
+        program="agy",
+        tried=False,
+        headless=False,
+        shell_mark="ANTIGRAVITY_AGENT",
+        session_variables=("ANTIGRAVITY_CONVERSATION_ID",),
+        variable_prefixes=("ANTIGRAVITY_",),
+        folder=".agents",
+        switches={r"prove-it\.enabled": "false"},
+    ),
 )
 NAMES = tuple(host.name for host in HOSTS)
 VARIABLE_PREFIXES = tuple(prefix for host in HOSTS for prefix in host.variable_prefixes)
 PATH_MARKS = tuple(mark for host in HOSTS for mark in host.path_marks)
+PROJECT_VARIABLES = tuple(host.project_variable for host in HOSTS if host.project_variable)
 WORKER_VARIABLES = tuple(host.worker_variable for host in HOSTS if host.worker_variable)
 
 

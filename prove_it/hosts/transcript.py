@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_LINE = 4 << 20
-_LOOK_BACK = 1 << 16  # bytes
+_TAIL = 1 << 20  # bytes
 _STAMP = b'"timestamp":"'
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 UNKNOWN_SHAPE = (ValueError, LookupError, TypeError, AttributeError)
@@ -56,6 +56,9 @@ class Transcript:
     def call(self, tool: str, arguments: Any, cwd: str = "") -> list[ToolCall]:
         if tool in self.reading_tools:
             return []
+        if tool == "apply_patch":
+            texts = arguments.values() if isinstance(arguments, dict) else [arguments]
+            return [ToolCall(files=patched_files("\n".join(map(str, texts))), folder=cwd)]
         if tool in self.editing_tools:
             return [ToolCall(files=[os.fspath(arguments[self.editing_tools[tool]])], folder=cwd)]
         if tool in self.shell_tools:
@@ -117,6 +120,28 @@ def lines(path: str, offset: int, marker: bytes) -> Iterator[bytes]:
                 yield line
 
 
+def last_records(path: str, marker: bytes) -> Iterator[Any]:
+    """Of the last megabyte, the records that hold `marker`, latest first."""
+    try:
+        tail = _before(path, os.path.getsize(path), _TAIL)
+    except (OSError, ValueError):
+        return
+    end = len(tail)
+    while (found := tail.rfind(marker, 0, end)) >= 0:
+        end = tail.rfind(b"\n", 0, found) + 1
+        try:
+            yield builtin.loads(tail[end:].partition(b"\n")[0].decode(errors="replace"))
+        except ValueError:
+            continue
+
+
+def value_at(record: Any, *keys: str) -> str:
+    """The text or number at these keys; empty if the record has another shape."""
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return str(record) if isinstance(record, str | int) else ""
+
+
 def files_below(folder: str) -> list[str]:
     return [f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names if name.endswith(".jsonl")]
 
@@ -136,12 +161,15 @@ def absolute(path: str, folder: str) -> str:
 
 def _last_stamp(path: str, offset: int) -> str:
     """When the last record before `offset` was written, to the second; empty if that is not known."""
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        before = file.read(offset - file.seek(max(0, offset - _LOOK_BACK)))
-    _, found, rest = before.rpartition(_STAMP)
+    _, found, rest = _before(path, offset, _TAIL).rpartition(_STAMP)
     return rest[:19].decode(errors="replace") if found else ""
+
+
+def _before(path: str, offset: int, length: int) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(offset - file.seek(max(0, offset - length)))
 
 
 def _modified(path: str) -> str:

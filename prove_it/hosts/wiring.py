@@ -1,22 +1,21 @@
 """Add our hooks to the hosts' settings, and remove them again."""
 
 import contextlib
+import itertools
 import os
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import WorkTree
-from prove_it.hosts import NAMES
 from prove_it.hosts.checkouts import main_checkout
-from prove_it.hosts.setup import entries, program, settings_file, setup
+from prove_it.hosts.setup import program, settings_file, setup
 from prove_it.hosts.setup.contract import Setup
 from prove_it.hosts.setup.settings_file import SettingsFile
 from prove_it.hosts.setup.sources import find_sources
+from prove_it.hosts.table import HOSTS, NAMES, row
 
 Edit = tuple[SettingsFile, str]  # a file and its new text
 
@@ -34,17 +33,12 @@ class Wired:
 
 def detect(root: Path) -> list[str]:
     """The hosts that are installed on this machine, or that this project has settings for."""
-    return [
-        name
-        for name in NAMES
-        if shutil.which(name)
-        or any(path.parent.is_dir() for path in (setup(name).user_file(), *setup(name).project_files(root)))
-    ]
+    return [name for name in NAMES if setup(name).is_present(root)]
 
 
 def install(root: Path, names: list[str], user: bool) -> list[Wired]:
     """Wire the project at `root`, or with `user` every project. One file that is refused leaves all as they were."""
-    plans = _plan(root, names, user, lambda host, file: entries.merged(file, _handlers(host)))
+    plans = _plan(root, names, user, lambda host, file: host.wired_text(file))
     if plans:
         program.write_stub()
     wired = []
@@ -52,18 +46,18 @@ def install(root: Path, names: list[str], user: bool) -> list[Wired]:
         host, paths = setup(name), [file.path for file, _ in edits]
         backups = _apply(edits)
         _exclude(root, paths[1:], wanted=True)
-        command = host.handler(host.STOP_EVENT)["command"]
-        wired.append(Wired(name, host.TITLE, paths, bool(_changes(edits)), command, host.next_steps(user), backups))
+        command, steps = host.command(host.row.stop_event), [*host.next_steps(user), *caveats(host)]
+        wired.append(Wired(name, host.row.title, paths, bool(_changes(edits)), command, steps, backups))
     return wired
 
 
 def uninstall(root: Path, names: list[str], user: bool) -> list[Wired]:
     """`paths` lists the files that held our hooks. The stub stays, since other projects may call it."""
     unwired = []
-    for name, edits in _plan(root, names, user, lambda host, file: entries.removed(file)).items():
+    for name, edits in _plan(root, names, user, lambda host, file: host.unwired_text(file)).items():
         backups, paths = _apply(edits), [file.path for file, _ in _changes(edits)]
         _exclude(root, [file.path for file, _ in edits[1:] if not file.path.exists()], wanted=False)
-        unwired.append(Wired(name, setup(name).TITLE, paths, bool(paths), "", [], backups))
+        unwired.append(Wired(name, row(name).title, paths, bool(paths), "", [], backups))
     return unwired
 
 
@@ -72,15 +66,16 @@ def remaining(root: Path, names: list[str]) -> list[tuple[str, Path]]:
     found = []
     for host in map(setup, names):
         with contextlib.suppress(Refusal):  # a damaged file that was not ours to edit
-            found += [(host.TITLE, source.path) for source in find_sources(host, root)]
+            found += [(host.row.title, source.path) for source in find_sources(host, root)]
     return found
 
 
-def _handlers(host: Setup) -> dict[str, dict[str, Any]]:
-    return {
-        event: {"type": "command", **host.handler(event), "timeout": seconds * host.UNITS_PER_SECOND}
-        for event, seconds in host.TIMEOUTS.items()
-    }
+def caveats(host: Setup) -> list[str]:
+    """What a user of this host should not count on."""
+    if host.row.tried:
+        return list(host.caveats)
+    source = "it follows the maker's documentation"
+    return [f"Support for {host.row.title} is not run in our tests: {source}. See that it blocks.", *host.caveats]
 
 
 def _plan(
@@ -90,7 +85,7 @@ def _plan(
     for name in names:
         host = setup(name)
         paths = [host.user_file()] if user else host.project_files(root)
-        files = [settings_file.read(path, host.COMMENTS) for path in paths]
+        files = [host.read(path) for path in paths]
         plans[name] = [(file, edit(host, file)) for file in files]
         for file, _ in _changes(plans[name]):
             settings_file.require_writable(file.path)
@@ -108,10 +103,15 @@ def _apply(edits: list[Edit]) -> list[Path]:
         if "".join(text.split()) == "{}" and not file.path.is_symlink():
             file.path.unlink()
             with contextlib.suppress(OSError):
-                file.path.parent.rmdir()
+                for folder in itertools.takewhile(_is_for_settings, file.path.parents):
+                    folder.rmdir()
         else:
             settings_file.write(file.path, text.encode())
     return backups
+
+
+def _is_for_settings(folder: Path) -> bool:
+    return any(folder.name in host.folder.split("/") for host in HOSTS)
 
 
 def _exclude(root: Path, paths: list[Path], wanted: bool) -> None:

@@ -85,7 +85,7 @@ def test_a_program_that_only_an_activated_venv_provides(repo, doctor, monkeypatc
 
 def test_a_command_that_hangs(repo, monkeypatch):
     monkeypatch.setattr(probe, "PATIENCE", 0.2)
-    assert probe.failure("exec sleep 5", "Stop", repo.root, {}) == "no answer in 0.2 s"
+    assert probe.failure("exec sleep 5", "claude", repo.root, {}) == "no answer in 0.2 s"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ def test_only_what_is_ours_goes(repo):
     repo.commit({"verify.sh": "#!/bin/sh\n", ".claude/settings.json": '{\n  "model": "any"\n}\n', "sub/a": ""})
     wiring.install(repo.root, list(NAMES), user=False)
     done = prove_it("uninstall", repo.root / "sub")
-    assert done.returncode == 0 and done.stdout.count("removed the hooks") == 3
+    assert done.returncode == 0 and done.stdout.count("removed the hooks") == len(NAMES)
     assert repo.sh("git status --porcelain --ignored") == ""
     assert sorted(os.listdir(repo.root)) == [".claude", ".git", "sub", "verify.sh"]
     assert "prove-it" not in (repo.root / ".git/info/exclude").read_text()

@@ -11,8 +11,9 @@ from prove_it.base.errors import Refusal
 from prove_it.hosts.contract import CONFIG, END, FOLDER, OTHER, PROMPT, START, STOP, SUBAGENT_STOP, Answer, Event, Reply
 from prove_it.hosts.setup import setup
 
-claude, codex, gemini = map(hosts.adapter, hosts.NAMES)
-each_adapter = pytest.mark.parametrize("adapter", [claude, codex, gemini], ids=hosts.NAMES)
+COMMON_DIALECT = ("claude", "codex", "gemini", "qwen", "opencode")
+claude, codex, gemini, qwen, opencode = map(hosts.adapter, COMMON_DIALECT)
+each_adapter = pytest.mark.parametrize("adapter", [claude, codex, gemini, qwen, opencode], ids=COMMON_DIALECT)
 COMMON = {"session_id": "s", "cwd": "/repo", "transcript_path": "/log"}
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),
@@ -115,7 +116,7 @@ def test_only_claude_ends_a_session_on_stderr():
 
 @pytest.mark.parametrize("name", hosts.NAMES)
 def test_the_wired_events_are_those_that_the_adapter_knows(name):
-    assert setup(name).TIMEOUTS.keys() <= hosts.adapter(name).events.keys()
+    assert setup(name).timeouts.keys() <= hosts.adapter(name).events.keys()
 
 
 def test_an_unknown_host_is_refused():

@@ -37,7 +37,7 @@ def invalid(path):
 
 
 def faults(repo):
-    return " ".join(note.text for note in setup.diagnose(repo.root) if note.level == "fault")
+    return " ".join(note.text for note in setup.SETUP.diagnose(repo.root) if note.level == "fault")
 
 
 @pytest.mark.parametrize("script", ["exit 1", """echo '{"type": "control_response"}'""", "exec sleep 9"])

@@ -11,7 +11,7 @@ from tests.support import Repo
 def faults(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", str(tmp_path / "system/settings.json"))
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-    return lambda root=repo.root: " ".join(note.text for note in gemini.diagnose(root) if note.level == "fault")
+    return lambda root=repo.root: " ".join(note.text for note in gemini.SETUP.diagnose(root) if note.level == "fault")
 
 
 @pytest.mark.parametrize(("platform", "trusted"), [("darwin", True), ("linux", False)])

@@ -25,7 +25,7 @@ def shell(host, command):
     return call(host, name, {"cmd" if host == "codex" else "command": command})
 
 
-@pytest.fixture(params=hosts.NAMES)
+@pytest.fixture(params=["claude", "codex", "gemini"])
 def host(request):
     return request.param
 

@@ -6,18 +6,18 @@ import sys
 import pytest
 
 from prove_it.base.errors import Refusal
-from prove_it.hosts import NAMES, wiring
+from prove_it.hosts import wiring
 from prove_it.hosts.setup import program
 from tests.support import PROJECT, Repo
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 STOPS = {"claude": "Stop", "codex": "Stop", "gemini": "AfterAgent"}
 THEIRS = {"type": "command", "command": "notify && prove-it hook claude"}
-each_host = pytest.mark.parametrize("host", NAMES)
+each_host = pytest.mark.parametrize("host", FILES)
 
 
 def install(repo, *names, user=False):
-    return wiring.install(repo.root, list(names or NAMES), user)
+    return wiring.install(repo.root, list(names or FILES), user)
 
 
 def hooks(repo, host):
@@ -37,12 +37,12 @@ def test_detect(repo, home, tmp_path, monkeypatch):
     programs.write({"claude": "#!/bin/sh\n"})
     (home / ".codex").mkdir()
     (repo.root / ".gemini").mkdir()
-    assert wiring.detect(repo.root) == list(NAMES)
+    assert wiring.detect(repo.root) == list(FILES)
 
 
 def test_timeouts_are_in_each_hosts_unit(repo):
     install(repo)
-    assert [hooks(repo, host)[STOPS[host]][0]["hooks"][0]["timeout"] for host in NAMES] == [3600, 3600, 3_600_000]
+    assert [hooks(repo, host)[STOPS[host]][0]["hooks"][0]["timeout"] for host in FILES] == [3600, 3600, 3_600_000]
 
 
 def test_committed_files_are_the_same_on_every_machine(repo, tmp_path, monkeypatch):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 
 from prove_it.base import builtin
-from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
+from prove_it.base.files import read_or_empty, state_dir
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude.schema import misshapen
 from prove_it.hosts.contract import CONFIG, Event
 from prove_it.hosts.handlers import ours_by_event
+from prove_it.hosts.notes import keep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from prove_it.hosts.claude.listing import Listing
 
 _VERSION = 1
-_KEPT_SESSIONS = 200
 DEFAULT_TIMEOUT = 600
 SWITCH = "disableAllHooks"
 MODES_WITHOUT_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
@@ -46,9 +46,8 @@ def note(event: Event) -> None:
     path = _notes_path(event)
     if os.path.exists(path) and not (event.kind == CONFIG and event.config_file):
         return
-    _prune(private_dir(os.path.dirname(path)))
     files = {file: _gate_settings(file) or {} for file in _files(event, _notes(event))}
-    write_atomic(path, builtin.dumps({"v": _VERSION, "files": files}).encode(), sync=False)
+    keep(path, builtin.dumps({"v": _VERSION, "files": files}).encode())
 
 
 def switches_off(event: Event) -> str:
@@ -151,12 +150,3 @@ def _notes(event: Event) -> dict[str, Any]:
         return dict(notes["files"]) if notes["v"] == _VERSION else {}
     except (ValueError, LookupError, TypeError):
         return {}
-
-
-def _prune(folder: str) -> None:
-    try:
-        oldest_first = sorted(os.scandir(folder), key=lambda entry: entry.stat().st_mtime)
-    except FileNotFoundError:
-        return  # another session is pruning
-    for entry in oldest_first[:-_KEPT_SESSIONS]:
-        remove(entry.path)

@@ -5,76 +5,75 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from prove_it.hosts.checkouts import main_checkout
-from prove_it.hosts.claude import settings
 from prove_it.hosts.claude.listing import Listing, ask
 from prove_it.hosts.claude.schema import misshapen
-from prove_it.hosts.claude.settings import MODES_WITHOUT_HOOKS, SWITCH, is_our_plugin, user_folder
+from prove_it.hosts.claude.settings import DEFAULT_TIMEOUT, MODES_WITHOUT_HOOKS, SWITCH, is_our_plugin, user_folder
 from prove_it.hosts.handlers import ours_by_event
 from prove_it.hosts.setup import program
-from prove_it.hosts.setup.contract import Note
+from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.settings_file import SettingsFile, read
-
-TITLE = "Claude Code"
-COMMENTS = False
-UNITS_PER_SECOND = 1
-DEFAULT_TIMEOUT = settings.DEFAULT_TIMEOUT
-TIMEOUTS = {"SessionStart": 600, "UserPromptSubmit": 600, "Stop": 3600, "ConfigChange": 60, "SessionEnd": 10}
-STOP_EVENT = "Stop"
 
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 # Claude Code's name for each lock, and the key behind it. They count in managed settings only.
 _LOCKS = {"managedOnly": "allowManagedHooksOnly", "pluginOnly": "strictPluginOnlyCustomization"}
 
 
-def user_file() -> Path:
-    return Path(user_folder(), "settings.json")
+class ClaudeSetup(Setup):
+    timeouts = START_AND_PROMPT | {
+        "Stop": STOP_TIMEOUT,
+        "SubagentStop": STOP_TIMEOUT,
+        "CwdChanged": 600,
+        "ConfigChange": 60,
+        "SessionEnd": 10,
+    }
+    default_timeout = DEFAULT_TIMEOUT
+
+    def user_file(self) -> Path:
+        return Path(user_folder(), "settings.json")
+
+    def project_files(self, root: Path) -> list[Path]:
+        """Launched in a subfolder, or in a worktree that lacks the shared file, it loads only the local one.
+
+        It runs equal commands once.
+        """
+        return [root / ".claude/settings.json", Path(main_checkout(str(root)), ".claude/settings.local.json")]
+
+    def command(self, event: str) -> str:
+        """At the end of a session only a failure is heard, so there the shell's own complaint serves as a warning."""
+        return program.call("claude") if event == "SessionEnd" else super().command(event)
+
+    def handler(self, event: str) -> dict[str, Any]:
+        """The status is shown in place of the command."""
+        return {"type": "command", "statusMessage": "prove-it"} | super().handler(event)
+
+    def plugin_root(self, root: Path) -> Path | None:
+        enabled: dict[str, object] = {}
+        for file in _layers(root):
+            enabled |= plugins if isinstance(plugins := file.get("enabledPlugins"), dict) else {}
+        installed = read(Path(user_folder(), "plugins/installed_plugins.json"))
+        for name in filter(is_our_plugin, enabled):
+            for copy in installed.get("plugins", name) or () if enabled[name] is True else ():
+                if isinstance(copy, dict) and isinstance(copy.get("installPath"), str):
+                    return Path(copy["installPath"])
+        return None
+
+    def diagnose(self, root: Path) -> list[Note]:
+        layers, claude = _layers(root), shutil.which("claude")
+        listing = ask(claude, str(root)) if claude else None
+        faults = [*_ignored(layers, listing), *_locks(root, layers[-1], listing), *_switches(layers), *_modes(layers)]
+        return [*faults, *_reach(root, layers), _trust(root)]
 
 
-def project_files(root: Path) -> list[Path]:
-    """Launched in a subfolder, or in a worktree that lacks the shared file, Claude Code loads only the local one.
-
-    It runs equal commands once.
-    """
-    return [root / ".claude/settings.json", Path(main_checkout(str(root)), ".claude/settings.local.json")]
-
-
-def handler(event: str) -> dict[str, str]:
-    """The status is shown in place of the command. Exit 1 is how the hook is heard at the end of a session.
-
-    There Claude Code shows stderr and the whole command, so the shell's own complaint serves if the program has gone.
-    """
-    guard = "" if event == "SessionEnd" else f" || {{ [ $? = 1 ] && exit 1; {program.WARN}; }}"
-    return {"statusMessage": "prove-it", "command": program.call("claude") + guard}
-
-
-def next_steps(user: bool) -> list[str]:
-    return ["Start Claude Code here and, if it asks, trust the folder."]
-
-
-def plugin_root(root: Path) -> Path | None:
-    enabled: dict[str, object] = {}
-    for file in _layers(root):
-        enabled |= plugins if isinstance(plugins := file.get("enabledPlugins"), dict) else {}
-    installed = read(Path(user_folder(), "plugins/installed_plugins.json"))
-    for name in filter(is_our_plugin, enabled):
-        for copy in installed.get("plugins", name) or () if enabled[name] is True else ():
-            if isinstance(copy, dict) and isinstance(copy.get("installPath"), str):
-                return Path(copy["installPath"])
-    return None
-
-
-def diagnose(root: Path) -> list[Note]:
-    layers, claude = _layers(root), shutil.which("claude")
-    listing = ask(claude, str(root)) if claude else None
-    faults = [*_ignored(layers, listing), *_locks(root, layers[-1], listing), *_switches(layers), *_modes(layers)]
-    return [*faults, *_reach(root, layers), _trust(root)]
+SETUP = ClaudeSetup("claude")
 
 
 def _layers(root: Path) -> list[SettingsFile]:
     """Later ones override earlier ones."""
-    return [read(path) for path in (user_file(), *project_files(root), Path(_MANAGED, "managed-settings.json"))]
+    paths = (SETUP.user_file(), *SETUP.project_files(root), Path(_MANAGED, "managed-settings.json"))
+    return [read(path) for path in paths]
 
 
 def _holds_us(file: SettingsFile) -> bool:
@@ -100,7 +99,7 @@ def _locks(root: Path, managed: SettingsFile, listing: Listing | None) -> Iterat
     elif "managedOnly" in locks and not (_holds_us(managed) or (listing and listing.gated)):
         fix = "Ask an administrator to add the hooks there."
         yield Note("fault", f"{_LOCKS['managedOnly']} in the managed settings turns other hooks off", fix)
-    elif "pluginOnly" in locks and not (_holds_us(managed) or plugin_root(root)):
+    elif "pluginOnly" in locks and not (_holds_us(managed) or SETUP.plugin_root(root)):
         fix = "Install prove-it as a plugin."
         yield Note("fault", f"{_LOCKS['pluginOnly']} in the managed settings allows only the hooks of plugins", fix)
 
@@ -124,8 +123,8 @@ def _modes(layers: list[SettingsFile]) -> Iterator[Note]:
 
 
 def _reach(root: Path, layers: list[SettingsFile]) -> list[Note]:
-    shared_only = [file.path for file in layers if ours_by_event(file.data)] == project_files(root)[:1]
-    if shared_only and not plugin_root(root):
+    shared_only = [file.path for file in layers if ours_by_event(file.data)] == SETUP.project_files(root)[:1]
+    if shared_only and not SETUP.plugin_root(root):
         return [Note("warning", "a session launched in a subfolder has no hook", "Run: prove-it init --host claude")]
     return []
 

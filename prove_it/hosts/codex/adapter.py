@@ -8,7 +8,7 @@ import time
 from prove_it.base import builtin
 from prove_it.hosts.contract import END, OTHER, PROMPT, START, STOP, SUBAGENT_STOP, Event
 from prove_it.hosts.dialect import Dialect, text
-from prove_it.hosts.transcript import ToolCall, Transcript, files_below, lines, patched_files
+from prove_it.hosts.transcript import ToolCall, Transcript, files_below, last_records, lines, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,15 +34,12 @@ class CodexTranscript(Transcript):
         if item["type"] in _NO_ACTIONS or item["type"].endswith("_output"):
             return None
         if item["type"] == "function_call":
-            arguments = builtin.loads(item["arguments"])
-            if item["name"] == "apply_patch":
-                return [ToolCall(files=patched_files(arguments["input"]))]
-            return self.call(item["name"], arguments)
+            return self.call(item["name"], builtin.loads(item["arguments"]))
         if item["name"] == "exec":
             from prove_it.hosts.codex.script import calls_in
 
             return calls_in(item["input"], self.reading_tools)
-        return [ToolCall(files=patched_files(item["input"]))]
+        return self.call(item["name"], item["input"])
 
     def subagent_files(self, event: Event) -> list[str]:
         """Every thread has a file in the folder of the day on which it began: sessions/YYYY/MM/DD."""
@@ -67,6 +64,9 @@ class Codex(Dialect):
     }
     transcript = CodexTranscript()
 
+    def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
+        return "prompt_id" not in payload
+
     def parse(self, payload: dict[str, Any]) -> Event:
         event = super().parse(payload)
         event.turn = text(payload, "turn_id")
@@ -75,6 +75,12 @@ class Codex(Dialect):
         if event.kind == SUBAGENT_STOP and payload.get("agent_type") == "explorer":
             event.kind = OTHER
         return event
+
+    def fill_in(self, event: Event) -> None:
+        """Its `permission_mode` says nothing of plan mode."""
+        if event.kind == STOP:
+            context = next(last_records(event.transcript, b'"type":"turn_context"'), None)
+            event.planning |= value_at(context, "payload", "collaboration_mode", "mode") == "plan"
 
     def sandbox(self, event: Event, root: str, scratch: str) -> list[str]:
         from prove_it.hosts.codex import sandbox

@@ -14,58 +14,63 @@ from prove_it.base.files import read_or_empty
 from prove_it.hosts.checkouts import main_checkout
 from prove_it.hosts.claude.settings import is_our_plugin
 from prove_it.hosts.codex import server
-from prove_it.hosts.handlers import handlers_of, is_ours
+from prove_it.hosts.handlers import command_of, handlers_of, is_ours
 from prove_it.hosts.setup import program
-from prove_it.hosts.setup.contract import Note
+from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.settings_file import SettingsFile, read
-
-TITLE = "Codex CLI"
-COMMENTS = False
-UNITS_PER_SECOND = 1
-DEFAULT_TIMEOUT = 600
-TIMEOUTS = {"SessionStart": 600, "UserPromptSubmit": 600, "Stop": 3600, "SessionEnd": 3}  # it allows the last no more
-STOP_EVENT = "Stop"
 
 _TRUST_PROJECT = "Start codex here and trust the project."
 _TRUST_HOOKS = "Approve prove-it's hooks on Codex's start screen or in /hooks; until then it skips them without a word."
 
 
-def user_file() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "hooks.json")
+class CodexSetup(Setup):
+    # It allows the last no more. Its subagents share the session's folder, and their transcripts say the rest.
+    timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT, "SessionEnd": 3}
+
+    def user_file(self) -> Path:
+        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "hooks.json")
+
+    def project_files(self, root: Path) -> list[Path]:
+        return [Path(main_checkout(str(root)), ".codex/hooks.json")]
+
+    def command(self, event: str) -> str:
+        """Codex uses the login shell, which may be fish."""
+        return f"sh -c '{super().command(event)}'"
+
+    def warning_command(self) -> str:
+        return "echo " + json.dumps(json.dumps({"systemMessage": program.GONE}))
+
+    def wired_text(self, file: SettingsFile) -> str:
+        """Any new word in a command voids the person's approval, so one that calls us as it should is kept."""
+        wanted = {event: self.handler(event) for event in self.timeouts}
+        for event, [present, *_] in self.handlers_in(file).items():
+            if event in wanted and command_of(present).startswith(f"sh -c '{program.call('codex')} "):
+                wanted[event]["command"] = command_of(present)
+        return self.table.merged(file, wanted)
+
+    def next_steps(self, user: bool) -> list[str]:
+        return [_TRUST_HOOKS if user else f"{_TRUST_PROJECT} {_TRUST_HOOKS}"]
+
+    def plugin_root(self, root: Path) -> Path | None:
+        config = _config(self.user_file())
+        for name in filter(is_our_plugin, config.get("plugins") or ()):
+            versions = self.user_file().parent.glob(f"plugins/cache/{name.partition('@')[2]}/prove-it/*/")
+            if config.get("plugins", name, "enabled"):
+                return max(versions, key=lambda folder: folder.stat().st_mtime, default=None)
+        return None
+
+    def diagnose(self, root: Path) -> list[Note]:
+        notes = [
+            Note("fault", f"features.hooks in {config.path} turns hooks off", "Remove that line.")
+            for config in map(_config, (self.user_file(), *self.project_files(root)))
+            if config.get("features", "hooks") is False
+        ]
+        if os.environ.get("PROVE_IT_SANDBOX") == "0":
+            notes.append(Note("warning", "PROVE_IT_SANDBOX=0: verify.sh runs outside Codex's sandbox", "Unset it."))
+        return notes + _trust(root)
 
 
-def project_files(root: Path) -> list[Path]:
-    return [Path(main_checkout(str(root)), ".codex/hooks.json")]
-
-
-def handler(event: str) -> dict[str, str]:
-    # Codex uses the login shell, which may be fish.
-    warning = json.dumps(json.dumps({"systemMessage": program.GONE}))
-    return {"command": f"sh -c '{program.call('codex')} || echo {warning}'"}
-
-
-def next_steps(user: bool) -> list[str]:
-    return [_TRUST_HOOKS if user else f"{_TRUST_PROJECT} {_TRUST_HOOKS}"]
-
-
-def plugin_root(root: Path) -> Path | None:
-    config = _config(user_file())
-    for name in filter(is_our_plugin, config.get("plugins") or ()):
-        versions = user_file().parent.glob(f"plugins/cache/{name.partition('@')[2]}/prove-it/*/")
-        if config.get("plugins", name, "enabled"):
-            return max(versions, key=lambda folder: folder.stat().st_mtime, default=None)
-    return None
-
-
-def diagnose(root: Path) -> list[Note]:
-    notes = [
-        Note("fault", f"features.hooks in {config.path} turns hooks off", "Remove that line.")
-        for config in map(_config, (user_file(), *project_files(root)))
-        if config.get("features", "hooks") is False
-    ]
-    if os.environ.get("PROVE_IT_SANDBOX") == "0":
-        notes.append(Note("warning", "PROVE_IT_SANDBOX=0: verify.sh runs outside Codex's sandbox", "Unset it."))
-    return notes + _trust(root)
+SETUP = CodexSetup("codex")
 
 
 def _trust(root: Path) -> list[Note]:
@@ -100,12 +105,12 @@ def _state(hook: dict[str, Any]) -> str:
 
 def _recorded_trust(root: Path, cause: str) -> list[Note]:
     """Without Codex, as with an editor's built-in copy, its config still shows what a person approved."""
-    config, [project_file] = _config(user_file()), project_files(root)
+    config, [project_file] = _config(SETUP.user_file()), SETUP.project_files(root)
     states = config.get("hooks", "state") or ()
     recorded = {key: config.get("hooks", "state", key, "trusted_hash") for key in states}
-    current = _stop_hashes(user_file())
+    current = _stop_hashes(SETUP.user_file())
     notes = []
-    everywhere = current or plugin_root(root)  # these hooks run in an untrusted project too
+    everywhere = current or SETUP.plugin_root(root)  # these hooks run in an untrusted project too
     if config.get("projects", main_checkout(str(root)), "trust_level") != "trusted" and not everywhere:
         notes.append(Note("fault", "the project is not trusted", _TRUST_PROJECT))
     current |= _stop_hashes(project_file)
@@ -118,11 +123,14 @@ def _recorded_trust(root: Path, cause: str) -> list[Note]:
 
 def _stop_hashes(path: Path) -> dict[str, str]:
     """Codex's key and fingerprint for each of our stop hooks in a file."""
-    hashes, groups = {}, read(path).get("hooks", STOP_EVENT)
+    hashes, groups = {}, read(path).get("hooks", "Stop")
     for position, group in enumerate(groups if isinstance(groups, list) else ()):
         for index, entry in enumerate(handlers_of(group)):
             if is_ours(entry):
-                identity = {"event_name": "stop", "hooks": [{"async": False, "timeout": DEFAULT_TIMEOUT, **entry}]}
+                identity = {
+                    "event_name": "stop",
+                    "hooks": [{"async": False, "timeout": SETUP.default_timeout, **entry}],
+                }
                 text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
                 hashes[f"{path}:stop:{position}:{index}"] = f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
     return hashes

@@ -37,6 +37,11 @@ class Gemini(Dialect):
     events = {"SessionStart": START, "BeforeAgent": PROMPT, "AfterAgent": STOP, "SessionEnd": END}
     transcript = GeminiTranscript()
 
+    def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
+        return payload.get("hook_event_name") in ("BeforeAgent", "AfterAgent") or (
+            os.environ.get("GEMINI_SESSION_ID") == text(payload, "session_id")
+        )
+
     def parse(self, payload: dict[str, Any]) -> Event:
         return super().parse(payload).replace(message=text(payload, "prompt_response"), cumulative=True)
 

@@ -1,4 +1,4 @@
-"""The part of each host that `init`, `uninstall` and `doctor` use. The hook never imports it."""
+"""What the hosts' setup.py modules share. The hook never imports it."""
 
 import importlib
 
@@ -7,5 +7,5 @@ from prove_it.hosts.table import row
 
 
 def setup(name: str) -> Setup:
-    module: Setup = importlib.import_module(f"prove_it.hosts.{row(name).name}.setup")
-    return module
+    found: Setup = importlib.import_module(f"prove_it.hosts.{row(name).name}.setup").SETUP
+    return found

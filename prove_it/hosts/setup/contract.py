@@ -1,8 +1,19 @@
-"""What a host's setup module provides."""
+"""What `init`, `uninstall` and `doctor` need of a host. Its setup.py overrides what differs from Claude Code's way."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal
+
+from prove_it.hosts.handlers import ours_by_event
+from prove_it.hosts.setup import program, settings_file
+from prove_it.hosts.setup.entries import HookTable
+from prove_it.hosts.setup.settings_file import SettingsFile
+from prove_it.hosts.table import row
+
+Handlers = dict[str, list[dict[str, Any]]]  # by event
+START_AND_PROMPT = {"SessionStart": 600, "UserPromptSubmit": 600}
+STOP_TIMEOUT = 3600
 
 
 @dataclass(frozen=True)
@@ -14,27 +25,72 @@ class Note:
     fix: str = ""
 
 
-class Setup(Protocol):
-    TITLE: str
-    COMMENTS: bool  # whether its settings may hold comments
-    UNITS_PER_SECOND: int  # of `timeout`
-    DEFAULT_TIMEOUT: int  # seconds
-    TIMEOUTS: dict[str, int]  # seconds, for each event to wire
-    STOP_EVENT: str
+class Setup:
+    timeouts: dict[str, int]  # seconds, for each event to wire
+    default_timeout = 600
+    table = HookTable()
+    caveats: tuple[str, ...] = ()  # what it cannot do, for `init` and `doctor` to say
 
-    def user_file(self) -> Path: ...
+    def __init__(self, name: str) -> None:
+        self.row = row(name)
+
+    def user_file(self) -> Path:
+        raise NotImplementedError
 
     def project_files(self, root: Path) -> list[Path]:
         """First the file that a team commits, then any that git should ignore."""
+        return [root / self.row.folder / self.user_file().name]
 
-    def handler(self, event: str) -> dict[str, str]:
-        """Our entry for this event, without `type` and `timeout`."""
+    def borrowed_files(self, root: Path) -> list[Path]:
+        """Other hosts' settings, whose hooks it runs too."""
+        return []
+
+    def is_present(self, root: Path) -> bool:
+        """Whether it is installed on this machine, or this project has settings for it."""
+        folders = [path.parent for path in (self.user_file(), *self.project_files(root))]
+        return bool(shutil.which(self.row.program)) or any(folder.is_dir() for folder in folders)
 
     def next_steps(self, user: bool) -> list[str]:
         """What a person must still do before the host runs the hook."""
+        return [f"Start {self.row.title} here and, if it asks, trust the folder."]
 
     def plugin_root(self, root: Path) -> Path | None:
         """Where our plugin lies, if it is installed and enabled for this project."""
+        return None
 
     def diagnose(self, root: Path) -> list[Note]:
         """The host's trust and switches."""
+        return []
+
+    def command(self, event: str) -> str:
+        """If the program is gone, only a stop says so. It never fails, since some hosts take a failure for a block."""
+        if event == self.row.stop_event:
+            return f"{program.call(self.row.name)} || {self.warning_command()}"
+        return f"{program.call(self.row.name)} 2>/dev/null || true"
+
+    def warning_command(self) -> str:
+        return program.echo({"systemMessage": program.GONE})
+
+    def handler(self, event: str) -> dict[str, Any]:
+        seconds = self.timeouts[event]
+        timeout = seconds * 1000 if seconds >= self.row.milliseconds_from else seconds
+        return {"type": "command", "command": self.command(event), "timeout": timeout}
+
+    def read(self, path: Path) -> SettingsFile:
+        return settings_file.read(path, self.row.comments)
+
+    def handlers_in(self, file: SettingsFile) -> Handlers:
+        return ours_by_event(file.data, self.table.key)
+
+    def wired_text(self, file: SettingsFile) -> str:
+        return self.table.merged(file, {event: self.handler(event) for event in self.timeouts})
+
+    def unwired_text(self, file: SettingsFile) -> str:
+        return self.table.removed(file)
+
+    def sample_stop(self, folder: str) -> dict[str, Any]:
+        """A payload for `doctor` to send."""
+        return {"hook_event_name": self.row.stop_event, "session_id": "doctor", "cwd": folder}
+
+    def is_block(self, reply: dict[str, Any]) -> bool:
+        return reply.get("decision") == "block"

@@ -1,79 +1,94 @@
-"""Put our entries into the text of a `hooks` table, and take them out."""
+"""Put our entries into the text of a table of hooks, and take them out."""
 
 import json
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from prove_it.base.errors import Refusal
-from prove_it.hosts.handlers import handlers_of
+from prove_it.hosts.handlers import command_of, handlers_of, is_ours
 from prove_it.hosts.setup import jsonc
 from prove_it.hosts.setup.program import STUB
-from prove_it.hosts.setup.settings_file import SettingsFile
+from prove_it.hosts.setup.settings_file import EMPTY, SettingsFile
 
-_BARE_COMMAND = re.compile(r"""["']?(?:[^\s;&|=]*/)?prove-it["']? hook \w+""")
+Place = tuple[str | int, ...]  # the keys that lead from an event's list to a handler
+
+_ONE_COMMAND = re.compile(r"""[^\s;&|=]+(?: -m prove_it)? hook \w+""")
 
 
-def merged(file: SettingsFile, wanted: dict[str, dict[str, Any]]) -> str:
-    """An entry goes last or stays where it is: Codex ties each hook's trust to its position."""
-    _check_shape(file, list(wanted))
-    text = file.text if "hooks" in file.data else jsonc.append(file.text, [], {}, "hooks")
-    for event, handler in wanted.items():
-        hooks = _hooks(text)
+@dataclass(frozen=True)
+class HookTable:
+    key: str = "hooks"
+    grouped: bool = True  # an event lists groups of handlers, not the handlers themselves
+    versioned: bool = False  # the file must say `"version": 1`
+
+    def merged(self, file: SettingsFile, wanted: dict[str, dict[str, Any]]) -> str:
+        """An entry goes last or stays where it is: Codex ties each hook's trust to its position."""
+        self._check_shape(file, list(wanted))
+        text = file.text
+        if self.versioned and "version" not in file.data:
+            text = jsonc.append(text, [], 1, "version")
+        if self.key not in file.data:
+            text = jsonc.append(text, [], {}, self.key)
+        for event, handler in wanted.items():
+            text = self._with(text, event, handler)
+        return text
+
+    def removed(self, file: SettingsFile) -> str:
+        text, hooks = file.text, file.get(self.key)
+        for event, entries in hooks.items() if isinstance(hooks, dict) else ():
+            text = self._without(text, event, _places(entries) if isinstance(entries, list) else [])
+        only_the_version = self.versioned and text != file.text and list(_at(text, ())) == ["version"]
+        return EMPTY if only_the_version else text
+
+    def _with(self, text: str, event: str, handler: dict[str, Any]) -> str:
+        hooks, entry = _at(text, (self.key,)), {"hooks": [handler]} if self.grouped else handler
         if event not in hooks:
-            text = jsonc.append(text, ["hooks"], [{"hooks": [handler]}], event)
-        elif not (places := _places(hooks[event])):
-            text = jsonc.append(text, ["hooks", event], {"hooks": [handler]})
+            return jsonc.append(text, [self.key], [entry], event)
+        if not (places := _places(hooks[event])):
+            return jsonc.append(text, [self.key, event], entry)
+        first = (self.key, event, *places[0])
+        if _at(text, first) != handler:
+            text = jsonc.replace(text, list(first), handler)
+        return self._without(text, event, places[1:])
+
+    def _without(self, text: str, event: str, places: list[Place]) -> str:
+        """Each handler goes, with the containers that held nothing else."""
+        for place in reversed(places):
+            keys = (self.key, event, *place)
+            while keys[1:] and len(_at(text, keys[:-1])) == 1:
+                keys = keys[:3] if keys[3:] else keys[:-1]  # a group goes with its last handler, matcher or not
+            text = jsonc.delete(text, list(keys))
+        return text
+
+    def _check_shape(self, file: SettingsFile, events: list[str]) -> None:
+        hooks, fix = file.data.get(self.key, {}), "Fix or remove it, then try again."
+        if not isinstance(hooks, dict):
+            raise Refusal(f'In {file.path}, "{self.key}" must be an object. {fix}')
+        for event in events:
+            if not isinstance(hooks.get(event, []), list):
+                raise Refusal(f'In {file.path}, "{self.key}.{event}" must be a list. {fix}')
+
+
+def _places(entries: list[Any]) -> list[Place]:
+    places: list[Place] = []
+    for position, entry in enumerate(entries):
+        if _only_calls_us(entry):
+            places.append((position,))
         else:
-            group, index = places[0]
-            if hooks[event][group]["hooks"][index] != handler:
-                text = jsonc.replace(text, ["hooks", event, group, "hooks", index], handler)
-            text = _without(text, event, places[1:])
-    return text
-
-
-def removed(file: SettingsFile) -> str:
-    text, hooks = file.text, file.get("hooks")
-    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
-        text = _without(text, event, _places(groups) if isinstance(groups, list) else [])
-    return text
-
-
-def _without(text: str, event: str, places: list[tuple[int, int]]) -> str:
-    """Each handler goes, with the containers that held nothing else."""
-    for group, index in reversed(places):
-        hooks = _hooks(text)
-        keys: list[str | int] = ["hooks", event, group, "hooks", index]
-        for size, depth in ((len(hooks[event][group]["hooks"]), 3), (len(hooks[event]), 2), (len(hooks), 1)):
-            if size > 1:
-                break
-            keys = keys[:depth]
-        text = jsonc.delete(text, keys)
-    return text
-
-
-def _places(groups: list[Any]) -> list[tuple[int, int]]:
-    return [
-        (position, index)
-        for position, group in enumerate(groups)
-        for index, handler in enumerate(handlers_of(group))
-        if _only_calls_us(handler)
-    ]
+            inside = enumerate(handlers_of(entry))
+            places += [(position, "hooks", index) for index, handler in inside if _only_calls_us(handler)]
+    return places
 
 
 def _only_calls_us(handler: object) -> bool:
     """A command of the user's own making that calls us among other things is theirs."""
-    command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and (f"if [ -x {STUB} ]" in command or bool(_BARE_COMMAND.fullmatch(command)))
+    command = command_of(handler)
+    return is_ours(handler) and (f"if [ -x {STUB} ]" in command or bool(_ONE_COMMAND.fullmatch(command)))
 
 
-def _hooks(text: str) -> Any:
-    return json.loads(jsonc.without_comments(text))["hooks"]
-
-
-def _check_shape(file: SettingsFile, events: list[str]) -> None:
-    hooks = file.data.get("hooks", {})
-    if not isinstance(hooks, dict):
-        raise Refusal(f'In {file.path}, "hooks" must be an object. Fix or remove it, then try again.')
-    for event in events:
-        if not isinstance(hooks.get(event, []), list):
-            raise Refusal(f'In {file.path}, "hooks.{event}" must be a list. Fix or remove it, then try again.')
+def _at(text: str, keys: Place) -> Any:
+    value = json.loads(jsonc.without_comments(text))
+    for key in keys:
+        value = value[key]
+    return value

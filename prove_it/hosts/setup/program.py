@@ -14,8 +14,11 @@ from prove_it.base.files import read_or_empty, write_atomic
 
 # No $VARIABLE here or in the command: Gemini expands them itself, unquoted, when it loads its settings.
 STUB = "~/.local/share/prove-it/bin/prove-it"
-GONE = "prove-it is missing or broken, so this work is UNVERIFIED. Install it and run: prove-it init"
-WARN = "echo " + shlex.quote(json.dumps({"systemMessage": GONE}))
+GONE = (
+    "prove-it is not installed, or does not start, so this turn is UNVERIFIED. It is not on PyPI: "
+    "ask whoever committed this hook for its git repository, clone that, and run here: CLONE/hooks/prove-it init"
+)
+COMPLAIN = f"echo {shlex.quote(GONE)} >&2"  # for a host that has no reply for a warning
 
 _SCRIPT = """\
 #!/bin/sh
@@ -37,6 +40,10 @@ exit 127
 def call(host: str) -> str:
     """Shell code that runs the hook; on a machine where `init` never ran, the prove-it on PATH."""
     return f"if [ -x {STUB} ]; then {STUB} hook {host}; else prove-it hook {host}; fi"
+
+
+def echo(reply: dict[str, str]) -> str:
+    return f"echo {shlex.quote(json.dumps(reply))}"
 
 
 def stub_path() -> Path:

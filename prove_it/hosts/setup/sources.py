@@ -2,25 +2,27 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from prove_it.hosts.handlers import ours_by_event
-from prove_it.hosts.setup import settings_file
-from prove_it.hosts.setup.contract import Setup
+from prove_it.hosts.setup.contract import Handlers, Setup
 
 
 @dataclass(frozen=True)
-class Source:
+class HookSource:
     """A file that registers our hook."""
 
     path: Path
-    handlers: dict[str, list[dict[str, Any]]]
-    variables: dict[str, str] = field(default_factory=dict)
+    handlers: Handlers
+    variables: dict[str, str] = field(default_factory=dict)  # those that its commands need
 
 
-def find_sources(host: Setup, root: Path) -> list[Source]:
-    files: dict[Path, dict[str, str]] = {path: {} for path in (*host.project_files(root), host.user_file())}
-    if plugin := host.plugin_root(root):
-        files[plugin / "hooks/hooks.json"] = {"CLAUDE_PLUGIN_ROOT": str(plugin)}
-    read = [(settings_file.read(path, host.COMMENTS), variables) for path, variables in files.items()]
-    return [Source(file.path, ours, variables) for file, variables in read if (ours := ours_by_event(file.data))]
+def find_sources(setup: Setup, root: Path) -> list[HookSource]:
+    sources = sources_among(setup, [*setup.project_files(root), setup.user_file()])
+    if plugin := setup.plugin_root(root):
+        in_plugin = sources_among(setup, [plugin / "hooks/hooks.json"])
+        sources += [HookSource(each.path, each.handlers, {"CLAUDE_PLUGIN_ROOT": str(plugin)}) for each in in_plugin]
+    return sources
+
+
+def sources_among(setup: Setup, paths: list[Path]) -> list[HookSource]:
+    found = {path: setup.handlers_in(setup.read(path)) for path in paths}
+    return [HookSource(path, handlers) for path, handlers in found.items() if handlers]

@@ -1,0 +1,1 @@
+"""Google Antigravity. Built from its documentation, and never run."""

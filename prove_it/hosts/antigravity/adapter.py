@@ -1,0 +1,85 @@
+"""Antigravity's events, replies and transcript. A payload does not name its event."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base import builtin
+from prove_it.base.errors import Refusal
+from prove_it.hosts.contract import OTHER, PROMPT, START, STOP, Answer, Event, Reply
+from prove_it.hosts.dialect import Dialect, json_line, text, text_line, workspace
+from prove_it.hosts.transcript import ToolCall, Transcript, last_records, value_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class AntigravityTranscript(Transcript):
+    marker = b'"PLANNER_RESPONSE"'
+    reading_tools = ("view_file", "list_dir", "find_by_name", "grep_search", "search_web", "read_url_content")
+    editing_tools = dict.fromkeys(("write_to_file", "replace_file_content", "multi_replace_file_content"), "TargetFile")
+    shell_tools = {"run_command": ("CommandLine", "Cwd")}
+
+    def calls(self, record: Any) -> list[ToolCall] | None:
+        if record.get("type") != "PLANNER_RESPONSE":
+            return None
+        uses = record.get("tool_calls") or ()
+        return [call for use in uses for call in self.call(use["name"], _unquoted(use["args"]))]
+
+
+def _unquoted(arguments: dict[str, Any]) -> dict[str, Any]:
+    """One of its two transcripts holds each argument as JSON text."""
+    quoted = [key for key, value in arguments.items() if isinstance(value, str) and value[:1] == '"' == value[-1:]]
+    return arguments | {key: builtin.loads(arguments[key]) for key in quoted}
+
+
+class Antigravity(Dialect):
+    events = {"SessionStart": START, "PreInvocation": PROMPT, "Stop": STOP}
+    transcript = AntigravityTranscript()
+
+    def parse(self, payload: dict[str, Any]) -> Event:
+        if "conversationId" not in payload:
+            raise Refusal("the payload has no conversationId")
+        event = Event(
+            kind=_kind(payload),
+            session=text(payload, "conversationId"),
+            cwd=workspace(payload.get("workspacePaths")),
+            transcript=os.path.expanduser(text(payload, "transcriptPath")),
+            model=text(payload, "modelName"),
+        )
+        return event.replace(stop_id=value_at(payload, "executionNum")) if event.kind == STOP else event
+
+    def fill_in(self, event: Event) -> None:
+        """A first call of the model may follow a block too. Only the transcript says when a person spoke."""
+        prompt = next(last_records(event.transcript, b'"USER_INPUT"'), None)
+        event.turn = value_at(prompt, "step_index")
+        if event.kind == PROMPT:
+            event.by_person = bool(event.turn)
+            event.prompt = value_at(prompt, "content").removeprefix("<USER_REQUEST>").partition("</USER_REQUEST>")[0]
+        if event.kind == STOP:
+            answer = next(last_records(event.transcript, self.transcript.marker), None)
+            step = value_at(answer, "step_index")
+            event.message, event.stop_id = value_at(answer, "content"), step and f"{step} {event.stop_id}"
+
+    def reply(self, kind: str, answer: Answer) -> Reply:
+        """No reply to a stop shows a warning."""
+        fields: dict[str, Any] = {}
+        if kind == STOP:
+            fields = {"decision": "continue", "reason": answer.block} if answer.block else {"decision": "stop"}
+        if kind == START and answer.context:
+            fields = {"injectSteps": [{"systemMessage": {"systemMessage": answer.context}}]}
+        return Reply(stdout=json_line(fields) or "{}\n", stderr=text_line(answer.warning))
+
+
+def _kind(payload: dict[str, Any]) -> str:
+    """A number that is zero may be left out."""
+    if payload.keys() & {"terminationReason", "fullyIdle", "executionNum"}:
+        reason = text(payload, "terminationReason").lower()
+        return OTHER if "cancel" in reason or "error" in reason else STOP
+    if payload.keys() & {"invocationNum", "initialNumSteps"}:
+        return OTHER if payload.get("invocationNum") else PROMPT
+    return OTHER if payload.keys() & {"toolCall", "stepIdx"} else START
+
+
+ADAPTER = Antigravity()

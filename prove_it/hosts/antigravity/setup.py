@@ -1,0 +1,42 @@
+"""Wire and diagnose Antigravity."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from prove_it.hosts.setup import program
+from prove_it.hosts.setup.contract import STOP_TIMEOUT, Note, Setup
+from prove_it.hosts.setup.entries import HookTable
+
+
+class AntigravitySetup(Setup):
+    timeouts = {"SessionStart": 600, "PreInvocation": 600, "Stop": STOP_TIMEOUT}
+    default_timeout = 30
+    table = HookTable(key="prove-it", grouped=False)
+    caveats = ("Antigravity shows no warning when a turn ends unverified. Ask with: prove-it status",)
+
+    def user_file(self) -> Path:
+        return Path.home() / ".gemini/config/hooks.json"
+
+    def is_present(self, root: Path) -> bool:
+        """Other agents keep files in .agents too."""
+        return bool(shutil.which("agy")) or any(Path.home().glob(".gemini/antigravity*"))
+
+    def warning_command(self) -> str:
+        return program.COMPLAIN
+
+    def diagnose(self, root: Path) -> list[Note]:
+        return [
+            Note("fault", f"prove-it.enabled in {file.path} turns the hook off", "Set it to true.")
+            for file in map(self.read, (self.user_file(), *self.project_files(root)))
+            if file.get(self.table.key, "enabled") is False
+        ]
+
+    def sample_stop(self, folder: str) -> dict[str, Any]:
+        return {"conversationId": "doctor", "workspacePaths": [folder], "terminationReason": "model_stop"}
+
+    def is_block(self, reply: dict[str, Any]) -> bool:
+        return reply.get("decision") == "continue"
+
+
+SETUP = AntigravitySetup("antigravity")

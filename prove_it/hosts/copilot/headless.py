@@ -1,0 +1,8 @@
+"""Copilot CLI without its screen."""
+
+from prove_it.hosts.headless import Headless
+
+HEADLESS = Headless(
+    command=("copilot", "--allow-tool=write", "--allow-tool=shell(prove-it:*)", "--output-format", "json"),
+    error=lambda record: record.get("type") == "session.error" and record.get("data"),
+)

@@ -1,0 +1,1 @@
+"""Cursor. Built from its documentation, and never run."""

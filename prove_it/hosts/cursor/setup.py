@@ -1,0 +1,49 @@
+"""Wire Cursor."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from prove_it.hosts.setup import program
+from prove_it.hosts.setup.contract import STOP_TIMEOUT, Setup
+from prove_it.hosts.setup.entries import HookTable
+
+
+class CursorSetup(Setup):
+    timeouts = {
+        "sessionStart": 600,
+        "beforeSubmitPrompt": 600,
+        "afterAgentResponse": 60,
+        "stop": STOP_TIMEOUT,
+        "sessionEnd": 10,
+    }
+    default_timeout = 60
+    table = HookTable(grouped=False, versioned=True)
+    caveats = ("Cursor shows no warning when a turn ends unverified. Ask with: prove-it status",)
+
+    def user_file(self) -> Path:
+        return Path.home() / ".cursor/hooks.json"
+
+    def borrowed_files(self, root: Path) -> list[Path]:
+        names = (".claude/settings.json", ".claude/settings.local.json")
+        return [*(root / name for name in names), Path.home() / names[0]]
+
+    def is_present(self, root: Path) -> bool:
+        return super().is_present(root) or bool(shutil.which("cursor-agent"))
+
+    def warning_command(self) -> str:
+        return program.COMPLAIN
+
+    def handler(self, event: str) -> dict[str, Any]:
+        """By default it sends an agent back five times, which is too few for a quest list."""
+        return super().handler(event) | ({"loop_limit": None} if event == "stop" else {})
+
+    def sample_stop(self, folder: str) -> dict[str, Any]:
+        own = {"conversation_id": "doctor", "generation_id": "1", "workspace_roots": [folder], "loop_count": 0}
+        return {"hook_event_name": "stop", "status": "completed", **own}
+
+    def is_block(self, reply: dict[str, Any]) -> bool:
+        return bool(reply.get("followup_message"))
+
+
+SETUP = CursorSetup("cursor")

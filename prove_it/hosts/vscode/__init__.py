@@ -1,0 +1,1 @@
+"""The agent in VS Code. Built from its documentation and source, and never run."""

@@ -1,0 +1,45 @@
+"""Wire and diagnose the agent in VS Code."""
+
+import sys
+from pathlib import Path
+
+from prove_it.hosts.setup import program
+from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
+from prove_it.hosts.setup.entries import HookTable
+
+_USER_DATA = "Library/Application Support/Code/User" if sys.platform == "darwin" else ".config/Code/User"
+
+
+class VSCodeSetup(Setup):
+    timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT}
+    default_timeout = 30
+    table = HookTable(grouped=False, versioned=True)
+
+    def user_file(self) -> Path:
+        return Path.home() / ".copilot/hooks/prove-it-vscode.json"
+
+    def borrowed_files(self, root: Path) -> list[Path]:
+        names = (".github/hooks/prove-it.json", ".claude/settings.json", ".claude/settings.local.json")
+        return [*(root / name for name in names), Path.home() / ".claude/settings.json"]
+
+    def is_present(self, root: Path) -> bool:
+        """Many have the editor without its agent."""
+        chat = Path.home() / _USER_DATA / "globalStorage/github.copilot-chat"
+        return chat.is_dir() or self.project_files(root)[0].exists()
+
+    def warning_command(self) -> str:
+        """Copilot CLI, which reads the same folder, shows the first text."""
+        return program.echo({"type": "progress", "message": program.GONE, "systemMessage": program.GONE})
+
+    def diagnose(self, root: Path) -> list[Note]:
+        notes = []
+        for file in map(self.read, (Path.home() / _USER_DATA / "settings.json", root / ".vscode/settings.json")):
+            if file.get("chat.useHooks") is False:
+                notes.append(Note("fault", f"chat.useHooks in {file.path} turns hooks off", "Set it to true."))
+            if file.get("chat.hookFilesLocations", self.row.folder) is False:
+                text = f"chat.hookFilesLocations in {file.path} leaves out {self.row.folder}"
+                notes.append(Note("fault", text, "Set it to true."))
+        return notes
+
+
+SETUP = VSCodeSetup("vscode")
