@@ -77,6 +77,10 @@ def renew(store: Store, quest_id: int) -> None:
     store.db.execute("UPDATE leases SET expires = ? + seconds WHERE quest = ?", (time.time(), quest_id))
 
 
+def reserve(store: Store, quest: Quest, worker: str, seconds: float) -> None:
+    _lease(store, quest.id, quest.list_name, "", worker, seconds)
+
+
 def free(store: Store, quest_id: int) -> None:
     store.db.execute("DELETE FROM leases WHERE quest = ?", (quest_id,))
 

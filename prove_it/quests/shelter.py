@@ -33,7 +33,8 @@ def prepare(root: str) -> str:
     if _is_taken(link):
         _move_in(link, path)
         stamp(root)
-    _create(path, "", 0o600)
+    if not os.path.exists(path):
+        _create(path, "", 0o600)
     if os.stat(path).st_mode & 0o077:
         os.chmod(path, 0o600)
     with suppress(OSError):  # both only serve people, and a read-only folder can do without

@@ -55,3 +55,17 @@ def submit_line(quest: Quest, quests: QuestList, worker: Worker) -> str:
 def next_line(name: str, worker: Worker) -> str:
     options = ["--list", name, *(["--worker", worker.name] if worker.name else [])]
     return f"{worker.program} quest next {shlex.join(options)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{round(seconds, 1):g} s"
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def spent(seconds: float | None, cost: float | None) -> str:
+    parts = [] if seconds is None else [duration(seconds)]
+    return ", ".join(parts if cost is None else [*parts, f"${cost:,.2f}"])

@@ -8,7 +8,7 @@ from prove_it.cli import LazyGroup
 from prove_it.quests import place
 
 COMMANDS = (
-    *("scan", "next", "submit", "skip", "defer", "status", "export", "review", "reopen", "remove"),
+    *("scan", "run", "next", "submit", "skip", "defer", "status", "export", "review", "reopen", "remove"),
     *("recheck", "rules", "calibrate", "confirm", "drop"),
 )
 

@@ -1,12 +1,15 @@
 """`prove-it quest drop`"""
 
 import os
+import shutil
 
 import click
 
 from prove_it.base.files import remove
 from prove_it.cli.quest import shared
 from prove_it.quests import place, wording
+from prove_it.quests.runner.landing import patches
+from prove_it.quests.runner.report import path_of
 from prove_it.quests.store import open_store
 
 
@@ -21,6 +24,8 @@ def command(name: str, yes: bool) -> None:
         if not yes:
             click.confirm(f"Delete the list {name} ({tally})?", abort=True)
         store.drop_list(name)
+        shutil.rmtree(patches(store.root, name), ignore_errors=True)
+        remove(path_of(store.root, name))
         if not store.all_lists():  # from now on, deleting the folder loses nothing
             remove(f"{store.root}/{place.STAMP}")
             place.forget(f"{store.root}/{place.LINK}")

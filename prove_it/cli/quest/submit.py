@@ -9,7 +9,8 @@ from prove_it.base.text import count
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
 from prove_it.quests import closing, handin, wording
-from prove_it.quests.judging import Objection, new_submission
+from prove_it.quests.gates.contract import Submission
+from prove_it.quests.judging import Judge, Objection, new_submission, require_fields
 from prove_it.quests.store import open_store
 from prove_it.quests.submitting import Receipt, submit
 from prove_it.ratchet import DONE, FAIL, PASS, REVIEW, TODO
@@ -28,7 +29,7 @@ def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: 
     """Hand an answer to the gate. Exit 0 is PASS, 1 FAIL and 3 REVIEW."""
     submission = new_submission(shared.pairs(fields), file, Path.cwd())
     if handin.is_expected():
-        return shared.hand_in(handin.Handin(quest_id, submission.fields), as_json)
+        return _for_the_runner(quest_id, submission, as_json)
     with open_store(os.getcwd()) as store:
         receipt = submit(store, quest_id, submission, shared.this_worker(store.root))
         closed = closing.close_if_owed(store, receipt.quests.name, shared.track)
@@ -48,6 +49,27 @@ def command(quest_id: int, fields: tuple[str, ...], file: Path | None, as_json: 
     else:
         facts = wording.fact_lines(verdict.facts)
         shared.say(_headline(receipt), *facts, *shared.closing_lines(closed), *_what_next(receipt, counts))
+    raise SystemExit(EXIT_CODES[verdict.verdict])
+
+
+def _for_the_runner(quest_id: int, submission: Submission, as_json: bool) -> None:
+    """An agent of `quest run` may have no right to run the command itself, so here the each gate runs it, at no try."""
+    with open_store(os.getcwd()) as store:
+        quest = store.quest(quest_id)
+        quests = store.one_list(quest.list_name)
+    require_fields(quests, submission.fields)
+    answer = handin.Handin(quest_id, submission.fields)
+    if quests.terms.gate != "each":
+        return shared.hand_in(answer, as_json)
+    handin.leave(answer)  # takes back a skip
+    judge = Judge(quests, store.root)
+    verdict = judge.check(judge.item(quest), submission)
+    if as_json:
+        shared.say_json(
+            id=quest_id, verdict=verdict.verdict, state=TODO, facts=verdict.facts, rule=verdict.rule or None
+        )
+    else:
+        shared.say(f"{verdict.verdict} as it stands. It counts when you stop.", *wording.fact_lines(verdict.facts))
     raise SystemExit(EXIT_CODES[verdict.verdict])
 
 

@@ -52,7 +52,7 @@ class Context(Record):
     timeout: float = 300  # seconds that one check may take (`scan --timeout`)
     directory: Path | None = None  # the folder of the scan, in the same work tree as `root`
     scripts: list[str] = []  # the real paths of the pinned files there
-    base: str = ""  # a commit, if every edit since was made for this item
+    base: str = ""  # a commit, if every edit since was made for this item and is staged
     again: bool = False  # the item has passed before, and this is a recheck
     # The other items that the gate passed with this value in this field of their answer, in any letter case.
     passed_with: Callable[[str, str], list[str]] = staticmethod(lambda field, value: [])

@@ -34,16 +34,18 @@ def common_ancestor(folder: Path, commit: str) -> str:
 class DiskDiff:
     """With no commit, nothing is known to have changed, and every file is new."""
 
-    def __init__(self, folder: Path, commit: str) -> None:
+    def __init__(self, folder: Path, commit: str, staged: bool = False) -> None:
         self.root = Path(worktree.find_root(str(folder)) or folder)
         self.tree, self.commit = WorkTree(str(self.root)), commit
-        self.changed = self._changed() if commit else []
+        self.changed = self._changed(staged) if commit else []
         self.paths: list[str] = []
         self.earlier: list[str] = []
         self._old: dict[str, str | None] = {}
 
-    def _changed(self) -> list[str]:
+    def _changed(self, staged: bool) -> list[str]:
         options = ("-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules")
+        if staged:
+            return git_list(self.tree, "diff-index", "--cached", *options, self.commit, "--")
         tracked = git_list(self.tree, "diff", *options, self.commit, "--", GIT_OPTIONAL_LOCKS="0")
         return sorted({*tracked, *git_list(self.tree, "ls-files", "-z", "--others", "--exclude-standard")})
 

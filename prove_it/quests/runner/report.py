@@ -1,0 +1,134 @@
+"""A run's report as one web page: each item with its diff, tries, Facts and cost."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import datetime
+from html import escape
+from itertools import chain, islice
+
+from prove_it.base import page, worktree
+from prove_it.base.files import read_or_empty, write_atomic
+from prove_it.base.text import clip
+from prove_it.git.command import git
+from prove_it.quests import attempts, wording
+from prove_it.quests.gates.contract import without_path
+from prove_it.quests.place import FOLDER
+from prove_it.quests.records import UNCHECKED, Quest, Try
+from prove_it.quests.runner import RunResult
+from prove_it.quests.secrecy import hidden, shown
+from prove_it.quests.store import Store
+from prove_it.ratchet import DONE, PASS, REVIEW, TODO, Fact
+
+MOST_ITEMS, DIFF_WIDTH = 2000, 40_000
+STATES = {REVIEW: ("ask", "In review"), DONE: ("bad", "Out of tries"), TODO: ("warn", "Open"), PASS: ("good", "Passed")}
+STYLE = """
+.tiles { margin-top: 18px; } .tiles > div { border-top: 3px solid var(--ink); } article { padding: 9px 16px; }
+summary { cursor: pointer; } summary > span { margin-left: 14px; color: var(--faint); }
+.try { margin-top: 8px; padding-top: 8px; border-top: 1px solid var(--rule); } .try pre { max-height: 28em; }
+.diff { padding: 8px; border-radius: 6px; background: var(--page); } .diff span { color: var(--ink); }
+"""
+
+
+def path_of(root: str, name: str) -> str:
+    return f"{root}/{FOLDER}/report-{name.replace(' ', '-')}.html"
+
+
+def write(store: Store, result: RunResult, summary: list[str]) -> str:
+    tries = defaultdict(list)
+    for attempt in attempts.in_list(store, result.name):
+        tries[attempt.quest].append(attempt)
+    quests = list(islice(chain(*(store.quests(result.name, state) for state in STATES)), MOST_ITEMS))
+    diffs = _diffs(store.root, [attempt for quest in quests for attempt in tries[quest.id]])
+    body = [
+        f"<header><div><h1>Quest list {escape(result.name)}</h1>",
+        f'<p id="about">{datetime.now():%Y-%m-%d %H:%M}</p></div></header>',
+        *(f"<p>{_text(line)}</p>" for line in summary),
+        _facts(result.finish.facts),
+        _tiles(result.counts, attempts.totals(store, result.name)),
+        *(_card(quest, tries[quest.id], diffs, result.set_aside.get(quest.id, "")) for quest in quests),
+    ]
+    if more := sum(result.counts.values()) - len(quests):
+        body.append(f"<p>And {more:,} more. See them all with: prove-it quest export FILE</p>")
+    path = path_of(store.root, result.name)
+    write_atomic(path, page.document(f"Quest list {result.name}", "\n".join(body), STYLE).encode())
+    return path
+
+
+def _text(text: str) -> str:
+    return escape(hidden(text))
+
+
+def _tiles(counts: dict[str, int], totals: dict[str, float | None]) -> str:
+    tiles = [(*STATES[state], f"{counts[state]:,}") for state in (PASS, REVIEW, DONE, TODO)]
+    tiles.append(("quiet", "Time of all tries", wording.duration(totals["seconds"] or 0)))
+    if totals["cost"] is not None:
+        tiles.append(("quiet", "Cost of all tries", wording.spent(None, totals["cost"])))
+    cells = (f'<div class="{colour}"><b>{value}</b><small>{label}</small></div>' for colour, label, value in tiles)
+    return f'<div class="tiles">{"".join(cells)}</div>'
+
+
+def _card(quest: Quest, tries: list[Try], diffs: dict[int, str], set_aside: str) -> str:
+    colour, label = STATES[quest.progress.state]
+    costs = [each.cost for each in tries if each.cost is not None]
+    judged = sum(each.verdict != UNCHECKED for each in tries)
+    about = [label, f"quest {quest.id}" + f", a repair of {quest.follows}" * quest.repair, quest.settled_by]
+    if tries:
+        about.append("1 try" if judged == 1 else f"{judged} tries")
+        about.append(wording.spent(sum(each.seconds or 0 for each in tries), sum(costs) if costs else None))
+    answer = "\n".join(f"{key}={clip(value, 2000)}" for key, value in shown(without_path(quest.answer or {})).items())
+    return (
+        f'<article class="{colour}"><details{" open" * (quest.progress.state != PASS)}>'
+        f"<summary><b>{escape(clip(hidden(quest.item), 300))}</b>{_spans(about)}</summary>"
+        + (f"<p>Left open: {_text(set_aside)}</p>" if set_aside else "")
+        + (f"<pre>{_text(answer)}</pre>" if answer else "")
+        + ("".join(_try(each, diffs.get(each.id, "")) for each in tries) or _facts(quest.progress.facts))
+        + "</details></article>"
+    )
+
+
+def _spans(texts: list[str]) -> str:
+    return "".join(f"<span>{escape(text)}</span>" for text in texts if text)
+
+
+def _try(attempt: Try, diff: str) -> str:
+    about = [wording.spent(attempt.seconds, attempt.cost)]
+    if attempt.commit:
+        about.append(f"commit {attempt.commit[:10]}")
+    if attempt.patch:
+        about.append(f"undone, and kept in {attempt.patch}")
+    verdict = "No try" if attempt.verdict == UNCHECKED else attempt.verdict
+    heading = f'<div class="heading"><b>{escape(verdict)}</b>{_spans(about)}</div>'
+    return f'<div class="try">{heading}{_facts(attempt.facts)}{_diff(diff)}</div>'
+
+
+def _facts(facts: list[Fact]) -> str:
+    return "<pre>" + _text("\n".join(map(str, facts))) + "</pre>" if facts else ""
+
+
+def _diff(diff: str) -> str:
+    """Redacted before the cut: half a secret is no longer recognised."""
+    if not diff.strip():
+        return ""
+    colours = {"+": "good", "-": "bad", "@": "quiet"}
+    lines = clip(hidden(diff.strip("\n")[: 2 * DIFF_WIDTH]), DIFF_WIDTH).split("\n")
+    kept = (line for line in lines if not line.startswith(("index ", "diff --git ")) or "Binary" in diff)
+    marked = (
+        f'<span class="{colours[line[0]]}">{escape(line)}</span>' if line[:1] in colours else escape(line)
+        for line in kept
+    )
+    return '<pre class="diff">' + "\n".join(marked) + "</pre>"
+
+
+def _diffs(root: str, tries: list[Try]) -> dict[int, str]:
+    found = {each.id: read_or_empty(f"{root}/{each.patch}").decode(errors="replace") for each in tries if each.patch}
+    commits = {each.commit: each.id for each in tries if each.commit}
+    if commits and (top := worktree.find_root(root)):
+        command = ("log", "--no-walk", "--ignore-missing", "--stdin", "-p", "--format=%x00%H", "--no-color")
+        log = git(worktree.WorkTree(top), *command, "--no-ext-diff", "--no-textconv", stdin="\n".join(commits) + "\n")
+        found |= {
+            commits[commit]: diff
+            for commit, _, diff in (part.partition("\n") for part in log.split("\0"))
+            if commit in commits
+        }
+    return found

@@ -1,0 +1,62 @@
+import json
+import subprocess
+
+import pytest
+
+from prove_it.quests import attempts
+from prove_it.quests.runner import pace
+from prove_it.quests.store import open_store
+from tests.quests.project import Project
+from tests.support import PROVE_IT
+
+# Runs a test's lines with the item in $item, and the number of this start for it in $n.
+AGENT = """\
+cat > ~/prompt.$$; item=$(sed -n 's/^Item: //p' ~/prompt.$$); mv ~/prompt.$$ ~/prompt
+echo "$item" >> ~/started; n=$(grep -cxF "$item" ~/started)
+"""
+
+
+class Night(Project):
+    """A project whose list is worked by a shell script."""
+
+    def __init__(self, repo, home):
+        super().__init__(repo)
+        self.home = home
+
+    def todo(self, number, *arguments, **files):
+        return self.each({f"m{n}.txt": "TODO\n" for n in range(1, number + 1)} | files, *arguments)
+
+    def agent(self, lines):
+        (self.home / "agent.sh").write_text(AGENT + lines + "\n")
+        return "--agent-command", f"sh {self.home}/agent.sh"
+
+    def work(self, lines='echo done > "$item"', *arguments):
+        done = self.run("run", *self.agent(lines), "--json", *arguments)
+        assert done.stdout, done.output
+        return json.loads(done.stdout) | {"exit": done.exit_code, "said": done.stderr}
+
+    def start(self, lines, *arguments):
+        command = [PROVE_IT, "quest", "run", *self.agent(lines), *arguments]
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(command, cwd=self.root, stdout=quiet, stderr=quiet, start_new_session=True)
+
+    def started(self):
+        return (self.home / "started").read_text().split() if (self.home / "started").exists() else []
+
+    def log(self):
+        return self.repo.sh("git log --format=%s --reverse main..quest/tidy").splitlines()
+
+    def on_branch(self, path):
+        return self.repo.sh(f"git show quest/tidy:{path}")
+
+    def tries(self, quest_id):
+        with open_store(str(self.root)) as store:
+            return attempts.of(store, quest_id)
+
+
+@pytest.fixture
+def night(repo, home, monkeypatch):
+    waiting = pace.Pace.wait
+    monkeypatch.setattr(pace, "FIRST_WAIT", 0.01)
+    monkeypatch.setattr(pace.Pace, "wait", lambda self, at_least=0: waiting(self))
+    return Night(repo, home)
