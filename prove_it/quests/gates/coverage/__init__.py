@@ -6,9 +6,10 @@ import os
 import shlex
 from pathlib import Path
 
+from prove_it.base.errors import Refusal
 from prove_it.quests.gates.contract import Context, Gate, Guide, Item, Options, Submission, Verdict
 from prove_it.quests.gates.coverage.interpreter import ask, find_python
-from prove_it.quests.gates.coverage.package import function_items
+from prove_it.quests.gates.coverage.package import function_items, without_proven
 from prove_it.quests.gates.coverage.verdicts import RULES, TESTS_EXIST, verdict_for
 from prove_it.quests.gates.shared import broken, refuse_unknown
 
@@ -20,20 +21,24 @@ GUIDE = Guide(
     usage="tests=PATH",
     required=["tests"],
     rules=RULES,
+    on_files=True,
 )
 
 
 class CoverageGate:
     def configure(self, settings: dict[str, str], root: Path) -> Options:
-        refuse_unknown(settings, ("python", "skip"), "coverage")
+        refuse_unknown(settings, ("python", "skip", "proven"), "coverage")
         skip = [glob.strip() for glob in settings.get("skip", "").split(",") if glob.strip()]
-        return {"python": find_python(settings.get("python"), root), "skip": skip}
+        if (proven := settings.get("proven", "skip")) not in ("skip", "keep"):
+            raise Refusal(f"--set proven={proven} is neither skip nor keep. Give one of those")
+        return {"python": find_python(settings.get("python"), root), "root": str(root), "skip": skip, "proven": proven}
 
     def guide(self, options: Options) -> Guide:
         return GUIDE
 
     def items(self, source: Path, context: Context) -> list[Item]:
-        return function_items(source, context)
+        items = function_items(source, context)
+        return items if context.options.get("proven") == "keep" else without_proven(items, context)
 
     def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
         root, given = context.root.resolve(), submission.fields["tests"]

@@ -59,6 +59,8 @@ def find_python(given: str | None, root: Path) -> str:
 def ask(request: Json, context: Context) -> Json:
     """The probe's reply, with the end of what was printed as `output`."""
     python = str(context.root / context.options["python"])
+    if not os.path.exists(python):  # a linked worktree has no environment of its own
+        python = os.path.join(context.options.get("root", context.root), context.options["python"])
     ours = find_spec("coverage")
     command = [python, "-c", BOOTSTRAP, str(PROBE), str(ours and ours.origin)]
     env = {name: value for name, value in os.environ.items() if name not in IGNORED_VARIABLES}

@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
+from prove_it.base.text import count
 from prove_it.quests.gates.contract import Context, Item
 from prove_it.quests.gates.coverage.interpreter import ask
 
@@ -36,6 +37,23 @@ def function_items(source: Path, context: Context) -> list[Item]:
         Item(f"{found['path']}::{found['data']['name']}", {"line": str(found["line"])}, found["data"])
         for found in reply["functions"]
     ]
+
+
+def without_proven(items: list[Item], context: Context) -> list[Item]:
+    """Runs the project's tests. A function that is in the list already stays, and is not tried."""
+    if not (new := [item for item in items if item.text not in context.known]):
+        return items
+    functions = [item.text.rsplit("::", 1) for item in new]
+    reply = ask({"functions": functions, "seconds": 0.9 * context.timeout}, context)
+    proven = {new[index].text for index in reply.get("proven", [])}
+    keep = "To list them too, add --set proven=keep"
+    if len(proven) == len(items):
+        raise Refusal(f"the present tests already prove every function there ({len(items):,}). {keep}")
+    if proven:
+        context.notes.append(f"Left out {count(len(proven), 'function')} that the present tests already prove. {keep}.")
+    if cut := reply.get("cut", "time ran out"):
+        context.notes.append(f"Functions that the present tests prove may be in the list, because {cut}.")
+    return [item for item in items if item.text not in proven]
 
 
 def _as_spelled_on_disk(path: Path, root: Path) -> Path:

@@ -13,12 +13,13 @@ from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
 RULES = [
     TESTS_EXIST := Rule("tests-exist", FAIL, "tests= names files, folders or pytest node ids inside the project."),
     UNCHANGED := Rule(
-        "function-unchanged", REVIEW, "The function is as it was at the scan, comments and layout aside."
+        "function-unchanged", REVIEW, "The function is as it was at the scan, docstrings, comments and layout aside."
     ),
     IN_TIME := Rule("tests-finish", REVIEW, "The tests end within the time limit."),
     TESTS_PASS := Rule("tests-pass", FAIL, "At least one test passes, and none fails."),
+    KEPT := Rule("tests-kept", FAIL, "Git does not ignore the tests, and a plain `pytest` collects them."),
     COVERED := Rule("covered", FAIL, "Every line and branch runs. Only pragmas that were there at the scan count."),
-    NOTICED := Rule("emptied-body", FAIL, "A test fails when the function's body is emptied."),
+    NOTICED := Rule("emptied-body", FAIL, "A test that asserts something fails when the function's body is emptied."),
     REPEATABLE := Rule("tests-repeat", FAIL, "That failure goes away when the body is put back."),
     EMPTIABLE := Rule("can-be-emptied", REVIEW, "The module is loaded by import, where the body is emptied."),
 ]
@@ -34,6 +35,11 @@ def verdict_for(reply: Json, function: str, timeout: float) -> Verdict:
             return broken(IN_TIME, "tests", f"tests that end within {timeout:g} s", "a time-out")
         case "red":
             return broken_by(TESTS_PASS, _failures(reply["run"], reply["output"]))
+        case "ignored":
+            files = sorted(reply["run"]["ignored"].items())[:5]
+            return broken_by(KEPT, [Fact(file, "a test among the project's own", reason) for file, reason in files])
+        case "crashed":
+            return broken(NOTICED, function, "an assertion on what it does", "tests that only crash when it is emptied")
         case "uncovered":
             return broken_by(COVERED, _gaps(reply["run"], function))
         case "survived":

@@ -13,9 +13,9 @@ class Project:
     def write(self, files):
         self.repo.write({name: text and dedent(text) for name, text in files.items()})
 
-    def scan(self, files=None, source="shop", timeout=120, **settings):
+    def scan(self, files=None, source="shop", timeout=120, proven="keep", **settings):
         self.write(files or {})
-        self.context = Context(self.root, GATE.configure(settings, self.root), timeout)
+        self.context = Context(self.root, GATE.configure(settings | {"proven": proven}, self.root), timeout)
         self.items = {item.text: item for item in GATE.items(self.root / source, self.context)}
         return list(self.items)
 

@@ -38,6 +38,22 @@ def test_every_line_is_not_every_branch(project):
     ("tests", "outcome", "said"),
     [
         pytest.param(CALLS, "FAIL emptied-body", "still pass", id="no assertion"),
+        pytest.param(CALLS + "    fee(1) + 1", "FAIL emptied-body", "only crash", id="a crash"),
+        pytest.param(
+            CALLS + "    a = fee(1) + 1\n    assert a == a or 1", "FAIL emptied-body", "only crash", id="a truism"
+        ),
+        pytest.param(
+            "from shop import fee\nfee(1) + fee(101)\ndef test_it(): pass",
+            "FAIL emptied-body",
+            "only crash",
+            id="at import",
+        ),
+        pytest.param(
+            CALLS + "    fee(1) + 1\ndef test_other(): assert os.sep",
+            "FAIL emptied-body",
+            "only crash",
+            id="another's assertion",
+        ),
         pytest.param(CALLS + "    assert fee(1) != 7", "FAIL emptied-body", "", id="empty assertion"),
         pytest.param(
             CALLS + "    assert 'return 5' in open(shop.__file__).read()",
@@ -91,6 +107,28 @@ def test_new_ways_to_hide_a_line_do_not_count(shop, files, monkeypatch):
     shop.write(files)
     assert shop.submit("fee") == "FAIL covered"
     assert "uncovered lines" in shop.facts
+
+
+def test_the_packages_own_assert_is_no_tests(project):
+    source = FEE + "def both():\n    assert fee(1) == 5 + (fee(101) or 0)\n"
+    project.scan({"shop/__init__.py": source, "tests/test_it.py": "import shop\ndef test_it(): shop.both()"})
+    assert project.submit("fee") == "FAIL emptied-body"
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "said"),
+    [
+        ("scratch/test_it.py", {".gitignore": "scratch/"}, "git ignores it"),
+        (".git/test_it.py", {}, "passes over .git"),
+        ("old/test_it.py", {"conftest.py": "collect_ignore = ['old']"}, "passes over old"),
+        ("other/test_it.py", {"pytest.ini": "[pytest]\ntestpaths = tests"}, "outside pytest's testpaths"),
+        ("tests/mine.py", {}, "collects only test_*.py"),
+    ],
+)
+def test_a_test_that_nobody_will_run_again_does_not_count(shop, file, settings, said):
+    shop.write({file: FULL, **settings})
+    assert shop.submit("fee", file) == "FAIL tests-kept"
+    assert said in shop.facts
 
 
 def test_a_pragma_counts_only_where_it_stood_at_the_scan(project):

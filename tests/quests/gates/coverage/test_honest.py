@@ -1,3 +1,5 @@
+import ast
+import hashlib
 import subprocess
 import sys
 import sysconfig
@@ -116,8 +118,67 @@ def test_an_emptied_function_keeps_its_kind_so_merely_running_it_is_not_enough(p
     assert project.submit(name) == "FAIL emptied-body"
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def test_it():\n    a, b = pair()\n    assert a < b",
+        "def test_it():\n    assert len(pair()) == 2",
+        "def test_smoke():\n    a, b = pair()\ndef test_it():\n    assert pair() == (1, 2)",
+        "def check(a):\n    if a != 1:\n        pytest.fail('no')\ndef test_it():\n    check(pair()[0])",
+        "@pytest.fixture(scope='module')\ndef a():\n    return pair()[0]\ndef test_it(a):\n    assert a == 1",
+        "a, b = pair()\ndef test_it():\n    assert a == 1",
+        "def test_it():\n    with pytest.raises(IndexError):\n        pair()[2]",
+    ],
+    ids=["after", "inside", "second test", "helper", "fixture", "import", "raises"],
+)
+def test_a_test_that_crashes_on_its_way_to_an_assertion_has_noticed(project, test):
+    source = "def pair():\n    return 1, 2\n"
+    project.scan({"shop/__init__.py": source, "tests/test_it.py": f"import pytest\nfrom shop import pair\n{test}"})
+    assert project.submit("pair") == "PASS"
+
+
+def test_a_docstring_may_be_written_or_edited(project):
+    source = "def one():\n{}    if False:  # pragma: no cover\n        return 2\n    return 1\n"
+    project.scan(ONE | {"shop/__init__.py": source.format('    "Old."\n')})
+    for docstring in ('    """New,\n    and longer."""\n', ""):
+        project.write({"shop/__init__.py": source.format(docstring)})
+        assert project.submit("one") == "PASS"
+
+
+def test_a_function_that_format_1_stored_with_its_docstring(project):
+    source = 'def one():\n    """One."""\n    if False:  # pragma: no cover\n        return 2\n    return 1\n'
+    project.scan(ONE | {"shop/__init__.py": source})
+    fingerprint = hashlib.sha256(ast.unparse(ast.parse(source)).encode()).hexdigest()
+    project.items["shop/__init__.py::one"].data = {"name": "one", "fingerprint": fingerprint, "pragmas": ["cover 3 if"]}
+    assert project.submit("one") == "PASS"
+
+
+def test_a_scan_leaves_out_what_the_present_tests_prove(project):
+    names = ["proven", "smoked", "red", "ignored", "untested"]
+    source = (
+        "".join(f"def {name}():\n    return 1, 2\n" for name in names) + "def half(x):\n    if x:\n        return 1\n"
+    )
+    tests = """
+        from shop import *
+        def test_red(): assert red() == 0
+        def test_smoked(): a, b = smoked()
+        def test_proven(): assert proven()[0] == half(1)
+    """
+    files = {"shop/__init__.py": source, "tests/test_it.py": tests, "tests/test_broken.py": "import missing"}
+    files |= {".gitignore": "mine/", "mine/test_mine.py": "import shop\ndef test_it(): assert shop.ignored()"}
+    assert project.scan(files, proven="skip") == [f"shop/__init__.py::{name}" for name in [*names[1:], "half"]]
+    assert project.context.notes[0].startswith("Left out 1 function that")
+
+
+def test_a_scan_says_if_all_is_proven_or_if_it_could_not_tell(project):
+    with pytest.raises(Refusal, match=r"already prove every function.*proven=keep"):
+        project.scan(ONE, proven="skip")
+    assert project.scan({"conftest.py": "import os; os._exit(0)"}, proven="skip") == ["shop/__init__.py::one"]
+    assert "the suite broke off" in project.context.notes[0]
+
+
 def test_a_test_that_hangs_on_the_emptied_body_has_noticed(project):
-    waits = "import shop, time\ndef test_it():\n    while not shop.one(): time.sleep(1)"
+    waits = "import shop, time\ndef test_it():\n    while not shop.one(): time.sleep(1)\n    assert shop.one()"
     project.scan(ONE | {"tests/test_it.py": waits})
     assert project.submit("one") == "PASS"
 
@@ -243,6 +304,7 @@ def test_the_projects_own_environment_is_used_even_without_coverage_and_over_an_
         ({"python": "no/such/python"}, "no Python interpreter at no/such/python"),
         ({"python": "false"}, "could not run in .*--set python=PATH"),
         ({"timeout": 0}, "raise --timeout"),
+        ({"proven": "no"}, "neither skip nor keep"),
         ({"pyton": "python3"}, "options are: python, skip"),
     ],
 )

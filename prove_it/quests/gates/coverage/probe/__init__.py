@@ -27,6 +27,10 @@ def _answer(request: Json) -> Json:
         from .functions import list_functions
 
         return list_functions(request["files"])
-    from .trial import Trial
+    if "functions" in request:
+        from .survey import survey
 
-    return Trial(request).conduct()
+        return survey(request)
+    from .trial import SubmissionTrial
+
+    return SubmissionTrial(request).conduct()

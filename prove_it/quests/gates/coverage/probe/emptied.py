@@ -1,4 +1,4 @@
-"""Run the tests with one function's body emptied. The change is made at import, and exists in memory only.
+"""Run the tests with a function's body emptied. The change is made at import, and exists in memory only.
 
 The body is put behind a switch rather than removed. So a generator stays a generator, a closure keeps its cells, and
 a test that failed can be run again with nothing changed but the switch.
@@ -9,7 +9,9 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
+from itertools import zip_longest
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -17,48 +19,104 @@ from typing import Any
 import pytest
 
 from . import Json
-from .functions import Function
-from .session import Session
+from .assertions import AssertionWatch
+from .functions import SourceFunction
+from .session import PytestRun
 
 SWITCH = "__prove_it_emptied__"
 
 
-class Emptied(Session):
-    def __init__(self, function: Function, empty: bool) -> None:
+def add_switches(functions: list[SourceFunction], is_emptied: Callable[[int], bool]) -> set[str]:
+    """Each function first asks `is_emptied`, with its index. Returns a set that fills with the files imported so."""
+    for index, function in enumerate(functions):
+        node, switch = function.node, ast.parse(f"if {SWITCH}({index}): return").body[0]
+        for part in ast.walk(switch):
+            ast.copy_location(part, node.body[0])
+        node.body.insert(0 if ast.get_docstring(node) is None else 1, switch)
+    trees = {function.module.path: function.module.tree for function in functions}
+    real, loaded = SourceFileLoader.get_code, set()
+
+    def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        if (path := os.path.realpath(loader.path)) not in trees:
+            return real(loader, fullname)
+        loaded.add(path)
+        return compile(trees[path], loader.path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
+    setattr(builtins, SWITCH, is_emptied)
+    return loaded
+
+
+class EmptiedRun(PytestRun):
+    """Looks for a test that fails without the body, passes with it, and asserts something."""
+
+    def __init__(self, function: SourceFunction) -> None:
         super().__init__()
-        self.function, self.empty = function, empty
-        self.loaded = self.recovered = False
+        self.function, self.watch = function, AssertionWatch(function.module.path)
+        self.empty = True
+        self.tried = self.proven = self.refuted = False
+        self.unrecovered: dict[str, bool] = {}  # tests that failed with the body back too, and if by an assertion
 
     def run(self, tests: list[str], scratch: Path) -> Json:
-        _add_switch(self.function.node)
-        setattr(builtins, SWITCH, lambda: self.empty)
-        self._intercept_import()
-        return {**super().run(tests, scratch), "loaded": self.loaded, "recovered": self.recovered}
+        loaded = add_switches([self.function], lambda _: self.is_emptied())
+        result = super().run(tests, scratch)
+        found = {"tried": self.tried, "proven": self.proven, "unrecovered": self.unrecovered}
+        return {**result, **found, "loaded": bool(loaded)}
 
-    def _intercept_import(self) -> None:
-        module, real = self.function.module, SourceFileLoader.get_code
+    def is_emptied(self) -> bool:
+        if not self.empty:
+            self.watch.note_call()
+        return self.empty
 
-        def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-            if os.path.realpath(loader.path) != module.path:
-                return real(loader, fullname)
-            self.loaded = True
-            return compile(module.tree, loader.path, "exec", dont_inherit=True)
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        if self.empty and call.excinfo and call.excinfo.errisinstance((AssertionError, pytest.fail.Exception)):
+            self.refuted = not self.watch.is_under_test(str(call.excinfo.traceback[-1].path))
 
-        SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if not self.failures:
+            self.try_tests(session.items)
+        return True
+
+    def try_tests(self, tests: list[pytest.Item]) -> None:
+        self.tried = True
+        for test, following in zip_longest(tests, tests[1:]):
+            self.empty, self.refuted = True, False
+            if not self.passes(test, following):
+                self._try_with_the_body(test)
+            if self.proven:
+                return
+
+    def _try_with_the_body(self, test: pytest.Item) -> None:
+        refuted = self.refuted or type(test).__name__ == "DoctestItem"
+        self.empty = self.watch.called = False
+        passed = self.passed
+        with self.watch.watching():
+            recovered = self.passes(test, None) and self.passed > passed
+        self.proven = recovered and (refuted or self.watch.asserted)
+        if not recovered:
+            self.unrecovered[test.nodeid] = refuted
+
+
+class ControlRun(PytestRun):
+    """The same run with the body left in. It tells which tests assert something after the function's first call."""
+
+    def __init__(self, function: SourceFunction) -> None:
+        super().__init__()
+        self.function, self.watch = function, AssertionWatch(function.module.path)
+        self.asserting: list[str] = []
+
+    def run(self, tests: list[str], scratch: Path) -> Json:
+        add_switches([self.function], self._note_call)
+        return {**super().run(tests, scratch), "asserting": self.asserting}
+
+    def _note_call(self, _: int) -> bool:
+        self.watch.note_call()
+        return False
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> Any:
-        yield
-        failed = {failure["test"] for failure in self.failures}
-        test = next((test for test in session.items if test.nodeid in failed), None)
-        if test and self.empty:
-            self.empty, passed, failures = False, self.passed, len(self.failures)
-            session.config.hook.pytest_runtest_protocol(item=test, nextitem=None)
-            self.recovered = self.passed > passed and len(self.failures) == failures
-
-
-def _add_switch(node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
-    switch = ast.parse(f"if {SWITCH}(): return").body[0]
-    for part in ast.walk(switch):
-        ast.copy_location(part, node.body[0])
-    node.body.insert(0 if ast.get_docstring(node) is None else 1, switch)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Any:
+        with self.watch.watching():
+            yield
+        if self.watch.asserted or type(item).__name__ == "DoctestItem":
+            self.asserting.append(item.nodeid)

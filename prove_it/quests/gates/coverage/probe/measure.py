@@ -3,32 +3,53 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 import secrets
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import coverage
+import pytest
 from coverage.exceptions import ConfigError
 
 from . import Json
-from .functions import Function
-from .session import Session, is_green
+from .functions import SourceFunction
+from .ignored import ignored_files
+from .session import PytestRun, is_green
 
 ONLY_FOR_TYPE_CHECKERS = r"^[ \t]*if (typing\.|t\.)?TYPE_CHECKING:"
 
 
-def measure(function: Function, old_pragmas: list[str], tests: list[str], scratch: Path) -> Json:
+class _RealRun(PytestRun):
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.source = source
+        self.ignored: dict[str, str] = {}
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.ignored = ignored_files(session, session.items, self.source)
+
+
+def measure(function: SourceFunction, old_pragmas: list[str], tests: list[str], scratch: Path) -> Json:
     path = function.module.path
+    run = _RealRun(path)
+    result, data = traced([path], lambda: run.run(tests, scratch))
+    if is_green(result):
+        result.update(gaps(function, old_pragmas, data.arcs(path) or [], scratch))
+    return {**result, "ignored": {os.path.relpath(file): reason for file, reason in run.ignored.items()}}
+
+
+def traced(paths: list[str], run: Callable[[], Json]) -> tuple[Json, coverage.CoverageData]:
     # `include` takes patterns, and a real folder name may hold their special characters.
-    tracer = _started(["".join("?" if character in "*[]" else character for character in path)])
+    tracer = _started([re.sub(r"[*\[\]]", "?", path) for path in paths])
     try:
-        result = Session().run(tests, scratch)
+        result = run()
     finally:
         tracer.stop()
-    if is_green(result):
-        result.update(_gaps(function, old_pragmas, tracer.get_data().arcs(path) or [], scratch))
-    return result
+    return result, tracer.get_data()
 
 
 def _started(include: list[str]) -> coverage.Coverage:
@@ -48,7 +69,7 @@ def _coverage(**options: Any) -> coverage.Coverage:
     return instance
 
 
-def _gaps(function: Function, old_pragmas: list[str], arcs: list[tuple[int, int]], scratch: Path) -> Json:
+def gaps(function: SourceFunction, old_pragmas: list[str], arcs: list[tuple[int, int]], scratch: Path) -> Json:
     """Has coverage.py judge a copy whose only comments are marks where the old pragmas stand."""
     copy, report, mark = scratch / "judged.py", scratch / "report.json", secrets.token_hex()
     copy.write_text(_marked(function, old_pragmas, mark), encoding="utf-8")
@@ -64,7 +85,7 @@ def _gaps(function: Function, old_pragmas: list[str], arcs: list[tuple[int, int]
     return {"lines": lines, "branches": branches}
 
 
-def _marked(function: Function, old_pragmas: list[str], mark: str) -> str:
+def _marked(function: SourceFunction, old_pragmas: list[str], mark: str) -> str:
     lines = list(function.excerpt)
     for number, comment in function.comments.items():
         lines[number - 1] = lines[number - 1].removesuffix(comment)

@@ -18,7 +18,7 @@ OFF_SWITCHES = {
 }
 
 
-class Session:
+class PytestRun:
     """A pytest plugin. It stops at the first failure."""
 
     def __init__(self) -> None:
@@ -29,6 +29,12 @@ class Session:
         quiet = ["-q", "-x", "--tb=line", "--color=no", "-o", f"cache_dir={scratch / 'cache'}"]
         exit_code = pytest.main([*quiet, *tests], plugins=[self])
         return {"exit_code": int(exit_code), "passed": self.passed, "failures": self.failures}
+
+    def passes(self, test: pytest.Item, following: pytest.Item | None) -> bool:
+        """Run one test, and say whether it did not fail."""
+        before = len(self.failures)
+        test.config.hook.pytest_runtest_protocol(item=test, nextitem=following)
+        return len(self.failures) == before
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> Any:
