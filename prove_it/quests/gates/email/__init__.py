@@ -8,19 +8,22 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates.contract import Context, Gate, Guide, Item, Options, Submission, Verdict
 from prove_it.quests.gates.email import rules
+from prove_it.quests.gates.email.domains import sites_in_row
 from prove_it.quests.gates.email.fetch import Fetcher, public_or_in
 from prove_it.quests.gates.email.judge import judge
 from prove_it.quests.gates.email.names import NameServer, parse_server
-from prove_it.quests.gates.shared import refuse_unknown
+from prove_it.quests.gates.shared import broken, refuse_unknown
+from prove_it.ratchet import PASS
 
 PAGE_SECONDS, DNS_SECONDS = 20, 5
 
 GUIDE = Guide(
     prompt="Find this company's own website, and a contact email address that the site publishes. Submit the site, "
-    "the address, and the URL of the page that shows it. That page is fetched again, so never guess an address.",
+    "the address, and the URL of the page that shows it. That page is fetched again, so never guess an address. "
+    "If the item gives a website, use that one.",
     example="site=https://acme.co.uk email=sales@acme.co.uk source=https://acme.co.uk/contact",
     usage="site=URL email=ADDRESS source=URL",
-    required=["site", "email", "source"],
+    required=["email", "source"],
     rules=rules.ALL,
     questions=["Could the site be that of the company that the item names, rather than clearly another company's?"],
 )
@@ -46,7 +49,15 @@ class EmailGate:
     def check(self, item: Item, submission: Submission, context: Context) -> Verdict:
         names = NameServer(context.options["dns"], min(DNS_SECONDS, context.timeout))
         web = Fetcher(names, public_or_in(context.options["allow"]), min(PAGE_SECONDS, context.timeout))
-        return judge(submission.fields, web, names)
+        fields, row_sites = submission.fields, sites_in_row(item)
+        if "site" not in fields:
+            if not row_sites:
+                raise Refusal(f"the submission lacks site=. No try was spent. After the id, give: {GUIDE.usage}")
+            fields = fields | {"site": str(row_sites[0])}
+        verdict = judge(fields, row_sites, web, names)
+        if verdict.verdict == PASS and (others := context.passed_with("email", fields["email"].strip())):
+            return broken(rules.UNSHARED, "email", "this company's own address", f"the one given for {others[0]}")
+        return verdict
 
 
 GATE: Gate = EmailGate()

@@ -29,7 +29,7 @@ class Forbidden(Exception):
     """The guard refused to connect. The message says to what."""
 
 
-class Page(Record):
+class FetchedPage(Record):
     url: httpx.URL  # after redirects
     status: int
     content_type: str
@@ -37,7 +37,7 @@ class Page(Record):
 
 
 class Web(Protocol):
-    def get(self, url: httpx.URL) -> Page:
+    def get(self, url: httpx.URL) -> FetchedPage:
         """Raises Forbidden, NoSuchName or Unconfirmed."""
 
 
@@ -55,7 +55,7 @@ class Fetcher:
     def __init__(self, names: Names, allowed: Callable[[Address], bool], seconds: float) -> None:
         self.names, self.allowed, self.seconds = names, allowed, seconds
 
-    def get(self, url: httpx.URL) -> Page:
+    def get(self, url: httpx.URL) -> FetchedPage:
         # httpx limits each read, so only a cancelled task stops a server that sends one byte at a time.
         try:
             return asyncio.run(asyncio.wait_for(self._follow(url), self.seconds))
@@ -64,7 +64,7 @@ class Fetcher:
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             raise Unconfirmed(f"{type(error).__name__} {error}") from error
 
-    async def _follow(self, url: httpx.URL) -> Page:
+    async def _follow(self, url: httpx.URL) -> FetchedPage:
         tls = httpx.create_ssl_context()
         for _ in range(MAX_REDIRECTS + 1):
             # A bare transport follows no redirect and uses no proxy. A new one shares no connection between hosts.
@@ -72,7 +72,7 @@ class Fetcher:
                 response = await self._send(transport, url)
                 if not response.has_redirect_location:
                     body = await _read(response) if response.is_success else b""
-                    return Page(url, response.status_code, response.headers.get("Content-Type", ""), body)
+                    return FetchedPage(url, response.status_code, response.headers.get("Content-Type", ""), body)
                 url = url.join(response.headers.get_list("Location")[0])  # [] would join repeats with a comma
         raise Unconfirmed(f"more than {MAX_REDIRECTS} redirects")
 

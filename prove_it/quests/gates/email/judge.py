@@ -1,7 +1,8 @@
-"""Judge one site, address and source. Offline rules come first, and both look-ups are handed in."""
+"""Judge one site, address and source. Both look-ups are handed in."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from urllib.parse import unquote
 
 import httpx
@@ -10,7 +11,7 @@ from email_validator import EmailNotValidError, ValidatedEmail, validate_email
 from prove_it.quests.gates.contract import Verdict
 from prove_it.quests.gates.email import rules
 from prove_it.quests.gates.email.domains import host_of, is_free_mail, is_placeholder, registrable, web_url
-from prove_it.quests.gates.email.fetch import Forbidden, Page, Web
+from prove_it.quests.gates.email.fetch import FetchedPage, Forbidden, Web
 from prove_it.quests.gates.email.names import Names, NoSuchName, Unconfirmed
 from prove_it.quests.gates.email.page import hints_at, holds, read, read_html
 from prove_it.quests.gates.shared import broken
@@ -19,13 +20,13 @@ from prove_it.ratchet import FAIL, PASS
 MAX_ADDRESS = 320
 
 
-def judge(fields: dict[str, str], web: Web, names: Names) -> Verdict:
+def judge(fields: dict[str, str], row_sites: list[httpx.URL], web: Web, names: Names) -> Verdict:
     site, email, source = (fields[key].strip() for key in ("site", "email", "source"))
     try:
         address = validate_email(email[: MAX_ADDRESS + 1], check_deliverability=False, test_environment=True)
     except EmailNotValidError as error:
         return broken(rules.FORMAT, "email", "one well-formed address", f"{email!r}: {error}")
-    if early := _kind_of_address(address) or _site(site, address):
+    if early := _kind_of_address(address) or _site(site, address) or _row_site(row_sites, address, web):
         return early
     if (url := web_url(source)) is None:
         return broken(rules.ON_SITE, "source", "an http(s) URL with no user name", source)
@@ -34,7 +35,9 @@ def judge(fields: dict[str, str], web: Web, names: Names) -> Verdict:
         return on_page
     # A page that could not be read does not spare a domain that is known to take no mail.
     mail = _mail(address.ascii_domain, names)
-    return mail if mail and mail.verdict == FAIL else on_page or mail or Verdict(PASS)
+    if mail and mail.verdict == FAIL:
+        return mail
+    return on_page or mail or Verdict(PASS)
 
 
 def _kind_of_address(address: ValidatedEmail) -> Verdict | None:
@@ -52,6 +55,15 @@ def _site(site: str, address: ValidatedEmail) -> Verdict | None:
         wanted = f"an address at {registrable(host_of(url)) or 'a registrable domain'}, the site's domain"
         return broken(rules.SAME_DOMAIN, "email", wanted, address.normalized)
     return None
+
+
+def _row_site(row_sites: list[httpx.URL], address: ValidatedEmail, web: Web) -> Verdict | None:
+    if not row_sites or any(_same_owner(url, address) for url in row_sites):
+        return None
+    with suppress(Forbidden, NoSuchName, Unconfirmed):  # a company that moves sends its old site's visitors on
+        if _same_owner(web.get(row_sites[0]).url, address):
+            return None
+    return broken(rules.ROW_SITE, "site", f"{row_sites[0].host}, as in the row", address.domain)
 
 
 def _same_owner(url: httpx.URL, address: ValidatedEmail) -> bool:
@@ -81,20 +93,22 @@ def _source(url: httpx.URL, address: ValidatedEmail, web: Web) -> Verdict | None
         return broken(rules.READABLE, "source", "HTML or text that can be fetched", str(error))
 
 
-def _status(page: Page) -> Verdict | None:
+def _status(page: FetchedPage) -> Verdict | None:
     if page.status in (200, 203):  # with another 2xx, such as 202 Accepted, the body is not the page
         return None
     rule = rules.EXISTS if page.status in (404, 410) else rules.READABLE
     return broken(rule, "source", "a page that can be fetched", f"HTTP {page.status} from {page.url}")
 
 
-def _content(page: Page, address: ValidatedEmail) -> Verdict | None:
+def _content(page: FetchedPage, address: ValidatedEmail) -> Verdict | None:
     reading = read(page.content_type, page.body)
     if holds(reading.shown, address):
         return None
     wanted = f"a page that shows {address.normalized}"
     if hints_at(reading, address):
         return broken(rules.IN_SIGHT, "source", wanted, "the address only inside a script, or spelled out")
+    if reading.is_shell:
+        return broken(rules.IN_SIGHT, "source", wanted, "a page that is empty until its scripts run")
     return broken(rules.ON_PAGE, "source", wanted, f"no such address on {page.url}")
 
 
@@ -102,6 +116,8 @@ def _mail(domain: str, names: Names) -> Verdict | None:
     wanted = "a domain that accepts mail"
     try:
         hosts = names.mail_hosts(domain)
+        if not hosts and names.addresses(domain):  # RFC 5321, section 5.1: mail then goes to that address
+            return broken(rules.HAS_MX, "email", wanted, f"an address record but no MX record for {domain}")
     except NoSuchName:
         return broken(rules.MX, "email", wanted, f"NXDOMAIN: {domain} does not exist")
     except Unconfirmed as error:

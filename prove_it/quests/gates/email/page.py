@@ -18,6 +18,7 @@ from prove_it.quests.gates.shared import ZERO_WIDTH, normalised
 SEAM = "\x00"
 INLINE = {"a", "abbr", "b", "bdi", "code", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"}
 UNSEEN = {"script", "style", "template"}
+ASIDE = {"title", "noscript"}
 INVISIBLE = dict.fromkeys(map(ord, ZERO_WIDTH))
 # Korean, Chinese and Japanese text runs right up to an address, so only these letters extend an ASCII one.
 LATIN = "[0-9a-z\u00c0-\u024f]"
@@ -25,24 +26,26 @@ SPELLED_OUT = {"@": r"\s?[\[({]\s?(?:at|@)\s?[\])}]\s?|\s(?:at|@)\s", ".": r"\s?
 
 MAX_DEPTH = 2000  # the parser searches all open elements for each stray end tag
 CHUNK = 100_000
+SHELL_TEXT = 40  # characters: room for "Loading…"
 
 
-class Reading(Record):
+class PageText(Record):
     shown: str  # text, the targets of mailto links, and JSON-LD, in which a site describes itself
     scripts: str = ""
+    is_shell: bool = False  # it has a script, and next to nothing else
 
 
-def read(content_type: str, body: bytes) -> Reading:
+def read(content_type: str, body: bytes) -> PageText:
     """Raises Unconfirmed for what is neither HTML nor text, or is nested past all reason."""
     kind = content_type.partition(";")[0].strip().lower()
     if kind in ("", "text/html", "application/xhtml+xml"):
         return read_html(html_to_unicode(content_type, body)[1])
     if kind.startswith("text/") or kind.endswith(("json", "xml")):
-        return Reading(html_to_unicode(content_type, body)[1])
+        return PageText(html_to_unicode(content_type, body)[1])
     raise Unconfirmed(f"a document of type {kind}")
 
 
-def read_html(html: str) -> Reading:
+def read_html(html: str) -> PageText:
     collector = _Collector()
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b" ")  # it refuses an empty document
@@ -61,7 +64,7 @@ def holds(text: str, address: ValidatedEmail) -> bool:
     return any(re.search(_whole(form), text) for form in forms)
 
 
-def hints_at(reading: Reading, address: ValidatedEmail) -> bool:
+def hints_at(reading: PageText, address: ValidatedEmail) -> bool:
     """Whether a script holds the address, or the text spells it out to hide it from robots."""
     text = " ".join(_fold(reading.shown).replace(SEAM, "").split())
     for sign, spelling in SPELLED_OUT.items():
@@ -83,7 +86,9 @@ class _Collector:
     """Takes the parser's events, so that no tree is built."""
 
     def __init__(self) -> None:
-        self.depth = 0
+        self.depth = self.content = 0
+        self.has_script = False
+        self.aside = 0  # open elements whose text is no content of the page
         self.text: list[str] = []
         self.links: list[str] = []
         self.scripts: list[str] = []
@@ -91,6 +96,8 @@ class _Collector:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
+        self.aside += tag in ASIDE
+        self.has_script |= tag == "script" and attributes.get("type") != "application/ld+json"
         self._break_at(tag)
         if tag in UNSEEN:
             self.unseen.append(self.links if attributes.get("type") == "application/ld+json" else self.scripts)
@@ -99,15 +106,20 @@ class _Collector:
 
     def end(self, tag: str) -> None:
         self.depth -= 1
+        self.aside -= tag in ASIDE
         self._break_at(tag)
         if tag in UNSEEN:
             self.unseen.pop()
 
     def data(self, text: str) -> None:
         (self.unseen[-1] if self.unseen else self.text).append(text)
+        if not self.unseen and not self.aside:
+            self.content += len(text.strip())
 
-    def close(self) -> Reading:
-        return Reading("".join([*self.text, "\n", *self.links]), "".join(self.scripts))
+    def close(self) -> PageText:
+        shown = "".join([*self.text, "\n", *self.links])
+        is_shell = self.has_script and self.content < SHELL_TEXT and not re.search(r"\w@\w", shown)
+        return PageText(shown, "".join(self.scripts), is_shell)
 
     def _break_at(self, tag: str) -> None:
         if tag not in INLINE:

@@ -12,20 +12,26 @@ from typing import Any
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates.contract import CONTENT, Context, Gate, Guide, Item, Options, Rule, Submission, Verdict
 from prove_it.quests.gates.faithful.citations import PATTERN_SECONDS, Citations, pattern_time_limit
-from prove_it.quests.gates.faithful.prices import stray_prices
+from prove_it.quests.gates.faithful.placeholders import placeholders
+from prove_it.quests.gates.faithful.prices import approved_prices, prices_in_row, stray_prices
 from prove_it.quests.gates.faithful.urls import stray_urls, urls_in
 from prove_it.quests.gates.shared import broken, broken_by, refuse_unknown
 from prove_it.ratchet import FAIL, PASS, Fact
 
 RULES = [
-    DRAFT := Rule("draft", FAIL, "The draft has some text."),
+    DRAFT := Rule("draft", FAIL, "The draft has some text, and no stand-in for it such as TODO."),
     CITATION := Rule("citation", FAIL, "All that citation_pattern finds is on the list of citations, unaltered."),
-    URL := Rule("url", FAIL, "If the brief lists urls, every URL is one of them."),
-    PRICE := Rule("price", FAIL, "If the brief lists prices, every sum of money is one of them."),
+    URL := Rule("url", FAIL, "If the brief lists urls, every URL is one of them, or is in the item's row."),
+    PRICE := Rule(
+        "price",
+        FAIL,
+        "If the brief lists prices, every sum of money is one of them or is in the row, for the same period.",
+    ),
 ]
 PROMPT = (
     "Write the draft that this item asks for, and keep to the brief's rulings. Cite only the brief's citations, "
-    "exactly as they are written. Where it lists URLs or prices, use no others. You may leave any of them out."
+    "exactly as they are written. Where it lists URLs or prices, use no others but those of this item's row. "
+    "You may leave any of them out."
 )
 QUESTIONS = [
     "Does the draft do what its step, the item, asks?",
@@ -59,21 +65,26 @@ class FaithfulGate:
         draft = submission.fields[CONTENT]
         if not any(character.isalnum() for character in draft):
             return broken(DRAFT, "draft", "some text", "none")
-        found = list(_violations(draft, context.options["brief"], min(PATTERN_SECONDS, context.timeout)))
+        if stand_ins := list(islice(placeholders(draft, item.text), MAX_EACH)):
+            return broken_by(DRAFT, [Fact(f"line {line}", "finished text", text) for line, text in stand_ins])
+        row = {"": item.text, **item.columns}
+        found = list(_violations(draft, row, context.options["brief"], min(PATTERN_SECONDS, context.timeout)))
         return broken_by(found[0][0], [fact for _, fact in found]) if found else Verdict(PASS)
 
 
-def _violations(draft: str, brief: dict[str, Any], seconds: float) -> Iterator[tuple[Rule, Fact]]:
+def _violations(draft: str, row: dict[str, str], brief: dict[str, Any], seconds: float) -> Iterator[tuple[Rule, Fact]]:
     citations = brief.get("citations", [])
     if pattern := brief.get("citation_pattern"):
         with pattern_time_limit(seconds):
             strays = Citations(pattern, citations).strays(draft)
         yield from _facts(CITATION, strays, citations)
     if urls := brief.get("urls"):
-        cited = [url.rstrip(".,;") for citation in citations for url in urls_in(citation)]
+        cited = [url.rstrip(".,;") for text in (*citations, *row.values()) for url in urls_in(text)]
         yield from _facts(URL, stray_urls(draft, [*urls, *cited]), urls)
     if prices := brief.get("prices"):
-        yield from _facts(PRICE, stray_prices(draft, prices), prices)
+        approved = [price for entry in prices for price in approved_prices(entry)] + prices_in_row(row)
+        own = [cell[:80] for header, cell in row.items() if prices_in_row({header: cell})]
+        yield from _facts(PRICE, stray_prices(draft, approved), [*own, *prices])
 
 
 def _facts(rule: Rule, strays: Iterator[tuple[int, str]], approved: list[str]) -> Iterator[tuple[Rule, Fact]]:

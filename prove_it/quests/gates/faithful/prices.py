@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from prove_it.base.record import Record
-from prove_it.quests.gates.faithful.text import Stray, by_line, readable, unstyled
+from prove_it.quests.gates.faithful.periods import period_named_in, period_of
+from prove_it.quests.gates.faithful.text import CODE_BLOCK, Stray, by_line, readable, unstyled
 from prove_it.quests.gates.faithful.urls import without_urls
 
 # A sign stands for every currency that uses it.
@@ -39,17 +40,22 @@ PRICE = re.compile(
     rf"(?P<after> ?(?:{SIGN})(?!\.?\d)| ?{CODE}(?! ?[\d$])|{WORD})"
 )
 # Dollar signs that are no money: a shell's $1 in code, and mathematics between two of them.
-CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 ARGUMENT = re.compile(r"\$\d(?![.,]?\d)")
 MATH = re.compile(r"(?<![\w$])\$\$?\d(?:\\[a-z]++|[a-z]{1,2}(?![a-z])|[\d ^_{}()=+*/.,<>-]){0,80}(?<! )\$(?!\d)")
+PRICE_COLUMN = re.compile(
+    r"(?i)(?<![a-z])(?:price|pricing|cost|fee|rate|amount|msrp|rrp|preis|prix|precio)s?(?![a-z])|가격"
+)
 
 
 class Price(Record):
     amount: Decimal
     currencies: set[str]  # empty for a bare number in the brief, which fits any
+    period: str = ""  # empty if none is given, and then it fits any
 
     def fits(self, other: Price) -> bool:
-        return self.amount == other.amount and (not self.currencies or bool(self.currencies & other.currencies))
+        same_currency = not self.currencies or bool(self.currencies & other.currencies)
+        same_period = self.period == other.period or not (self.period and other.period)
+        return self.amount == other.amount and same_currency and same_period
 
 
 def approved_prices(entry: str) -> list[Price]:
@@ -57,24 +63,43 @@ def approved_prices(entry: str) -> list[Price]:
     text = readable(entry)
     if re.fullmatch(f"{SPACED}|{AMOUNT}", text):
         return [Price(_amount(text, dot_groups=False), set())]
-    return [price for match in PRICE.finditer(text) for price in _prices(match)]
+    return [price for _, prices in _found(text) for price in prices]
 
 
-def stray_prices(draft: str, approved: list[str]) -> Iterator[tuple[int, str]]:
+def prices_in_row(cells: dict[str, str]) -> list[Price]:
+    """A bare number counts under a header such as "Price" or "Monthly fee (EUR)"."""
+    prices = []
+    for header, cell in cells.items():
+        sign = re.search(f"{SIGN}|{CODE}", header)
+        for price in approved_prices(cell):
+            if not price.currencies and not PRICE_COLUMN.search(header):
+                continue
+            currencies = price.currencies or (CURRENCIES[sign[0].lower()] if sign else set())
+            prices.append(Price(price.amount, currencies, price.period or period_named_in(header)))
+    return prices
+
+
+def stray_prices(draft: str, approved: list[Price]) -> Iterator[tuple[int, str]]:
     by_amount: dict[Decimal, list[Price]] = {}
-    for price in (price for entry in approved for price in approved_prices(entry)):
+    for price in approved:
         by_amount.setdefault(price.amount, []).append(price)
     text = CODE_BLOCK.sub(lambda code: ARGUMENT.sub("", code[0]), readable(draft))
     text = unstyled(MATH.sub(" ", without_urls(text)))
     strays = (
-        Stray(match.start(), match[0])
-        for match in PRICE.finditer(text)
-        if not all(any(known.fits(price) for known in by_amount.get(price.amount, ())) for price in _prices(match))
+        stray
+        for stray, prices in _found(text)
+        if not all(any(known.fits(price) for known in by_amount.get(price.amount, ())) for price in prices)
     )
     return by_line(text, strays)
 
 
-def _prices(match: re.Match[str]) -> list[Price]:
+def _found(text: str) -> Iterator[tuple[Stray, list[Price]]]:
+    for match in PRICE.finditer(text):
+        period, end = period_of(text, *match.span())
+        yield Stray(match.start(), text[match.start() : end]), _prices(match, period)
+
+
+def _prices(match: re.Match[str], period: str) -> list[Price]:
     """One price, or both ends of a range."""
     sign = (match["code"] or match["before"] or match["after"]).strip("- \n").lower().removesuffix("s")
     currencies, scale = CURRENCIES[sign], 100 if sign in ("cent", "¢") else 1
@@ -85,7 +110,7 @@ def _prices(match: re.Match[str]) -> list[Price]:
     )
     assert main is not None
     ends = [*([low] if low and low < main else []), *([high] if high and high > main else [])]
-    return [Price(amount, currencies) for amount in (main, *ends)]
+    return [Price(amount, currencies, period) for amount in (main, *ends)]
 
 
 def _amount(text: str, dot_groups: bool) -> Decimal:

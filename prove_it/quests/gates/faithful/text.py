@@ -17,6 +17,7 @@ LOOK_ALIKES = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict.fromkeys(ZERO_WIDTH, ""),
 }
+CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 ENTITY = re.compile(r"&#?\w{1,32};")
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 EMPHASIS = re.compile(

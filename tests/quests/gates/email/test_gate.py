@@ -15,11 +15,11 @@ HOST, EMAIL = "acme.internal", "info@acme.internal"
 def check(site, zone, tmp_path):
     site.show(f"<p>Write to {EMAIL}.</p>")
 
-    def check(settings=None, timeout=20, **fields):
+    def check(settings=None, timeout=20, row=None, **fields):
         settings = {"allow": "127.0.0.1"} if settings is None else settings
         options = GATE.configure({"dns": f"127.0.0.1:{zone.port}", **settings}, tmp_path)
         fields = {"site": HOST, "email": EMAIL, "source": site.url(HOST), **fields}
-        verdict = GATE.check(Item("Acme"), Submission(fields, tmp_path), Context(tmp_path, options, timeout))
+        verdict = GATE.check(Item("Acme", row or {}), Submission(fields, tmp_path), Context(tmp_path, options, timeout))
         check.facts = " ".join(map(str, verdict.facts))
         assert verdict.verdict == "PASS" or verdict.rule in [rule.id for rule in GATE.guide(options).rules]
         return f"{verdict.verdict} {verdict.rule}".strip()
@@ -111,6 +111,44 @@ def test_honest_submissions_pass(check, site, company, email, host):
     assert check(site=company, email=email, source=site.url(host)) == "PASS"
 
 
+@pytest.mark.parametrize("column", ["Website", "company_url", "Home page", "DOMAIN"])
+def test_the_rows_own_website_is_the_site(check, site, column):
+    assert check(row={column: site.url("www.other.internal", "/")}) == "FAIL row-site"
+    assert "www.other.internal, as in the row" in check.facts
+    assert check(row={column: f"www.{HOST}"}) == "PASS"
+
+
+def test_a_rows_website_may_have_moved_or_be_none(check, site):
+    site.redirect("/", site.url(HOST))
+    assert check(row={"Website": site.url("old.internal", "/")}) == "PASS"
+    assert check(row={"Website": "n/a", "Logo URL": "other.internal", "Site": "facebook.com/acme"}) == "PASS"
+
+
+def test_one_address_for_two_companies_is_for_review(repo, site, zone):
+    site.show(EMAIL)
+    repo.write({"companies.csv": f"Company,Website\nAcme,{HOST}\nBolt,\n"})
+    settings = ["--set", f"dns=127.0.0.1:{zone.port}", "--set", "allow=127.0.0.1"]
+    repo.prove_it("quest", "scan", "companies.csv", "--gate", "email", *settings)
+    fields = [f"email={EMAIL}", f"source={site.url(HOST)}"]
+    assert repo.prove_it("quest", "submit", 1, *fields).returncode == 0
+    assert "lacks site=" in repo.prove_it("quest", "submit", 2, *fields).stderr
+    second = repo.prove_it("quest", "submit", 2, f"site={HOST}", f"email={EMAIL.upper()}", fields[1])
+    assert (second.returncode, "the one given for Acme" in second.stdout) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("<noscript>You need to enable JavaScript to run this app.</noscript><p>Loading…", "REVIEW address-in-sight"),
+        ("<p>We have made anvils since 1920. Call us, or use the form below.", "FAIL address-on-page"),
+        ("<p>sales@acme.internal", "FAIL address-on-page"),
+    ],
+)
+def test_a_page_that_only_its_scripts_fill_is_for_review(check, site, body, outcome):
+    site.show(f"<title>Acme, the makers of fine anvils and rocket skates</title><script src=/app.js></script>{body}")
+    assert check() == outcome
+
+
 def test_a_guessed_address_fails(check):
     assert check(email="sales@acme.internal") == "FAIL address-on-page"
     assert "a page that shows sales@acme.internal" in check.facts
@@ -168,7 +206,7 @@ def test_by_default_a_site_on_a_private_address_is_not_fetched(check, site):
 @pytest.mark.parametrize(
     ("kind", "data", "outcome", "said"),
     [
-        ("MX", [], "FAIL accepts-mail", "no MX record"),
+        ("MX", [], "REVIEW has-mx", "no MX record"),
         ("MX", ["0 ."], "FAIL accepts-mail", "a null MX"),
         ("MX", "NXDOMAIN", "FAIL accepts-mail", "NXDOMAIN"),
         ("MX", "SERVFAIL", "REVIEW dns-answers", "SERVFAIL"),
@@ -199,7 +237,7 @@ def test_a_host_name_too_long_for_dns_does_not_exist(check, site):
 
 def test_mail_is_looked_up_for_the_addresss_own_domain(check, site, zone):
     site.show("info@old.acme.internal")
-    zone.records["old.acme.internal", "MX"] = []
+    zone.records["old.acme.internal", "MX"] = zone.records["old.acme.internal", "A"] = []
     assert check(email="info@old.acme.internal") == "FAIL accepts-mail"
 
 

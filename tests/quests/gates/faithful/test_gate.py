@@ -17,10 +17,12 @@ BRIEF = {
 }
 
 
-def judge(draft, folder, brief, timeout=20):
+def judge(draft, folder, brief, timeout=20, row=None):
     (folder / "brief.json").write_text(json.dumps(brief))
     options = GATE.configure({"brief": str(folder / "brief.json")}, folder)
-    return GATE.check(Item("step"), Submission({"content": draft}, folder), Context(folder, options, timeout))
+    return GATE.check(
+        Item("step", row or {}), Submission({"content": draft}, folder), Context(folder, options, timeout)
+    )
 
 
 @pytest.fixture
@@ -50,9 +52,52 @@ def test_what_the_brief_does_not_list_is_not_checked(strays):
     assert strays("Luke 1:1, https://other.io, $5", {"rulings": ["Be kind."], "urls": [], "prices": None}) == []
 
 
-@pytest.mark.parametrize("draft", ["", " \n\u200b", "---"])
-def test_an_empty_draft_fails(tmp_path, draft):
+@pytest.mark.parametrize(
+    "draft",
+    [
+        *("", " \n\u200b", "---", "TODO", "todo.", "**TBD**", "# Step\n\nComing soon", "TODO write this later"),
+        *("A good start.\n- TODO: the rest", "Dear [insert name], welcome.", "Lorem ipsum dolor sit amet."),
+    ],
+)
+def test_an_empty_or_unfinished_draft_fails(tmp_path, draft):
     assert judge(draft, tmp_path, BRIEF).rule == "draft"
+
+
+@pytest.mark.parametrize(
+    "draft", ["TODO lists are easy now.", "Your draft is saved.", "Grep for it:\n```\n# TODO: x\n```", "Todo va bien."]
+)
+def test_a_draft_may_speak_of_such_marks(strays, draft):
+    assert strays(draft) == []
+
+
+@pytest.mark.parametrize(
+    "price", ["$49 a year", "$49/yr", "$49 per user per week", "49 dollars annually", "$49 one-time"]
+)
+def test_a_price_for_another_period_is_another_price(strays, price):
+    assert strays(f"Only {price}!") == [price]
+    assert strays("An annual fee of $49.") == ["$49"]
+
+
+@pytest.mark.parametrize(
+    "draft", ["$49", "$49/mo", "$49 monthly", "The annual plan is $49 a month, billed yearly", "$0.99 a day"]
+)
+def test_a_period_may_be_reworded_or_left_out(strays, draft):
+    assert strays(draft) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "passes"),
+    [
+        ({"Notes": "now $19"}, True),
+        ({"Monthly price (USD)": "19.00"}, True),
+        ({"price_per_year": "19"}, False),
+        ({"Price (EUR)": "19"}, False),
+        ({"Stock": "19"}, False),
+    ],
+)
+def test_a_rows_own_price_and_page_are_approved(tmp_path, row, passes):
+    verdict = judge("$19 a month, at https://acme.io/mug", tmp_path, BRIEF, row=row | {"Page": "https://acme.io/mug"})
+    assert verdict.rule == ("" if passes else "price")
 
 
 @pytest.mark.parametrize(
