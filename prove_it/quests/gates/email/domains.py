@@ -20,7 +20,8 @@ MORE_FREE_MAIL = {"daum.net", "hey.com", "kakao.com", "nate.com", "hotmail.co.kr
 MORE_FREE_MAIL |= {"tuta.com", "tuta.io", "tutamail.com", "tutanota.com", "tutanota.de", "keemail.me"}
 MORE_FREE_MAIL |= {"docomo.ne.jp", "ezweb.ne.jp", "i.softbank.jp", "zohomail.eu", "zohomail.in"}
 SITE_COLUMN = re.compile(
-    r"(?i)(?:(?:company|official|main) ?)?(?:web ?site|site|web|www|home ?page|domain|url|홈페이지)(?: ?(?:url|address|link|name))?"
+    r"(?i)(?:(?:company|official|main) ?)?(?:web ?site|site|web|www|home ?page|domain|url|홈페이지)"
+    r"(?: ?(?:url|address|link|name))?"
 )
 PROFILE_SITES = {"facebook.com", "instagram.com", "linkedin.com", "twitter.com", "x.com", "yelp.com", "linktr.ee"}
 

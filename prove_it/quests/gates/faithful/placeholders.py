@@ -17,27 +17,7 @@ _ONLY_A_PROMISE = re.compile(
     rf"(?i)\b(?:{_MARKS}|tba|to do|n/a|placeholder|stub|draft|lorem ipsum|coming soon|work in progress"
     r"|to be (?:written|done|determined|added)|(?:text|content) goes here)\b"
 )
-_FILLER = set(
-    [
-        "a",
-        "add",
-        "be",
-        "fill",
-        "for",
-        "here",
-        "in",
-        "is",
-        "it",
-        "later",
-        "me",
-        "text",
-        "the",
-        "this",
-        "to",
-        "will",
-        "write",
-    ]
-)
+_FILLER = {"a", "add", "be", "fill", "for", "here", "in", "is", "it", "later", "me", "the", "this", "to", "write"}
 
 
 def placeholders(draft: str, item: str) -> Iterator[tuple[int, str]]:
