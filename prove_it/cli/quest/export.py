@@ -14,14 +14,15 @@ from prove_it.quests.store import open_store
 
 @click.command("export")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE even if it is not an earlier export.")
 @shared.list_option
 @json_option
-def command(file: Path, name: str | None, as_json: bool) -> None:
+def command(file: Path, force: bool, name: str | None, as_json: bool) -> None:
     """Write a copy of the source with each item's state, answer and Facts. FILE ends in .xlsx, .csv or .jsonl."""
     with open_store(os.getcwd()) as store:
         quests = store.one_list(name)
         counts = store.counts(quests.name)
-        notes = export(store, quests, file, shared.track)
+        notes = export(store, quests, file, force, shared.track)
     if as_json:
         return shared.say_json(file=str(file), list=quests.name, counts=counts, notes=notes)
     return shared.say(f"Wrote {file}: {wording.tally(counts)}.", *notes)

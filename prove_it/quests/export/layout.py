@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
-from typing import NamedTuple
+from array import array
+from bisect import bisect_left
+from typing import IO, NamedTuple
 from xml.parsers import expat
 
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
@@ -24,11 +26,12 @@ class SheetRow(NamedTuple):
     blanks: tuple[Blank, ...]  # those after its last value
 
 
-class Layout:
+class SheetLayout:
     """Like openpyxl, it takes a row or cell that does not give its place to follow the one before."""
 
-    def __init__(self, xml: bytes, header: tuple[int, int]) -> None:
-        self.rows: list[SheetRow] = []
+    def __init__(self, xml: IO[bytes], header: tuple[int, int]) -> None:
+        self._numbers, self._starts, self._closes = array("q"), array("q"), array("q")  # of each row
+        self._row_blanks: dict[int, tuple[Blank, ...]] = {}
         self.close = self.dimension = 0  # where </sheetData> and <dimension> start
         self.last_row = self.last_column = 0  # of values, formulas and merged cells; mere formatting does not count
         self.prefix = self.header_style = ""
@@ -37,7 +40,14 @@ class Layout:
         self._blanks: list[Blank] = []
         self._parser = expat.ParserCreate()
         self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
-        self._parser.Parse(xml, True)
+        self._parser.ParseFile(xml)
+
+    def row_from(self, number: int) -> SheetRow | None:
+        """This row, or else the next that the sheet has."""
+        if (index := bisect_left(self._numbers, number)) == len(self._numbers):
+            return None
+        found = self._numbers[index]
+        return SheetRow(found, self._starts[index], self._closes[index], self._row_blanks.get(found, ()))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._depth += 1
@@ -80,7 +90,11 @@ class Layout:
     def _end(self, name: str) -> None:
         self._depth -= 1
         if self._depth == 2 and self._section == "sheetData":
-            self.rows.append(SheetRow(self._row, self._row_start, self._parser.CurrentByteIndex, tuple(self._blanks)))
+            self._numbers.append(self._row)
+            self._starts.append(self._row_start)
+            self._closes.append(self._parser.CurrentByteIndex)
+            if self._blanks:
+                self._row_blanks[self._row] = tuple(self._blanks)
             self._blanks.clear()
         elif self._depth == 1 and self._section == "sheetData":
             self.close = self._parser.CurrentByteIndex

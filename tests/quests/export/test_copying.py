@@ -70,7 +70,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_sheet_as_programs_write_it(project, form):
     save(project, FORMS[form])
-    project.answer(2, " <é> & 😀")
+    project.ok("submit", 2, "answer=good", "note= <é> & 😀")
 
     project.ok("export", "out.xlsx")
 
@@ -79,8 +79,8 @@ def test_a_sheet_as_programs_write_it(project, form):
     book = openpyxl.load_workbook(project.root / "out.xlsx", read_only=True)  # which trusts <dimension>
     rows = [tuple(value for value in row if value) for row in book.active.values]
     book.close()
-    facts = "answer: expected good; got other"
-    assert rows == [("name", *RESULTS), ("ant", "TODO"), (), ("bee", "TODO", " <é> & 😀", facts)]
+    passed = ("bee", "PASS", "answer=good\nnote= <é> & 😀", "good", " <é> & 😀")
+    assert rows == [("name", *RESULTS, "answer.answer", "answer.note"), ("ant", "TODO"), (), passed]
 
 
 def test_lost_quests_fill_formatted_rows_and_the_gaps_between_them(project):
