@@ -25,7 +25,7 @@ def main(peers: tuple[list[str], ...] = (), sizes: tuple[int, ...] = SIZES, roun
             for hook in (OURS, *peers):
                 everyday(rig, hook, rounds)
             memory(rig, "peak memory: first session start, stop after an edit")
-    for case in (unarmed, installed, checks, untracked, transcript, flood):
+    for case in (unarmed, installed, checks, untracked, ignored, worktrees, transcript, flood):
         with tempfile.TemporaryDirectory() as folder:
             print(case.__doc__)
             case(Rig(Path(folder)), rounds)
@@ -34,18 +34,12 @@ def main(peers: tuple[list[str], ...] = (), sizes: tuple[int, ...] = SIZES, roun
 def everyday(rig: Rig, hook: list[str], rounds: int) -> None:
     first = rig.event(hook, "SessionStart")
     sessions = iter(range(10**6))
-
-    def after_edit() -> float:
-        rig.event(hook, "UserPromptSubmit")
-        rig.edit()
-        return rig.event(hook, "Stop")
-
     times = medians(
         rounds,
         floor=rig.floor,
         prompt=lambda: rig.event(hook, "UserPromptSubmit"),
         idle=lambda: rig.event(hook, "Stop"),
-        edit=after_edit,
+        edit=lambda: stop_after_edit(rig, hook),
         start=lambda: rig.event(hook, "SessionStart", f"session {next(sessions)}"),
     )
     who = "" if hook == OURS else f"{Path(hook[0]).name}: "
@@ -54,6 +48,12 @@ def everyday(rig: Rig, hook: list[str], rounds: int) -> None:
     for name, label in labels.items():
         row(who + label, times[name], times["floor"])
     row(f"{who}first session start ever", first, times["floor"])
+
+
+def stop_after_edit(rig: Rig, hook: list[str]) -> float:
+    rig.event(hook, "UserPromptSubmit")
+    rig.edit()
+    return rig.event(hook, "Stop")
 
 
 def memory(rig: Rig, label: str) -> None:
@@ -101,9 +101,7 @@ def checks(rig: Rig, rounds: int) -> None:
 
     def stop_with(count: int) -> float:
         rig.arm(PREAMBLE + "".join(f"check c{number} true\n" for number in range(count)))
-        rig.event(OURS, "UserPromptSubmit")
-        rig.edit()
-        return rig.event(OURS, "Stop")
+        return stop_after_edit(rig, OURS)
 
     times = medians(rounds, bare=lambda: rig.time(BARE_PYTHON), one=lambda: stop_with(1), many=lambda: stop_with(51))
     row("each of 50 more checks", (times["many"] - times["one"]) / 50, times["bare"], "bare Python")
@@ -116,6 +114,34 @@ def untracked(rig: Rig, rounds: int) -> None:
     with (rig.root / "large.bin").open("wb") as file:
         file.truncate(2 * 10**9)
     everyday(rig, OURS, rounds)
+
+
+def ignored(rig: Rig, rounds: int) -> None:
+    """200 files, and 50,000 that a rule of this session ignores"""
+    rig.fill(200).event(OURS, "SessionStart")
+    (rig.root / ".gitignore").write_text("deps/\n")
+    write_files(rig.root / "deps", 50_000)
+    first = rig.event(OURS, "Stop", quiet=False)
+    times = medians(
+        rounds // 3,
+        walk=lambda: rig.time(["find", "deps", "-size", "+1"]),
+        idle=lambda: rig.event(OURS, "Stop"),
+        edit=lambda: stop_after_edit(rig, OURS),
+    )
+    for label, seconds in (("first stop", first), ("idle stop", times["idle"]), ("stop after one edit", times["edit"])):
+        row(label, seconds, times["walk"], "a stat of each by `find`")
+
+
+def worktrees(rig: Rig, rounds: int) -> None:
+    """200 files, and 20 other worktrees, half of them inside the tree"""
+    alone, crowded = rig.fill(200), Rig(rig.folder / "crowded").fill(200)
+    for number in range(10):
+        crowded.sh(f"git worktree add -q ../beside{number} && git worktree add -q .claude/worktrees/inside{number}")
+    for each in (alone, crowded):
+        each.event(OURS, "SessionStart")
+        each.event(OURS, "UserPromptSubmit")
+    times = medians(rounds * 2, alone=lambda: alone.event(OURS, "Stop"), crowded=lambda: crowded.event(OURS, "Stop"))
+    row("idle stop", times["crowded"], times["alone"], "one without them")
 
 
 def transcript(rig: Rig, rounds: int) -> None:
