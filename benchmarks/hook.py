@@ -124,7 +124,7 @@ def ignored(rig: Rig, rounds: int) -> None:
     first = rig.event(OURS, "Stop", quiet=False)
     times = medians(
         rounds // 3,
-        walk=lambda: rig.time(["find", "deps", "-size", "+1"]),
+        walk=lambda: rig.time(["find", "deps", "-type", "f", "-size", "+1"]),
         idle=lambda: rig.event(OURS, "Stop"),
         edit=lambda: stop_after_edit(rig, OURS),
     )

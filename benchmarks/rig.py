@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -56,12 +57,17 @@ class Rig:
     def event(self, hook: list[str], name: str, session: str = "", quiet: bool = True) -> float:
         """Sends a Claude Code payload. A peer's `{event}` becomes session-start, prompt or stop."""
         self.turns += name == "UserPromptSubmit"
-        payload = {"hook_event_name": name, "session_id": session or " ".join(hook), "cwd": str(self.root)}
+        payload = {
+            "hook_event_name": name,
+            "session_id": session or f"{zlib.crc32(str(hook).encode()):x}",
+            "cwd": str(self.root),
+        }
         payload |= {"transcript_path": str(self.transcript), "source": "startup", "prompt": f"Task {self.turns}."}
         payload |= {"stop_hook_active": False, "last_assistant_message": "Done."}
         word = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop"}[name]
         seconds = self.time([part.replace("{event}", word) for part in hook], json.dumps(payload), codes=(0, 2))
-        if quiet and ("systemMessage" in self.last.stdout or '"block"' in self.last.stdout):
+        warned = "systemMessage" in self.last.stdout and hook[0] == PROVE_IT  # a peer may report its passes
+        if quiet and (warned or '"block"' in self.last.stdout):
             raise SystemExit(f"{hook} should have been silent: {self.last.stdout}")
         return seconds
 

@@ -68,7 +68,12 @@ def config_variables(settings: dict[str, str], earlier: dict[str, str] | None = 
 
 def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> tuple[bytes, bytes]:
     """Git's stdout and stderr. Raises GitError unless it exits 0."""
-    pid, feed, *outputs = spawn(tree, arguments, OFFLINE | variables)
+    return finish(tree, spawn(tree, arguments, OFFLINE | variables), stdin)
+
+
+def finish(tree: WorkTree, spawned: list[int], stdin: str = "") -> tuple[bytes, bytes]:
+    """The rest of `call`, for a git that `spawn` has started."""
+    pid, feed, *outputs = spawned
     out, err = _exchange(pid, feed, os.fsencode(stdin), *outputs)
     if os.waitpid(pid, 0)[1]:
         raise GitError(f"git failed in {tree.root}: {_reason(err) or 'it gave no reason'}")

@@ -40,7 +40,7 @@ def survey(tree: WorkTree) -> tuple[str, list[str]]:
     return keep_text(tree, os.fsencode("\n".join(["# ignore rules", *rules, ""]))), caches
 
 
-def hidden(tree: WorkTree, pinned: str, caches: list[str]) -> list[str]:
+def untracked_under(tree: WorkTree, pinned: str, caches: list[str]) -> list[str]:
     """Untracked paths that the pinned rules would show. Includes those that today's rules show too."""
     rules = recall_text(tree, pinned)
     if rules is None:

@@ -8,9 +8,13 @@ from prove_it.base.files import read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
 from prove_it.git import filters
-from prove_it.git.command import GitError, call, empty_tree, git, git_list
+from prove_it.git.command import OFFLINE, GitError, empty_tree, finish, git, git_list, spawn
 from prove_it.git.snapshot import entry
 from prove_it.state.snapshots import Seed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 UNBORN = "(initial)"
 
@@ -36,18 +40,17 @@ def has_modes(tree: WorkTree) -> bool:
     return not os.access(f"{tree.git_dir()}/HEAD", os.X_OK)
 
 
-def status(tree: WorkTree, seed: Seed) -> Status:
+def status(tree: WorkTree, seed: Seed, meanwhile: Callable[[], None] = lambda: None) -> Status:
     remove(f"{path_of(tree)}.lock")  # ours alone, left by a kill
     settings = (f"core.fileMode={has_modes(tree)}", "core.untrackedCache=true", "status.showUntrackedFiles=all")
-    out, trace = call(
-        tree,
+    arguments = (
         *(word for setting in settings for word in ("-c", setting)),
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
-        **filters.switched_off(tree, seed.filters),
-        GIT_INDEX_FILE=path_of(tree),
-        GIT_OPTIONAL_LOCKS="1",
-        GIT_TRACE2_PERF="2",
     )
+    variables = {"GIT_INDEX_FILE": path_of(tree), "GIT_OPTIONAL_LOCKS": "1", "GIT_TRACE2_PERF": "2"}
+    spawned = spawn(tree, arguments, OFFLINE | filters.switched_off(tree, seed.filters) | variables)
+    meanwhile()
+    out, trace = finish(tree, spawned)
     # Untracked paths come last, and may be thousands.
     tracked, *untracked = os.fsdecode(out).replace("/\0", "\0").removesuffix("\0").split("\0? ")
     # The untracked cache already watches every ignore file, even one that ignores itself, and the trace is the only

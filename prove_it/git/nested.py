@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from prove_it.base.builtin import digest
 from prove_it.base.record import Record
-from prove_it.base.worktree import WorkTree
+from prove_it.base.worktree import WorkTree, signature
 from prove_it.git import reflog
 from prove_it.git.command import config_variables, empty_tree, git, git_list
 from prove_it.git.snapshot import changes, exists, recall
@@ -34,6 +35,15 @@ def without_own_programs(inner: WorkTree) -> WorkTree:
     programs = [key for key in own if key.startswith("filter.") or (key.startswith("hook.") and key.endswith(".event"))]
     inner.git_variables = config_variables(dict.fromkeys(programs, ""))
     return inner
+
+
+def stat_entry(folder: str) -> str:
+    """For a repository that git cannot read: it goes by the stat data of all its files."""
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        files += [f"{parent}/{name} {signature(f'{parent}/{name}')}" for name in names]
+    return f"stat folder:0:{digest(str(sorted(files)))}" if files else ""
 
 
 def versions(tree: WorkTree, folder: str, old_entry: str, new_entry: str) -> Versions | None:

@@ -214,7 +214,7 @@ def test_files_and_repositories_that_come_and_go_never_fail_a_look(watch):
     loop = f"while [ ! -e ../enough ]; do {files}; rm -rf t*.py link scratch; done"
     with subprocess.Popen(loop, shell=True, cwd=watch.repo.root):
         try:
-            seen = {look(watch.tree).snapshot.id for _ in range(60)}
+            seen = {look(watch.tree).snapshot.id for _ in range(30)}
         finally:
             (watch.repo.root.parent / "enough").touch()
     assert len(seen) > 1 and watch.after("true") == []

@@ -78,3 +78,11 @@ def test_a_snapshot_is_compared_with_a_commit_file_by_file(outer):
         == SnapshotDiff(watch.tree, commit, watch.last).paths
         == ["lib/f"]
     )
+
+
+def test_a_repository_that_git_cannot_read_goes_by_its_files(outer):
+    outer.sh("git clone -q ../lib broken && mkdir broken/deep && rm -r broken/.git/objects/??")
+    watch = Watch(outer)
+    assert watch.after("true") == []
+    diff = watch.diff("echo 1 > broken/deep/f")
+    assert diff.paths == ["broken"] and diff.new("broken") is None
