@@ -16,10 +16,11 @@ class Neighbours(Record):
     item: str
 
     def passed_with(self, field: str, value: str) -> list[str]:
+        wanted = value.strip().casefold()
         query = "SELECT item, answer FROM quests WHERE list = ? AND state = 'PASS' AND settled_by = '' AND item != ?"
         with open_store(self.root) as store:
             answers = ((item, json.loads(text) or {}) for item, text in store.db.execute(query, (self.name, self.item)))
-            return [item for item, answer in answers if answer.get(field, "").casefold() == value.casefold()]
+            return [item for item, answer in answers if answer.get(field, "").strip().casefold() == wanted]
 
     def items_among(self, texts: list[str]) -> set[str]:
         query = "SELECT 1 FROM quests WHERE list = ? AND item = ?"

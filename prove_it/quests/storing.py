@@ -50,8 +50,11 @@ def _was_edited(quest: Quest, item: Item) -> bool:
 
 
 def _refresh(store: Store, quest: Quest, item: Item) -> None:
-    fresh = quest.replace(data=quest.data | item.data if item.own else quest.data)
-    if item.own or quest.progress.state != REVIEW:  # an answer that waits for a person belongs to the old cells
+    """A gate's data is what it holds the agent to, so it follows only where a person is asked anyway."""
+    fresh, waiting = quest, quest.progress.state == REVIEW
+    if item.own and waiting:
+        fresh = fresh.replace(data=item.data)
+    if item.own or not waiting:  # an answer that waits for a person belongs to the old cells
         fresh = _with_cells(fresh, item)
     if fresh != quest:
         store.save(fresh)

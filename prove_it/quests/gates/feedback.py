@@ -11,7 +11,7 @@ from prove_it import output
 from prove_it.base.errors import Refusal
 from prove_it.base.redact import redact
 from prove_it.base.text import clip, plain
-from prove_it.output.contract import Counts, Reading
+from prove_it.output.contract import Reading
 from prove_it.quests.gates.contract import Context
 from prove_it.quests.process import Finished
 from prove_it.ratchet import Fact
@@ -30,14 +30,7 @@ def read(finished: Finished, directory: Path) -> Reading:
     with tempfile.NamedTemporaryFile(prefix="prove-it-") as file:
         file.write(_both(finished).encode())
         file.flush()
-        return output.read(file.name, str(directory))
-
-
-def counts(finished: Finished) -> Counts | None:
-    with tempfile.NamedTemporaryFile(prefix="prove-it-") as file:
-        file.write(_both(finished).encode())
-        file.flush()
-        return output.counts(file.name)
+        return output.read(file.name, str(directory), failed=finished.exit_code != 0)
 
 
 def _both(finished: Finished) -> str:

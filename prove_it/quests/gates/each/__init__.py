@@ -53,7 +53,7 @@ class EachGate:
             return broken_by(NOT_EMPTIED, emptied)
         if silenced := edits.silenced():
             return broken_by(NOT_SILENCED, silenced)
-        if (tests := feedback.counts(finished)) and tests.skipped and not tests.ran:
+        if (tests := feedback.read(finished, folder).counts) and tests.skipped and not tests.ran:
             return broken(NOT_SILENCED, item.text, "a test that runs", f"none ran, and {tests.skipped} were skipped")
         return Verdict(PASS)
 
