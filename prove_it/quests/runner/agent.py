@@ -63,6 +63,7 @@ def start(agent: Agent, quest: Quest, text: str, folder: Path, seconds: float) -
         program.chmod(0o700)
         variables = {handin.RUNNING: "1", handin.QUEST: str(quest.id), handin.NOTE: str(note), "PWD": str(folder)}
         variables["PATH"] = os.pathsep.join([os.environ.get("PATH", os.defpath), scratch])
+        text += f"A login shell may not find prove-it. It is also at: {shlex.quote(str(program))}\n"
         try:
             done = run_command(agent.command, text.encode(), folder, seconds, os.environ | agent.variables | variables)
         except Refusal as error:

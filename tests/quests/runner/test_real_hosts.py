@@ -34,7 +34,8 @@ def test_a_scripted_model_takes_a_list_to_a_green_branch(night, tmp_path, host):
 def test_progress_made_in_codexs_sandbox_survives_git_clean(night, tmp_path):
     night.repo.commit({"items.txt": "ant\nbee\n"})
     quest = f"{shlex.quote(PROVE_IT)} quest"
-    work = f"! touch .git/x && {quest} scan items.txt --gate-command true && {quest} submit 1 a=1 && (git clean -xfd; true)"
+    work = f"! touch .git/x && {quest} scan items.txt --gate-command true && {quest} submit 1 a=1"
+    work += " && (git clean -xfd; true)"  # it fails on the folders that the sandbox mounts
 
     sandbox = ["codex", "sandbox", "-c", 'sandbox_mode="workspace-write"', "--", "sh", "-c", work]
     done = Lab(tmp_path / "lab").run(sandbox, cwd=night.root)
