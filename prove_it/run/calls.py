@@ -14,7 +14,7 @@ from prove_it.ratchet import Fact
 from prove_it.state.runs import Check
 
 NAME_WIDTH = 80
-WORDS_KEPT = 40
+WORDS_KEPT = 8
 _USAGE = "check NAME [--inputs=PATHSPEC]... [--parallel] [--quick=CMD] [--slow] COMMAND"
 
 
@@ -26,6 +26,7 @@ class CheckCall(Record):
     fed: bool  # something is piped into it, which can be neither compared nor read twice
     options: list[str]
     command: list[str]
+    opening: list[str]  # the part of the command that may be stored
     shell: str  # what the shell said of its variables and functions; only for a check with inputs
 
     @property
@@ -54,11 +55,11 @@ class CheckCall(Record):
         inputs = [redact(spec) for spec in self.inputs]
         former = redact(one_line(self.given_name, NAME_WIDTH))
         return check.replace(
-            call=self.identity, inputs=inputs, folder=self.folder, command=_shown(self.command), former_name=former
+            call=self.identity, inputs=inputs, folder=self.folder, command=self.opening, former_name=former
         )
 
 
-def take(records: str, number: int) -> CheckCall:
+def take(records: str, number: int, script: str) -> CheckCall:
     """Read a call and remove its files, which hold arguments and variables in clear."""
     text, shell = (_take_file(f"{records}/{number}.{kind}") for kind in ("call", "shell"))
     for name, variable in (("reports", "$PROVE_IT_REPORTS"), ("changed", "$PROVE_IT_CHANGED")):
@@ -68,7 +69,8 @@ def take(records: str, number: int) -> CheckCall:
     given = "".join(words[:1])
     name = safe_name(given) or f"check {number}"
     options, command = words[1:command_at], words[command_at:]
-    return CheckCall(name, given, os.path.realpath(folder), search_path, stdin == "fed", options, command, shell)
+    folder, opening = os.path.realpath(folder), _opening(command, script, folder)
+    return CheckCall(name, given, folder, search_path, stdin == "fed", options, command, opening, shell)
 
 
 def safe_name(given: str) -> str:
@@ -104,8 +106,12 @@ def _take_file(path: str) -> str:
     return text
 
 
-def _shown(command: list[str]) -> list[str]:
-    """Enough to start the tool again. A word may be a secret only by its neighbour, so then none is kept."""
-    words = command[:WORDS_KEPT]
-    line = " ".join(words)
-    return words if len(line) < 2000 and redact(line) == line else []
+def _opening(command: list[str], script: str, folder: str) -> list[str]:
+    """Enough to start the tool again: up to the first word that came from a variable, or that looks like a secret."""
+    words: list[str] = []
+    for word in command[:WORDS_KEPT]:
+        line = " ".join([*words, word])
+        if not (word in script or os.path.exists(os.path.join(folder, word))) or redact(line) != line:
+            break
+        words.append(word)
+    return words

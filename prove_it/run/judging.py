@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from prove_it import output
+from prove_it.base import redact
 from prove_it.output.contract import Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
 from prove_it.state.runs import Check, unchecked
@@ -69,4 +70,6 @@ def _read(path: str, root: str, reports: str, failed: bool) -> Reading:
         reports = ""
     if not os.path.isfile(path) or not (reports or os.path.getsize(path)):
         return Reading()
+    if failed:
+        redact.learn(root)  # the script may have written its .env only now
     return output.read(path, root, reports, failed)

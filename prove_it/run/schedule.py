@@ -6,7 +6,7 @@ import os
 import stat
 import time
 
-from prove_it.base.files import private_dir
+from prove_it.base.files import private_dir, read_or_empty
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
 from prove_it.ratchet import FAIL, PASS, REVIEW
@@ -38,6 +38,7 @@ class Schedule:
     def __init__(self, tree: WorkTree, terms: Terms, records: str, earlier: list[Run], sandboxed: bool) -> None:
         self.tree, self.terms, self.records, self.sandboxed = tree, terms, records, sandboxed
         self.last_whole = {check.name: check for run in earlier for check in run.checks if _says_much(check)}
+        self.script = os.fsdecode(read_or_empty(tree.script))
         self.jobs: dict[int, Job] = {}
         self.outputs: list[tuple[str, str]] = []  # (title, file) of every command, for the log
         self.first_tries: list[Check] = []  # red results of checks that were then run once more
@@ -70,7 +71,7 @@ class Schedule:
         return list(by_name.values())
 
     def _start(self, number: int) -> None:
-        call = calls.take(self.records, number)
+        call = calls.take(self.records, number, self.script)
         mistake = calls.misuse(call, taken=any(job.call.name == call.name for job in self.jobs.values()))
         job = self.jobs[number] = Job(number, call, time.monotonic())
         if mistake:

@@ -10,7 +10,7 @@ from prove_it.base.builtin import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Self
 
 MARK = "PROVE_IT_JOBS"
@@ -65,7 +65,8 @@ class Supervisor:
             return
         family = self._family(set())
         if self.grace:
-            _signal(family or [-self.leader], signal.SIGTERM)
+            strays = [pid for pid in family if _ask(os.getpgid, pid) != self.leader]
+            _signal([-self.leader, *strays], signal.SIGTERM)
             give_up = time.monotonic() + self.grace
             while family and time.monotonic() < give_up:
                 time.sleep(0.05)
@@ -82,10 +83,7 @@ class Supervisor:
         return family
 
     def _in_session(self, pid: int) -> bool:
-        try:
-            return os.getsid(pid) == self.leader
-        except OSError:
-            return False
+        return _ask(os.getsid, pid) == self.leader
 
     def _has_mark(self, pid: int) -> bool:
         return self.mark.encode() in _about(pid, "environ")
@@ -126,6 +124,13 @@ def _signal(pids: Iterable[int], number: int) -> None:
             os.kill(pid, number)
         except (ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
             continue
+
+
+def _ask(question: Callable[[int], int], pid: int) -> int:
+    try:
+        return question(pid)
+    except OSError:  # it has ended
+        return 0
 
 
 def _process_ids() -> list[int]:

@@ -8,6 +8,7 @@ from prove_it.base.builtin import digest
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import WorkTree
 from prove_it.git.command import GitError, git_list
+from prove_it.hosts.table import PATH_MARKS, VARIABLE_PREFIXES
 from prove_it.run import installed
 from prove_it.run.by_products import is_by_product
 from prove_it.state.runs import Surroundings
@@ -27,8 +28,9 @@ _PASSING = frozenset(
     | {"PAGER", "GIT_PAGER", "GH_PAGER", "GIT_EDITOR", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_TERMINAL_PROMPT"}
     | {"GCM_INTERACTIVE", "GH_PROMPT_DISABLED", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PLUGIN_ROOT", "PLUGIN_DATA"}
     | {"TMUX_PANE", "WINDOWID", "SSH_TTY", "GPG_TTY", "TERM_SESSION_ID", "ITERM_SESSION_ID"}
+    | {"GIT_OPTIONAL_LOCKS", "AGENT"}
 )
-_PASSING_PREFIXES = ("CLAUDE", "CODEX_", "GEMINI_", "GIT_CONFIG_")
+_PASSING_PREFIXES = (*VARIABLE_PREFIXES, "GIT_CONFIG_")
 _OUR_PREFIXES = ("PROVE_IT_", "_prove_it_", "BASH_FUNC__prove_it_")
 _SET_BY_THE_SHELL = {"_", "SHLVL", "PWD", "OLDPWD"}
 
@@ -46,7 +48,7 @@ def environment_digest(variables: Mapping[str, str] = os.environ, named: Iterabl
 
 
 def search_path(value: str) -> list[str]:
-    return [part for part in value.split(":") if "/codex-arg0" not in part]
+    return [part for part in value.split(":") if not any(mark in part for mark in PATH_MARKS)]
 
 
 def ignored(tree: WorkTree) -> list[str]:
@@ -135,7 +137,7 @@ def _digest(tree: WorkTree, watched: Surroundings) -> str:
 
 
 def _is_passing(name: str, value: str) -> bool:
-    if name in ("LANG", "LC_ALL"):  # Codex forces a UTF-8 locale on the agent's shell
+    if name in ("LANG", "LC_ALL"):  # a host forces a UTF-8 locale on the agent's shell
         return value.upper().endswith(("UTF-8", "UTF8"))
     return name in _PASSING or name.startswith(_PASSING_PREFIXES)
 

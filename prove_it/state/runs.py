@@ -55,7 +55,7 @@ class Check(Record):
     slow: bool = False  # it was left out as `--slow`, or only its `--quick` ran for that reason
     partial: bool = False  # its whole command did not run, so its counts and its mended failures say nothing
     failures_file: str = ""  # where `reading.failures` are stored
-    command: list[str] = []  # its first words; none if they hold a secret
+    command: list[str] = []  # its first words, as far as they can hold no secret
     stamp: Stamp | None = None  # for a pass that can be reused
     former_name: str = ""  # the name that format 1 gave it; not stored
 

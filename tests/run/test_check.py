@@ -97,11 +97,11 @@ def test_names_that_cannot_be_shown_whole_stay_apart_and_no_secret_is_stored(pro
     made = project(
         "".join(f"check {name} true\n" for name in names[:4]) + 'for n in a b; do check "$(cat ../t)$n" true; done'
     )
-    made.sh(f"echo {TOKEN} > ../t; echo 'check arg --inputs=src true \"$(cat ../t)\"' >> verify.sh")
+    made.sh(f"echo {TOKEN} > ../t; echo 'check arg --inputs=src true -p$(cut -c5- ../t)' >> verify.sh")
     found = made.states()
     assert list(found.values()) == ["PASS"] * 7 and list(found)[:2] == names[:2]
     assert max(map(len, found)) <= 80 and runs.locked(made.tree).keys() == found.keys()
-    assert not [path for path in home.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+    assert not [path for path in home.rglob("*") if path.is_file() and TOKEN[4:].encode() in path.read_bytes()]
 
 
 def test_a_lock_under_the_name_that_format_1_gave_still_matches(project):
