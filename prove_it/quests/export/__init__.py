@@ -11,6 +11,7 @@ from prove_it.base.exports import exporting
 from prove_it.base.files import Draft
 from prove_it.base.text import count
 from prove_it.quests.export import formats
+from prove_it.quests.export.formats import as_json
 from prove_it.quests.export.matching import CHANGED, Matching
 from prove_it.quests.export.results import ResultColumns
 from prove_it.quests.export.target import check_target, mode_for
@@ -18,6 +19,8 @@ from prove_it.quests.records import QuestList
 from prove_it.quests.sources import WORKBOOKS
 from prove_it.quests.sources.table import Track
 from prove_it.quests.store import Store
+
+__all__ = ["as_json", "export"]
 
 
 def export(store: Store, quests: QuestList, target: Path, force: bool, track: Track) -> list[str]:

@@ -14,6 +14,7 @@ from prove_it.base.cells import csv_text, text_cell
 from prove_it.base.errors import Refusal
 from prove_it.quests.export.matching import Matching
 from prove_it.quests.export.results import ResultColumns, require_room
+from prove_it.quests.records import Quest
 from prove_it.quests.sources.table import Row, Track
 from prove_it.ratchet import PASS
 
@@ -21,21 +22,25 @@ from prove_it.ratchet import PASS
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
+def as_json(quest: Quest) -> dict[str, object]:
+    return {
+        "id": quest.id,
+        "list": quest.list_name,
+        "item": quest.item,
+        "columns": quest.columns,
+        "state": quest.progress.state,
+        "tries": quest.progress.tries,
+        "answer": quest.answer,
+        "facts": [vars(fact) for fact in quest.progress.facts],
+        "settled_by": quest.settled_by or None,
+    }
+
+
 def write_lines(matching: Matching, file: BinaryIO, track: Track) -> None:
     for quest_id in track(matching.current, "Writing"):
         quest = matching.as_exported(quest_id, matching.rows_of(quest_id))
-        record = {
-            "id": quest.id,
-            "list": quest.list_name,
-            "item": quest.item,
-            "columns": quest.columns,
-            "state": quest.progress.state,
-            "tries": quest.progress.tries,
-            "answer": quest.answer if quest.progress.state == PASS else None,
-            "submitted": quest.answer,
-            "facts": [vars(fact) for fact in quest.progress.facts],
-            "settled_by": quest.settled_by or None,
-        }
+        accepted = quest.answer if quest.progress.state == PASS else None
+        record = as_json(quest) | {"answer": accepted, "submitted": quest.answer}
         line = _LINE_BREAKS.sub(lambda mark: f"\\u{ord(mark[0]):04x}", json.dumps(record, ensure_ascii=False))
         file.write(f"{line}\n".encode())
 

@@ -84,7 +84,7 @@ def test_the_gate_runs_outside_any_transaction_and_the_state_is_read_again(proje
     project.scan(["ant"], gate="mkdir first 2>/dev/null || exit 3; prove-it quest submit 1 by=rival >&2; exit 0")
 
     assert "already REVIEW" in project.refusal("submit", 1, "by=me")
-    assert project.quests()[0]["answer"] == {"by": "rival"}
+    assert project.quests()[0]["submitted"] == {"by": "rival"}
 
 
 def test_a_verdict_of_a_gate_that_was_replaced_meanwhile_does_not_count(project):
