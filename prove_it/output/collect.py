@@ -101,7 +101,7 @@ class Collection:
         cargo = [run for run in stream.runs if run.runner.tool == "cargo"]
         if cargo and rust.left_targets_out(cargo[-1].text, rest, root):
             self.doubts.append("cargo stopped at the first target that failed; give it --no-fail-fast")
-        return found.rest
+        return found.rest if len(self.failures) < MAX_FAILURES else ""
 
     def _add_cut_off(self, package: str, text: str) -> str:
         """The failures of a run that never got to its summary."""

@@ -40,7 +40,7 @@ _PATH = (
 )
 _LOCATED = rf"\n{_PATH}:(?P<line>\d++)(?>(?::\d++){{0,3}})(?::| -(?= )|(?= [A-Za-z])) ?+"
 _WRAPPED = r"(?:(?>(?:\n(?!\S+:\d)\S.*+){1,6})(?=\n    .*+\n ++\^))?"  # mypy --pretty
-_SOURCE = r"(?:\n    .*+\n ++\^.*+|\n\n\d++ .*+\n ++~.*+|(?:\n *+\d*+ \|.*+)++)?"
+_SOURCE = r"(?:\n.*+\n *+\^[~^]*+(?=\n)|(?:\n *+\d*+ \|.*+)++)?"
 _ARROW = r"\n *+--> (?P<path>.+?):(?P<line>\d++):\d++(?=\n)"
 _EXCERPT = r"(?:\n(?:[ \d]*+[|=+-]|help: |note: |info: | *+(?:-->|:::|\.\.\.)).*+)*+"
 _FILE_LINE = r"\n([^\s\0].*?):?(?=\n ++\d++:\d)"
@@ -64,6 +64,12 @@ SHAPES = (
         ("): error TS",),
         r"\n(?P<path>\S.{0,400}?)\((?P<line>\d++),\d++\): (?P<message>error TS.*)",
         r"(?:\n  ++[A-Z].*+)*+",
+    ),
+    Shape(
+        "tsc",
+        (" - error TS",),
+        r"\n(?P<path>\S.{0,400}?):(?P<line>\d++):\d++ - (?P<message>error TS.*)",
+        r"(?:\n\n?(?:  |\d++ |\.\.\. ).*+)*+",
     ),
     Shape("pyright", (" - error: ",), rf"{_PYRIGHT}(?P<message>error: .*)", _PYRIGHT_MORE),
     Shape(WARNING, (" - warning: ", " - information: "), rf"{_PYRIGHT}(?P<message>(?:warn|info).*)", _PYRIGHT_MORE),
@@ -90,15 +96,16 @@ SHAPES = (
 
 # What each tool says it found in all: ruff, mypy and tsc; eslint; pyright; ruff format and black; prettier; rustc.
 _TOTAL = (
-    r"\n(?:Found (\d{1,9}) errors?(?! \(\d+ fixed)|Found \d+ errors? \(\d+ fixed, (\d{1,9})"
+    r"\n(?:Found (\d{1,9}) errors?+(?! \(\d+ fixed)|Found \d+ errors? \(\d+ fixed, (\d{1,9})"
     r"|\u2716 \d+ problems? \((\d{1,9}) err"
     r"|(\d{1,9}) errors?, \d+ warnings?, |(\d{1,9}) files? would be reformatted"
     r"|\[warn\] Code style issues found in (?:(\d{1,9}) files|the above)"
     r"|error: could not compile .* due to (\d{1,9}) previous).*"
 )
-# Where a file cannot be parsed or built, the tool looks no further.
+# Where a file cannot be parsed, built or run, the tool looks no further.
 _UNREADABLE = re.compile(
     r"\[syntax\]|invalid-syntax|SyntaxError|\bE999\b|\bE902\b|Parsing error|: TS1[01]\d\d\b|syntax.error|error\[E\d"
+    r"|^\S+: (?:in [`']|\*\*\* |[\w.]*(?:Error|Exception)\b|undefined: |too many errors)"
     r"|^\S+\.(?:c|cc|cpp|h|hpp|java|swift): (?!.*\]$)"
 )
 _RULE = re.compile(r"(?:error\[)?([A-Z]{1,5}\d{3,5})\b")
@@ -108,7 +115,7 @@ _NOISE = re.compile(r"^(?:fatal )?error:? *+(?=[^\[])|\[\*\] ")
 def diagnostics_in(text: str, room: int) -> Diagnostics:
     """At most `room` of them."""
     by_kind: dict[str, list[Failure]] = {}
-    places = []
+    places, is_clippy = [], "clippy" in text
     for shape in SHAPES:
         if holds(text, *shape.hints):
             found, text = _take(shape, text, room)
@@ -119,7 +126,7 @@ def diagnostics_in(text: str, room: int) -> Diagnostics:
     by_kind["coverage"] = list(python.coverage(text))
     by_kind = {kind: failures for kind, failures in by_kind.items() if failures}
     totals = list(re.finditer(_TOTAL, text))
-    doubt = _miscount(totals, sorted(places)) or _doubt(by_kind, text)
+    doubt = _miscount(totals, sorted(places)) or _doubt(by_kind, "error: could not compile" in text and not is_clippy)
     return Diagnostics(by_kind, re.sub(_TOTAL, "", re.sub(r"\n\0++", "", text)), max(len(totals), bool(places)), doubt)
 
 
@@ -185,13 +192,12 @@ def _miscount(totals: list[re.Match[str]], places: list[int]) -> str:
     return ""
 
 
-def _doubt(by_kind: dict[str, list[Failure]], text: str) -> str:
+def _doubt(by_kind: dict[str, list[Failure]], is_build: bool) -> str:
     if CRASH in by_kind:
         return "a program crashed"
     if "coverage" in by_kind:
         return "the coverage is too low"
     failures = [failure for kind, own in by_kind.items() if kind != WARNING for failure in own]
-    is_build = "error: could not compile" in text and "Checking " not in text
     if is_build or any(_UNREADABLE.search(name) for name in {failure.name for failure in failures}):
-        return "a file could not be parsed or built, which hides what else is wrong"
+        return "a file could not be parsed, built or run, which hides what else is wrong"
     return ""

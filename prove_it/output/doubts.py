@@ -29,8 +29,8 @@ _FRAMING = (
     r"|warning: build failed, wait",
     r"\S+:\d+(?::\d+)?: note: |\S+: note: |Errors  Files$|Your code has been rated|\*+ Module "
     r"|ESLint found too many warn",
-    r" *+\d+ errors? and \d+ warnings? potentially fixable|  ++(?:Type|Property|Argument|Overload"
-    r"|The expected) .*[.:]$",
+    r" *+\d+ errors? and \d+ warnings? potentially fixable",
+    r"\d+ +[A-Z]+\d{3} |Fixed \d+ errors?:| +\d+ \u00d7 \w+ \(",
     r"[>$+] |\S+: commands\[\d+\]> |Name +Stmts +Miss |.* \| +[\d.]+ \| +[\d.]+ \||\S+\.\w+$",
     r" *+(?:Compiling|Checking|Downloaded|Running (?:unittests|tests/)|Doc-tests) ",
     r"(?!.*\b(?:FAIL|ERROR)).*(?:Warning: |^warning[: ]|^npm warn |^ WARNING )",

@@ -7,6 +7,7 @@ from collections import Counter
 
 from prove_it.base.redact import redact
 from prove_it.base.text import plain
+from prove_it.output.log import holds
 
 MAX_LINES = 20
 WIDTH = 300
@@ -15,47 +16,33 @@ TAIL = 30_000  # characters at the end of the output in which its last lines are
 _EDGE = 2_000  # longer than a secret, so that dropping this much at a cut leaves no part of one
 _CONTEXT = (1, 2, 3, -1, 4, 5, -2)  # the lines around an error, in the order in which they get room
 
+# Every match of _WORD holds one of these, and they are far quicker to look for.
 _HINTS = (
+    *("fail", "error", "exception", "fatal", "panic", "assert", "expected", "not ", "cannot", "can't", "no such"),
     *(
-        "fail",
-        "error",
-        "fatal",
-        "panic",
-        "exception",
-        "assert",
-        "expected",
-        "not ",
-        "no such",
         "no module",
-        "can't",
         "denied",
         "refused",
-    ),
-    *(
         "abort",
         "segmentation",
         "killed",
         "timed out",
         "mismatch",
-        "err!",
-        "***",
-        "\u2717",
-        "\u2718",
-        "\u274c",
-        "\u2716",
+        "unable",
+        "invalid",
     ),
-    *("cannot", "unable", "invalid", "missing", "violation", "crash", "terminated", "interrupt", "core dump", "exit"),
-    *("differ", "traceback", "problem", "vulnerab", "out of", "exceed", "offense", "would ", "diff in ", "\u00d7"),
+    *("missing", "violation", "crash", "terminated", "interrupted", "dumped", "differ", "traceback", "problem"),
+    *("vulnerab", "out of", "exceed", "offense", "broken", "wrong", "stale", "outdated", "forbidden", "would "),
+    *("diff in", "exit", "err!", "***", "@@ -", "^--", "\u2716", "\u2717", "\u2718", "\u274c", "\u00d7"),
 )
 _WORD = (
     r"(?i)(?<![\w/.=-])(?:fail(?:s|ed|ing|ures?)?|[a-z]{0,40}?(?:errors?|exception)|fatal|panic(?:ked)?|assertion"
-    r"|(?:un)?expected|not (?:ok|found|met)|(?:can|could |does )not|no such|no module named|can't|denied"
-    r"|refused|abort(?:ed|ing)?"
-    r"|segmentation fault|killed|timed out|mismatch|unable to|invalid|missing|violations?|crash(?:ed)?"
-    r"|terminated|interrupted|core dumped|differs?|traceback|problems?|vulnerabilit(?:y|ies)|out of (?:memory|date)"
-    r"|exceed(?:s|ed)|offenses?|would (?:be )?(?:reformat|fix|chang)\w*|diff in"
-    r"|exit(?:ed)?(?: with)?(?: code| status)?:? [1-9]\d*)"
-    r"(?![\w/-]|\.\w)|ERR!|: \*\*\* |[\u2716\u2717\u2718\u274c]|^ *+\u00d7 "
+    r"|(?:un)?expected|not (?:ok|found|met|allowed|formatted|sorted|up to date)|(?:can|could |does )not|can't|no such"
+    r"|no module named|denied|refused|abort(?:ed|ing)?|segmentation fault|killed|timed out|mismatch|unable to|invalid"
+    r"|missing|violations?|crash(?:ed)?|terminated|interrupted|core dumped|differs?|traceback|problems?"
+    r"|vulnerabilit(?:y|ies)|out of (?:memory|date|sync)|exceed(?:s|ed)|offenses?|broken|wrong|stale|outdated|forbidden"
+    r"|would (?:be )?(?:reformat|fix|chang)\w*|diff in|exit(?:ed)?(?: with)?(?: code| status)?:? [1-9]\d*"
+    r")(?![\w/-]|\.\w)|ERR!|: \*\*\* |^@@ -\d|\^--|[\u2716\u2717\u2718\u274c]|^ *+\u00d7 "
 )
 _LOUD = r"FAIL|ERROR|FATAL|^\W*+(?i:error|fatal|fail|panic|not ok)|(?:Error|Exception|error):|not found"
 _NOTHING_WRONG = (
@@ -77,7 +64,7 @@ class ErrorLines:
         self._lines = text.split("\n")
         self._in_key = _key_lines(self._lines) if "PRIVATE KEY" in text else set()
         lower = text.lower()
-        hints = [hint for hint in _HINTS if hint in lower]
+        hints = [hint for hint in _HINTS if holds(lower, hint)]
         suspects = _suspects(lower, hints)
         self.complete = len(suspects) <= MAX_SUSPECTS
         if not self.complete:

@@ -33,7 +33,10 @@ def load(path: str) -> Log:
 
 
 def holds(text: str, *hints: str) -> bool:
-    return any(hint in text for hint in hints)
+    """Looking for one character is far quicker than looking for a word, and a flood tends to have few of them."""
+    if len(text) < 100_000:
+        return any(hint in text for hint in hints)
+    return any(all(char in text for char in hint) and hint in text for hint in hints)
 
 
 def _sample(file: BinaryIO, size: int) -> bytes:

@@ -58,7 +58,8 @@ def _pytest(tests: Tests) -> list[str]:
 
 
 def _unittest(tests: Tests) -> list[str]:
-    return _unique(name.split()[0] for name, _ in tests if not name.startswith("__main__."))
+    names = (name.split()[0].removesuffix(".setUpClass") for name, test in tests if test.name)
+    return _unique(name.removesuffix(".setUpModule") for name in names if not name.startswith("__main__."))
 
 
 def _by_title(option: str, *before: str) -> Callable[[Tests], list[str]]:

@@ -113,7 +113,8 @@ QUIETEST_PYTEST = Runner(
     r"\n(?P<said>[.sxXFE]++) ++\[100%\]",
     _progress,
     sign=_PROGRESS,
-    tail=r"\n=++ (?:FAILURES|ERRORS|warnings summary) =(?s:.*?)\n=++ short test summary info =++(?:\n[A-Z!]{5}.*+)++",
+    tail=r"(?:\n=++ (?:FAILURES|ERRORS|warnings summary) =(?s:.*?))?\n=++ short test summary info =++"
+    r"(?:\n(?:FAILED |ERROR |SUBFAIL|SKIPPED |X?PASS|XFAIL |!!| ).*+)++",
 )
 RUNNERS = (
     Runner(
@@ -226,7 +227,7 @@ RUNNERS = (
         r"\n(?P<said>\d+ examples?, \d+ failures?.*)",
         _out_of_all,
         sign=r"\n(?:[.F*]++\n\n|Failures:\n\n  1\) |Pending: \(|An error occurred |Randomized with seed )"
-        r"|\n.*\(FAILED - 1\)\n",
+        r"|\n.*\(FAILED - 1\)\n|\nRun options: |\n(?<=\n\n)(?!FAIL|ERROR|Error)[A-Z][\w:]*+[\w.#/ ]*+\n  [a-z#.]",
         tail=r"\n\nFailed examples:\n(?:\nrspec .*+)++",
     ),
     Runner(

@@ -52,12 +52,13 @@ def test_a_run_that_may_hide_failures(name, why, captured, log):
         "Segmentation fault (core dumped)",
         "make: *** [Makefile:2: test] Error 137",
         "sh: 1: shellcheck: not found",
+        "lib/a.rb:3:in `<top (required)>': uninitialized constant Data (NameError)",
         "Files a.txt and b.txt differ",
     ],
 )
 def test_another_failure_in_the_same_output(name, line, captured, log):
     assert not read(log(line, "\n", captured(name)), "/project").accounted
-    assert line in read(log(captured(name), line, "\n"), "/project").doubt
+    assert not read(log(captured(name), line, "\n"), "/project").accounted
 
 
 @pytest.mark.parametrize("name", RUNNERS)

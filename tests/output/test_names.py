@@ -154,6 +154,11 @@ def test_different_parameters_never_share_a_name(template, log):
     assert not re.search("hunter2|Zq7x|\t", repr(reading))
 
 
+def test_go_with_coverage_ran_to_its_end(captured, log):
+    covered = captured("go").replace(b"FAIL\nFAIL\t", b"FAIL\ncoverage: 88.1% of statements\nexit status 1\nFAIL\t")
+    assert read(log(covered)).accounted
+
+
 def test_a_go_test_that_fails_itself_is_not_hidden_by_its_subtest(captured, log):
     own = captured("go").replace(b"TestPrice (0.00s)\n", b"TestPrice (0.00s)\n    shop_test.go:12: want 1\n")
     assert "example.com/shop TestPrice" in names(read(log(own)))
