@@ -23,6 +23,8 @@ class Neighbours(Record):
             return [item for item, answer in answers if answer.get(field, "").strip().casefold() == wanted]
 
     def items_among(self, texts: list[str]) -> set[str]:
+        if not texts:
+            return set()
         query = "SELECT 1 FROM quests WHERE list = ? AND item = ?"
         with open_store(self.root) as store:
             return {

@@ -44,13 +44,13 @@ class Assessor:
             self.space.reset(self.branch.tip)
             self.space.lend_gate()
 
-    def verdict(self, quest: Quest, fields: dict[str, str], commit: str, reviewed: bool = True) -> Verdict:
+    def verdict(self, quest: Quest, fields: dict[str, str], commit: str) -> Verdict:
         """On the files as they are, which `commit` holds if they differ from the workspace's base."""
-        check = self.judge.check_and_review if reviewed else self.judge.check
+        item, submission = self.judge.item(quest), Submission(fields, self.folder())
         if not self.branch:
-            return check(self.judge.item(quest), Submission(fields, self.folder()))
+            return self.judge.check_and_review(item, submission)
         self.space.lend_gate()
-        verdict = check(self.judge.item(quest), Submission(fields, self.folder()), self.space.base)
+        verdict = self.judge.check_and_review(item, submission, self.space.base)
         if verdict.verdict != PASS:
             return verdict
         if commit and self.space.changes(commit, SCRIPT):
@@ -81,9 +81,9 @@ class Assessor:
         assert self.branch
         kept, patch = attempt.patch, self.judge.root / attempt.patch
         with self.branch.lock:
-            if not self.branch.follows_tip(commit):
+            if self.space.base != self.branch.tip:
                 again = self.space.replay(patch, self.branch.tip, landing.message(quest))
-                if again is None or self.verdict(quest, quest.answer or {}, again, reviewed=False).verdict != PASS:
+                if again is None or not self._still_passes(quest, again or self.space.base):
                     self._note(store, attempt, "it passed, but not on top of the passes that landed meanwhile")
                     raise Overtaken
                 commit = again
@@ -95,6 +95,12 @@ class Assessor:
         if not any(each.patch == kept for each in attempts.of(store, quest.id)):  # an earlier try may have been alike
             remove(str(patch))
         return attempt
+
+    def _still_passes(self, quest: Quest, commit: str) -> bool:
+        """The other workers wait meanwhile, so the rules and the reviewers do not see the same edit again."""
+        self.space.lend_gate()
+        submission = Submission(quest.answer or {}, self.folder())
+        return self.judge.check(self.judge.item(quest), submission, commit).verdict == PASS
 
     def record(self, store: Store, quest: Quest, fields: dict[str, str] | None, verdict: Verdict, attempt: Try) -> Try:
         """A verdict that moves no branch. `fields` is None if the gate was not asked."""
