@@ -59,11 +59,12 @@ def prompt(quest: Quest, quests: QuestList, facts: list[Fact], on_branch: bool) 
 def start(agent: Agent, quest: Quest, text: str, folder: Path, seconds: float) -> tuple[AgentExit, Handin]:
     with tempfile.TemporaryDirectory(prefix="prove-it-agent-", ignore_cleanup_errors=True) as scratch:
         program, note = Path(scratch, "prove-it"), Path(scratch, "note")  # a sandbox may write the temporary folder
-        program.write_text(f'#!/bin/sh\nexec {shlex.join(PROVE_IT)} "$@"\n')
+        path = os.environ.get("PATH", os.defpath)  # a login shell resets it, and the gate's command needs ours
+        program.write_text(f'#!/bin/sh\nPATH={shlex.quote(path)} exec {shlex.join(PROVE_IT)} "$@"\n')
         program.chmod(0o700)
         variables = {handin.RUNNING: "1", handin.QUEST: str(quest.id), handin.NOTE: str(note), "PWD": str(folder)}
-        variables["PATH"] = os.pathsep.join([os.environ.get("PATH", os.defpath), scratch])
-        text += f"A login shell may not find prove-it. It is also at: {shlex.quote(str(program))}\n"
+        variables["PATH"] = os.pathsep.join([scratch, path])
+        text += f"If prove-it or the gate is not found, as in a login shell, run it as: {shlex.quote(str(program))}\n"
         try:
             done = run_command(agent.command, text.encode(), folder, seconds, os.environ | agent.variables | variables)
         except Refusal as error:
