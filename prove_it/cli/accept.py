@@ -5,17 +5,22 @@ import click
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
 from prove_it.cli.quest.shared import require_person
-from prove_it.gate import manual
+from prove_it.gate import findings
 
 
 @click.command("accept")
-def command() -> None:
-    """Accept the open findings, or a removed verify.sh. For people only."""
+@click.argument("wanted", metavar="[FINDING]...", nargs=-1)
+def command(wanted: tuple[str, ...]) -> None:
+    """Accept the open findings, or a removed verify.sh. For people only.
+
+    To accept only some, name each by the id that `status` shows, or by its test, its file or its rule.
+    """
     require_person("accept findings")
-    findings, removed = manual.accept(WorkTree.here())
-    for finding in findings:
-        click.echo(f"Accepted {one_line(str(finding), 600)}")
-    if removed:
+    tree = WorkTree.here()
+    accepted = findings.accept(tree, list(wanted))
+    for each in accepted:
+        click.echo(f"Accepted {one_line(str(each.finding), 600)}")
+    if not wanted and findings.accept_disarmed(tree):
         click.echo("Accepted that verify.sh is gone. This repository is no longer gated.")
-    if not findings and not removed:
+    elif not accepted:
         click.echo("There is nothing to accept.")

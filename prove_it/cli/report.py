@@ -4,48 +4,69 @@ import json
 
 import click
 
-from prove_it.base.text import count, one_line, plain
+from prove_it.base.text import count, listed, one_line, plain
 from prove_it.cli.style import coloured
-from prove_it.gate.books import Quest
-from prove_it.gate.manual import Report
-from prove_it.ratchet import PASS
+from prove_it.gate.observe.failures import KNOWN, NEW_TEST, NOT_CHECKED, OLDER, REGRESSION
+from prove_it.gate.status import Report
+from prove_it.ratchet import DONE, FAIL, PASS, REVIEW, TODO
+from prove_it.state.tree_record import CheckQuest
 
-_COLOURS = {"PASS": "green", "verified": "green", "REVIEW": "yellow", "review": "yellow"}
-_COLOURS |= dict.fromkeys(("FAIL", "TODO", "DONE", "unverified"), "red")
+_COLOURS = {PASS: "green", "verified": "green", REVIEW: "yellow", "review": "yellow", FAIL: "red", "unverified": "red"}
 
 
 def show(report: Report, as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(report, default=vars))
+        findings = [{**vars(each.finding), "id": each.id} for each in report.findings]
+        quests = [{**vars(quest), "failures": report.failures.get(quest.name, [])} for quest in report.quests]
+        whole = {**vars(report), "findings": findings, "quests": quests if report.failures else report.quests}
+        del whole["failures"]
+        click.echo(json.dumps(whole, default=vars))
         return
     width = max((len(quest.name) for quest in report.quests), default=0)
     for quest in report.quests:
         click.echo(_row(quest, width))
         for line in _details(quest, report):
             click.echo(f"        {line}")
-    if report.findings:
-        click.echo(f"{count(len(report.findings), 'finding')}:")
-    for finding in report.findings:
-        click.echo(f"  {one_line(str(finding), 600)}")
+    _section("finding", [f"{each.id} {each.finding}" for each in report.findings])
+    _section("notice", [notice.text for notice in report.notices])
+    if report.flaky:
+        click.echo(f"Flaky: {listed(report.flaky, 20)}")
     if report.log and any(quest.state != PASS for quest in report.quests):
         click.echo(f"Full log: {report.log}")
     click.echo(_styled(report.verdict) + (f": {plain(report.reason)}" if report.reason else ""))
 
 
-def _row(quest: Quest, width: int) -> str:
-    tries = f"{quest.tries} {'try  ' if quest.tries == 1 else 'tries'}"
+def _section(noun: str, lines: list[str]) -> None:
+    if lines:
+        click.echo(f"{count(len(lines), noun)}:")
+    for line in lines:
+        click.echo(f"  {one_line(line, 600)}")
+
+
+def _row(quest: CheckQuest, width: int) -> str:
+    """The ratchet's TODO and DONE both mean red, and DONE would read like success."""
+    state = FAIL if quest.state in (TODO, DONE) else quest.state
     time = "reused" if quest.reused else f"{quest.seconds:.2f} s"
-    regression = quest.locked and quest.state in ("FAIL", "TODO", "DONE")
-    # DONE reads like success to anyone who has not met the ratchet.
-    remarks = {"locked": quest.locked, "REGRESSION": regression, "still red": quest.state == "DONE"}
+    remarks = {
+        "REGRESSION": REGRESSION in quest.kinds,
+        "has passed before": state == FAIL and quest.locked and not quest.kinds.keys() - {KNOWN},
+        "could not be checked": NOT_CHECKED in quest.kinds,
+        count(quest.kinds.get(NEW_TEST, 0), "new test"): NEW_TEST in quest.kinds,
+        f"{quest.kinds.get(OLDER, 0):,} older": OLDER in quest.kinds,
+        f"{quest.kinds.get(KNOWN, 0):,} known": KNOWN in quest.kinds,
+        "slow: left out, run with --full": quest.slow,
+        f"sent the agent back {count(quest.tries, 'time')}": quest.tries,
+    }
+    if quest.slow and not quest.seconds:
+        state, time = "SLOW", "not run"
     said = ", ".join(remark for remark, applies in remarks.items() if applies)
-    return f"{_styled(quest.state.ljust(6))}  {quest.name:{width}}  {tries}  {time:>8}  {said}".rstrip()
+    return f"{_styled(state.ljust(6))}  {quest.name:{width}}  {time:>8}  {said}".rstrip()
 
 
-def _details(quest: Quest, report: Report) -> list[str]:
+def _details(quest: CheckQuest, report: Report) -> list[str]:
     if quest.state == PASS:
         return []
-    listed_below = {finding.field for finding in report.findings}
+    listed_below = {each.finding.field for each in report.findings}
     facts = [one_line(str(fact), 400) for fact in quest.facts if fact.field not in listed_below]
     more = [f"and {quest.total - len(quest.facts):,} more"] if quest.total > len(quest.facts) else []
     return [*facts, *more, *(f"| {plain(line)}" for line in quest.lines)]

@@ -7,13 +7,14 @@ import click
 from prove_it.base.worktree import WorkTree
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
-from prove_it.gate import books, manual
+from prove_it.gate.status import status
+from prove_it.state.outcome import Verdict
 
 
 @click.command("status")
 @json_option
 def command(as_json: bool) -> None:
     """Show how the last turn ended. Exits 1 if it is unverified, 3 if findings await review."""
-    report = manual.status(WorkTree.here())
+    report = status(WorkTree.here())
     show(report, as_json)
-    sys.exit({books.UNVERIFIED: 1, books.REVIEW: 3}.get(report.verdict, 0))
+    sys.exit({Verdict.UNVERIFIED: 1, Verdict.REVIEW: 3}.get(report.verdict, 0))

@@ -1,4 +1,4 @@
-"""The agent wants to end its turn."""
+"""The agent wants to end its turn. `judge` is the main path of the product."""
 
 from __future__ import annotations
 
@@ -6,172 +6,164 @@ import os
 import time
 
 from prove_it.base import admission
-from prove_it.base.builtin import digest
 from prove_it.base.errors import Refusal
-from prove_it.base.lock import Lock
-from prove_it.events import whereabouts
+from prove_it.events import places, turns
 from prove_it.events.call import Call
-from prove_it.gate import books, decision
-from prove_it.gate import session as sessions
-from prove_it.gate.session import Session
-from prove_it.gate.settle import Ruling, settle
-from prove_it.gate.stop import Stop, examine
+from prove_it.events.judgement import Judgement
+from prove_it.gate.apply import apply
+from prove_it.gate.decision import Situation, decide
+from prove_it.gate.observe.contract import Stop
+from prove_it.gate.observe.tree import observe
+from prove_it.hosts import table
 from prove_it.hosts.contract import Answer
 from prove_it.quests import hold
+from prove_it.quests import place as quest_place
 from prove_it.run.limits import Limits
-from prove_it.state import store
+from prove_it.state import sessions
+from prove_it.state.outcome import Reason
+from prove_it.state.sessions import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.base.worktree import WorkTree
 
 
 def answer(call: Call) -> Answer:
     limits = Limits.from_environment()
-    deadline = time.monotonic() + limits.timeout
-    with Lock(f"{call.session_path}.lock", limits.timeout + 30):
-        stored = sessions.load(call.session_path)
-        session = stored or sessions.blank()
-        if _asked_already(call, session):
-            other_has_spoken = session.askers[-1] != session.askers[0]
-            return Answer() if other_has_spoken else Answer(block=session.block, warning=session.warning)
-        _continue_or_begin(call, session, lost=not stored)
-        return _judge(call, session, limits, deadline)
+    quest_place.note(call.cwd)
+    with sessions.lock(call.key, limits.timeout + 30):
+        stored = sessions.load(call.key)
+        session, repeated = turns.asked(call, stored or turns.recovered(call))
+        if repeated:
+            sessions.save(call.key, session)
+            return repeated
+        session = turns.at_stop(call, session, had_record=stored is not None)
+        activity = call.activity(session.transcript_read)
+        roots = [*sessions.collect(call.key, sessions.FOLDERS), *places.worked_in(activity, session, call.key)]
+        session = session.visiting([*([call.root] if call.root else []), *roots]).replace(home=call.root)
+        trees = places.to_examine(session, list(session.watches))
+        return judge(call, call.key, session, trees, activity.written, limits)
 
 
-def _asked_already(call: Call, session: Session) -> bool:
-    """A hook that is registered twice is started twice at once, and both get the one answer."""
-    payload, asker = digest(call.raw), "plugin" if "CLAUDE_PLUGIN_ROOT" in os.environ else "settings"
-    twin = payload == session.payload and (call.spawned < session.answered or asker not in session.askers)
-    session.payload, session.askers = payload, [*session.askers, asker] if twin else [asker]
-    if twin:
-        store.save(call.session_path, session)
-    return twin
+def judge(call: Call, key: str, session: Session, trees: list[WorkTree], written: list[str], limits: Limits) -> Answer:
+    """Observe, decide, apply, word. `key` names the record of the session, or of a subagent."""
+    session, claim = turns.new_words(call, session)
+    stop = _describe(call, session, claim, written, limits)
+
+    seen = [observe(tree, session.watches.get(tree.root), stop) for tree in trees]
+    holding, trouble = _observe_lists(call, session)
+
+    situation = Situation(
+        trees=[each.situation for each in seen],
+        lists=[held.situation for held in holding.lists],
+        hold=stop.hold,
+        admitted=stop.admitted,
+        max_blocks=_budget(call, session, limits),
+        tree_blocks=session.turn.blocks,
+        list_blocks=holding.blocks,
+    )
+    judgement = Judgement(session, seen, holding, situation, decide(situation), trouble)
+
+    session, judgement = _apply(call, judgement, stop)
+
+    block, warning, admitted = "", "", ""
+    if not judgement.is_quiet() or limits.complaints or _has_loose_ends(call, session):
+        from prove_it.events import reply
+
+        session, warning = reply.warning(call, judgement, session, limits)
+        block, admitted = reply.block(judgement), reply.admitted(judgement, claim)
+    session = session.after_stop(judgement.outcome, block, warning, ran=any(each.result for each in seen))
+    sessions.save(key, session)  # if the count of blocks cannot be stored, this raises and nothing is blocked
+    return Answer(block, "\n".join(filter(None, [warning, admitted, _tidy_up(call, judgement, claim)])))
 
 
-def _continue_or_begin(call: Call, session: Session, lost: bool) -> None:
+def _describe(call: Call, session: Session, claim: str, written: list[str], limits: Limits) -> Stop:
     event, turn = call.event, session.turn
-    other_id = event.turn and turn.host_id and event.turn != turn.host_id
-    same_id = event.turn and event.turn == turn.host_id
-    if not event.retry and (other_id or not (turn.open or same_id)):  # no prompt event has announced this turn
-        session.new_turn(event.turn, session.transcript_read)
-        session.turn.began = session.answered or session.began
-        for view in session.views.values():
-            view.turn_start = view.last
-    session.turn.host_id = event.turn or session.turn.host_id
-    session.turn.count_lost |= lost and (event.retry or (event.cumulative and call.transcript_shows_a_block()))
-
-
-def _judge(call: Call, session: Session, limits: Limits, deadline: float) -> Answer:
-    claim = _new_words(call, session)
-    stop = _describe(call, session, claim, limits, deadline)
-    loose_ends = whereabouts.loose_ends(call, session)
-    rulings = [settle(examine(tree, session, stop), session, stop) for tree in whereabouts.trees(call, session)]
-    block = _block(rulings, session, stop)
-    warnings = [*loose_ends, *_warnings(rulings, session, stop)]
-    held = None if block else _hold(call, session, stop, warnings)
-    _remember(call, session, rulings, held or hold.Held(), block, warnings)
-    session.last_word = session.last_word or "\n".join(loose_ends)
-    store.save(call.session_path, session)  # if the count cannot be stored, this raises and nothing is blocked
-    if held or any(ruling.caught or ruling.flaky or ruling.case.decision not in decision.QUIET for ruling in rulings):
-        from prove_it.events.catches import record
-
-        warnings += record(call, session, claim, rulings, held)
-    return Answer(block=session.block, warning="\n".join(warnings))
-
-
-def _describe(call: Call, session: Session, claim: str, limits: Limits, deadline: float) -> Stop:
-    event, turn = call.event, session.turn
+    holds = {
+        Reason.SKIPPED: limits.skip,
+        Reason.PAUSED: session.paused,
+        Reason.PLANNING: event.planning,
+        Reason.DEFERRED: event.background and not event.agent,
+    }
     return Stop(
-        host=call.host,
-        key=call.key,
-        limits=limits.replace(max_blocks=0) if turn.count_lost else limits,
-        deadline=deadline,
-        admission=_admission(claim),
-        planning=event.planning,
-        background=event.background,
+        visitor=turns.visitor(call, session),
+        turn=turn.name,
+        turn_began=turn.began,
+        limits=limits,
+        deadline=time.monotonic() + limits.timeout - max(time.time() - call.spawned, 0),
+        hold=next((reason for reason, applies in holds.items() if applies), ""),
+        admitted=admission.reason(claim) is not None,
+        person_hears=not event.agent,
+        home=session.home,
+        session_lost=session.lost,
+        previous=max(session.reply.at, turn.began),
+        written=written,
         only_read=lambda: call.adapter.only_read(event, turn.transcript_offset),
         sandbox=lambda root, scratch: call.adapter.sandbox(event, root, scratch),
     )
 
 
-def _remember(
-    call: Call, session: Session, rulings: list[Ruling], held: hold.Held, block: str, warnings: list[str]
-) -> None:
-    block = block or held.block
-    deferred = any(ruling.case.decision == decision.DEFERRED for ruling in rulings)
-    deferred = deferred or bool(held.warning and _waits(call, session))
-    session.working = bool(call.event.background)
-    session.holding = held.name if held.block else session.holding if block else ""
-    session.defers = session.defers + deferred if call.event.background else 0
-    session.turn.open, session.turn.echo = bool(block or deferred), block.partition("\n")[0]
-    # Only the ledger, which is opt-in, may store the agent's words.
-    session.warning = "\n".join(warning.partition(" The agent says:")[0] for warning in warnings)
-    session.block, session.answered = block, time.time()
-    if block:
-        return
-    session.transcript_read = call.transcript_size()
-    worked = any(ruling.case.result or ruling.caught for ruling in rulings)
-    if held.warning or any(ruling.verdict in (books.UNVERIFIED, books.REVIEW) for ruling in rulings):
-        session.last_word = session.warning or session.last_word
-    elif worked or not session.last_word.startswith("REVIEW"):
-        session.last_word = ""
-    if not call.event.session:
-        session.views = {}
+def _budget(call: Call, session: Session, limits: Limits) -> int:
+    """A host that overrides one block too many would end the turn without our warning."""
+    if session.turn.count_lost:
+        return 0
+    return min(limits.max_blocks, table.row(call.host).block_cap or limits.max_blocks)
 
 
-def _block(rulings: list[Ruling], session: Session, stop: Stop) -> str:
-    cases = [ruling.case for ruling in rulings if ruling.case.decision in decision.BLOCKS][:2]
-    if not cases:
-        return ""
-    from prove_it.gate import block
-
-    session.turn.blocks += 1
-    return "\n\n".join(block.text(case, session, stop.limits.max_blocks, block.SIZE // len(cases)) for case in cases)
-
-
-def _warnings(rulings: list[Ruling], session: Session, stop: Stop) -> list[str]:
-    found = stop.limits.complaints if any(ruling.case.result for ruling in rulings) else []
-    for ruling in rulings:
-        if ruling.debt or ruling.case.notices or ruling.case.decision not in decision.QUIET:
-            from prove_it.gate import messages
-
-            found = [*found, messages.warning(ruling, session, stop)]
-    return list(filter(None, found))
-
-
-def _hold(call: Call, session: Session, stop: Stop, warnings: list[str]) -> hold.Held | None:
-    pause = ""
-    if stop.limits.skip or stop.planning:
-        pause = "PROVE_IT_SKIP=1 is set." if stop.limits.skip else "The agent is in plan mode."
-    elif _waits(call, session):
-        pause = "Background work is still running."
+def _observe_lists(call: Call, session: Session) -> tuple[hold.Holding, str]:
+    """The second is why they could not be read; the gate's own answer must survive that."""
+    if call.event.agent or os.environ.get(hold.RUNNER_MARK):
+        return hold.Holding(), ""
     try:
-        held = hold.at_stop(
-            call.cwd, call.host, call.event.session, session.turn.name, stop.admission, stop.limits.max_blocks, pause
-        )
-    except (Refusal, OSError) as error:  # the gate's own answer must survive
-        held = hold.Held(warning=f"the quest list could not be checked, so it is UNVERIFIED: {error}")
-    if not held and session.holding:
-        gone = f"the quest list {session.holding} is gone, or out of reach, with quests still TODO"
-        held = hold.Held("", f"this turn ended UNVERIFIED: {gone}.", "yielded", session.holding, [gone])
-    if held and held.warning:
-        warnings.append(held.warning.removeprefix("prove-it: "))
-    return held
+        return hold.observe(call.cwd, call.host, call.event.session, session.turn.name, session.holding), ""
+    except (Refusal, OSError) as error:
+        return hold.Holding(), str(error)
 
 
-def _waits(call: Call, session: Session) -> bool:
-    return bool(call.event.background) and session.defers < decision.MAX_DEFERS
+def _apply(call: Call, judgement: Judgement, stop: Stop) -> tuple[Session, Judgement]:
+    session, outcome = judgement.session, judgement.outcome
+    if judgement.holding.lists:
+        from prove_it.quests import stopping
+
+        try:
+            handed = stopping.apply(call.cwd, call.event.session, stop.turn, judgement.holding, outcome.lists)
+            judgement = judgement.replace(handed=handed)
+        except (Refusal, OSError) as error:
+            judgement = judgement.without_lists(str(error))
+    last_turns = []
+    for seen, ruling in judgement.trees():
+        watch, last = apply(seen, ruling, stop, judgement.elsewhere(seen))
+        last_turns.append(last)
+        session = session.watching(seen.tree.root, watch)
+        if ruling.reason == Reason.UNARMED or not (call.event.session or ruling.block):
+            session = session.forgetting([seen.tree.root])
+    waiting = [held.name for held, ruling in judgement.lists() if ruling.block or ruling.reason == Reason.LIST_WAITING]
+    session = session.replace(
+        holding=next(iter(waiting), ""),
+        delegating=bool(call.event.background) and not call.event.agent,
+        transcript_read=call.transcript_size(),
+    )
+    return session, judgement.replace(last_turns=last_turns)
 
 
-def _new_words(call: Call, session: Session) -> str:
-    message, (length, heard) = call.event.message, session.turn.heard
-    if not call.event.cumulative:
-        return message
-    session.turn.heard = len(message), digest(message)
-    return message[length:].strip() if digest(message[:length]) == heard else message
+def _has_loose_ends(call: Call, session: Session) -> bool:
+    gone = any(not os.path.exists(f"{root}/.git") for root in session.watches)
+    disarmed = call.tree and call.root not in session.watches and os.path.exists(call.tree.state)
+    return bool(gone or disarmed or session.paused or sessions.has_post(call.key, sessions.REFUSALS))
 
 
-def _admission(claim: str) -> str:
-    if (reason := admission.reason(claim)) is None:
+def _tidy_up(call: Call, judgement: Judgement, claim: str) -> str:
+    """Returns what the person should hear about the ledger itself."""
+    if any(each.result for each in judgement.seen):
+        from prove_it.state.prune import prune_if_due
+
+        prune_if_due()
+    if not any(ruling.ledger for ruling in [*judgement.outcome.trees, *judgement.outcome.lists]):
         return ""
-    from prove_it.base.redact import redact
-    from prove_it.base.text import one_line
+    from prove_it.ledger import store
 
-    return one_line(redact(reason), 300) or "no reason given"
+    if not store.enabled():
+        return ""
+    from prove_it.events import ledger_lines
+
+    return ledger_lines.record(call, judgement, claim)

@@ -1,1 +1,1 @@
-"""The gate: tree fingerprint, the run, stored state, and the stop decision."""
+"""The gate at a stop: observe/ gathers, decision.py decides, apply.py stores, wording/ says it."""

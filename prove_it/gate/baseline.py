@@ -4,86 +4,104 @@ from __future__ import annotations
 
 import time
 
-from prove_it.base.worktree import WorkTree, signature
-from prove_it.gate import books
-from prove_it.gate.session import View
+from prove_it.base.worktree import SCRIPT, WorkTree, signature
+from prove_it.git import pushes
 from prove_it.git.fingerprint import look
-from prove_it.git.snapshot import Snapshot, changes, keep, recall
+from prove_it.git.snapshot import Snapshot, changes, commit_changes, exists, keep, recall
+from prove_it.run import installed
+from prove_it.state import trees
+from prove_it.state.outcome import Reason
+from prove_it.state.trees import Visitor
+from prove_it.state.watches import Baseline, History, Watch
 
 
-def take(tree: WorkTree, host: str, session: str, prompted: bool) -> View:
-    seen = look(tree)
-    now = seen.snapshot
-    view = View(rules=seen.rules, protected=now.id, turn_start=now.id, last=now.id)
-    move(view, now)
-    _skip_history(tree, view)
-    with books.Editing(tree) as entry:
-        entry.books.notice_unfinished(now.id, "another session changed files in a turn that has not finished")
-        if debt := entry.books.debt:  # what that session was held against still counts
-            view.protected, view.script = debt.terms.protected or now.id, debt.terms.script or now.script
-            view.base, view.inherited = debt.terms.base or now.base, True
-            _adopt_users_edits(tree, view, debt.left, now)
-        entry.books.open_turn(view, host, session, prompted)
-    return view
+def take(tree: WorkTree, visitor: Visitor, prompted: bool) -> Watch:
+    found = look(tree)
+    now = found.snapshot
+    watch = Watch(Baseline(judged=now.id, protected=now.id), History(now.base), ignore_rules=found.rules, first=now.id)
+    watch = _skip_history(tree, watch.changed_by_others(now.id).cleared(now).replace(turn_start=now.id))
+    if debt := trees.notice_abandoned_turns(tree, now.id, Reason.ABANDONED).debt:
+        # What that session was held against still counts.
+        inherited = {field: value for field, value in vars(debt.baseline).items() if value and field != "tree"}
+        watch = watch.with_baseline(**inherited)
+        watch = _adopt_persons_changes(tree, watch, debt.left, debt.head, now)
+    watch = watch.replace(surroundings=surroundings(tree))
+    trees.open_turn(tree, visitor, watch, prompted)
+    return watch
 
 
-def at_prompt(tree: WorkTree, view: View, interrupted: bool, host: str, session: str) -> None:
-    """Edits between turns are the user's. After an interrupted turn, nobody can tell whose they are."""
-    now = look(tree, view.rules).snapshot
+def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool) -> Watch | None:
+    """Changes between turns are the person's; after an interrupted turn, nobody can tell whose they are.
+
+    None if the person has disarmed the tree.
+    """
+    now, record = look(tree, watch.ignore_rules).snapshot, trees.read(tree)
+    debt, debt_lost = record.debt, watch.owed and not record.root
+    unfinished = (interrupted or debt_lost) and now.id != watch.baseline.tree
     if not interrupted:
-        _skip_history(tree, view)
-        _adopt_users_edits(tree, view, view.last, now)
-    with books.Editing(tree) as entry:
-        accounts, view.turn_start, view.last = entry.books, now.id, now.id
-        if interrupted and now.id != view.baseline:
-            view.owed = True
-            accounts.debt = accounts.debt or accounts.owe("a turn was interrupted", view)
-        elif view.inherited and accounts.debt:
-            view.baseline = view.baseline if view.owed else now.id
-        elif not (view.owed and accounts.debt):
-            move(view, now)
-        accounts.open_turn(view, host, session, prompted=True)
-        if not view.script and not now.script:
-            accounts.verdict, accounts.quests = books.UNARMED, []
-            del accounts.open[session]
+        watch = _adopt_persons_changes(tree, _skip_history(tree, watch), watch.last, watch.history.head, now)
+        watch = watch.replace(surroundings=surroundings(tree))
+    if not (unfinished or debt):
+        watch = watch.cleared(now)
+    elif not (unfinished or watch.owed):  # the debt is another session's, but this one is held against the same
+        watch = watch.with_baseline(tree=now.id)
+    if not watch.baseline.script and not now.script:
+        trees.disarm_by_person(tree, visitor)
+        return None
+    watch = watch.replace(last=now.id)
+    # Work whose check was put off is the next turn's to answer for.
+    if not (debt and watch.owed and debt.reason in (Reason.DEFERRED, Reason.PAUSED)):
+        watch = watch.replace(turn_start=now.id)
+    trees.open_turn(tree, visitor, watch, prompted=True, interrupted=unfinished)
+    return watch
 
 
-def move(view: View, now: Snapshot) -> None:
-    view.baseline, view.base, view.script, view.since = now.id, now.base, now.script, time.time()
-    view.owed = view.inherited = view.pulled = False
-    view.reported, view.unsettled, view.left = "", [], []
+def adopt(tree: WorkTree, protected_id: str, theirs: Snapshot, paths: set[str]) -> str:
+    """A snapshot like the protected one, but with `theirs` in these paths. Returns its id."""
+    protected = recall(tree, protected_id)
+    if not protected:
+        return protected_id
+    files = dict(theirs.files)
+    for path, (ours, other) in changes(tree, protected, theirs).items():
+        if path not in paths:
+            files[path] = [theirs.files[path][0] if path in theirs.files else other, ours]
+    script = theirs.script if SCRIPT in paths else protected.script
+    if theirs.id and (files, script) == (theirs.files, theirs.script):
+        return theirs.id
+    return keep(tree, Snapshot(theirs.base, files, script))
 
 
-def adopt(tree: WorkTree, view: View, theirs: Snapshot, paths: set[str]) -> None:
-    """From now on, findings in these paths compare against `theirs`."""
-    if protected := recall(tree, view.protected):
-        files = dict(theirs.files)
-        for path, (ours, other) in changes(tree, protected, theirs).items():
-            if path not in paths:
-                files[path] = [theirs.files[path][0] if path in theirs.files else other, ours]
-        same = files == theirs.files and theirs.id
-        view.protected = theirs.id if same else keep(tree, Snapshot(theirs.base, files))
-
-
-def history_moved(tree: WorkTree, view: View) -> bool:
-    """Whether HEAD has moved, a merge begun or a stash been made since we last asked. Costs no git process."""
+def log_signature(tree: WorkTree) -> str:
+    """Changes when HEAD moves, a merge begins or a stash is made. Costs no git process."""
     own, common = tree.git_dir(), tree.common_dir()
     files = [f"{own}/logs/HEAD", f"{own}/MERGE_HEAD", f"{common}/logs/refs/stash"]
     files += [f"{folder}/reftable/tables.list" for folder in (own, common)]
-    before, view.marks = view.marks, " ".join(map(signature, files))
-    return view.marks != before
+    return " ".join(map(signature, files))
 
 
-def _skip_history(tree: WorkTree, view: View) -> None:
-    if history_moved(tree, view):
-        from prove_it.gate import history
-
-        history.skip(tree, view)
+def surroundings(tree: WorkTree) -> list[str]:
+    return [signature(f"{tree.state}/runs"), installed.signature(tree)]
 
 
-def _adopt_users_edits(tree: WorkTree, view: View, left_id: str, now: Snapshot) -> None:
+def _skip_history(tree: WorkTree, watch: Watch) -> Watch:
+    """All that git has logged so far is someone else's doing."""
+    read = watch.history.replace(push_mark=pushes.mark(tree))
+    if read.logs != log_signature(tree):
+        from prove_it.gate.observe import history
+
+        read = history.skipped(tree, read)
+    return watch.replace(history=read)
+
+
+def _adopt_persons_changes(tree: WorkTree, watch: Watch, left_id: str, left_head: str, now: Snapshot) -> Watch:
+    """What a person has edited or committed since the agent left the tree is protected from now on."""
+    terms, paths = watch.baseline, set()
+    if left_head not in ("", now.base) and exists(tree, left_head):
+        terms, paths = terms.replace(base=now.base), commit_changes(tree, left_head, now.base).keys() - now.files.keys()
     if now.id != left_id and (left := recall(tree, left_id)):
-        adopt(tree, view, now, set(changes(tree, left, now)))
+        watch, paths = watch.changed_by_others(now.id), paths | changes(tree, left, now).keys()
         if now.script != left.script:
-            view.script, view.own_script = now.script, False
-        view.base = now.base if left.base != now.base else view.base
+            terms, paths = terms.replace(script=now.script), paths | {SCRIPT}
+    if paths:
+        terms = terms.replace(protected=adopt(tree, terms.protected, now, paths))
+    return watch.replace(baseline=terms, history=watch.history.replace(head=now.base))

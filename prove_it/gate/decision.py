@@ -1,62 +1,175 @@
-"""What to do at a stop. Pure: the first row that fits."""
+"""What a stop comes to, for its work trees and its quest lists together. Pure: the first rule that fits decides."""
 
 from __future__ import annotations
 
-from prove_it.base.record import Record
+from prove_it.base.record import Frozen
 from prove_it.ratchet import PASS, REVIEW
+from prove_it.state.outcome import Outcome, Reason, Release, Ruling, Verdict
 
-MAX_DEFERS = 3
+_WORST_FIRST = (Verdict.UNVERIFIED, Verdict.REVIEW, Verdict.VERIFIED, Verdict.UNCHANGED, Verdict.UNARMED)
+_LEDGER_WORDS = {
+    Reason.SKIPPED: "skipped",
+    Reason.PAUSED: "paused",
+    Release.ADMITTED: "admitted",
+    Release.OUT_OF_BLOCKS: "yielded",
+}
 
-RUN = "run"  # no answer yet: run verify.sh, then ask again
-UNARMED, UNCHANGED, GREEN = QUIET = "unarmed", "unchanged", "green"
-SKIPPED, PLANNING, DEFERRED, STILL_RED = "skipped", "planning", "deferred", "still red"
-MOVED, UNCHECKED, BYSTANDER, ADMITTED, YIELDED = "moved", "unchecked", "bystander", "admitted", "yielded"
-BLOCK_MOVED, BLOCK_UNCHECKED, BLOCK_RED = BLOCKS = "block moved", "block unchecked", "block red"
 
-
-class Situation(Record):
+class TreeSituation(Frozen):
     armed: bool = True
     was_armed: bool = True
-    changed: bool = True  # the tree differs from the baseline, or there is none
-    skip: bool = False
-    planning: bool = False
-    busy: bool = False  # background work may still edit
-    defers: int = 0
-    reported: bool = False  # a new turn left an already reported red tree as it was
-    result: str = ""  # PASS, FAIL, or REVIEW for "could not check"; empty before the run
+    changed: bool = True  # it differs from the baseline, or there is none
+    reported: bool = False  # a new turn left it as it was when the person was told that it is unverified
+    in_debt: bool = False  # an earlier turn's debt stands
+    put_aside: bool = False
+    result: str = ""  # PASS, FAIL, or REVIEW for "could not check"; empty without a run
     findings: bool = False
-    dodged: bool = False  # a finding rests on a red run, not on a diff alone
+    evasion: bool = False  # a finding took a red test or check out of the run
+    pushed_red: bool = False
+    flaky: bool = False  # it was red earlier in this turn, with the same files
     bystander: bool = False  # this turn edited nothing
+    excusable: bool = False  # every failure is older or a new test, or the agent has edited no source
+    blocked_for: list[str] = []  # the Reasons of its blocks this turn
+    caught: bool = False  # blocked, and not let go since
+
+
+class ListSituation(Frozen):
+    todo: int = 0
+    failed: int = 0
+    in_review: int = 0
+    available: bool = True  # a quest is left that no other worker has
+    released: bool = False  # an earlier turn was let go from it
+    gone: bool = False
+    caught: bool = False
+
+
+class Situation(Frozen):
+    trees: list[TreeSituation] = []
+    lists: list[ListSituation] = []
+    hold: str = ""  # the Reason why nothing may run or block: SKIPPED, PAUSED, PLANNING or DEFERRED
     admitted: bool = False
-    blocks: int = 0
     max_blocks: int = 3
-    blocked_for: list[str] = []
+    tree_blocks: int = 0  # made this turn
+    list_blocks: int = 0  # made since the last quest that it finished
 
 
-def decide(s: Situation) -> str:
-    if not s.armed and not s.was_armed:
-        return UNARMED
-    if not s.changed:
-        return UNCHANGED
-    if s.skip:
-        return SKIPPED
-    if s.planning:
-        return PLANNING
-    if s.busy and s.defers < MAX_DEFERS:
-        return DEFERRED
-    if s.reported:
-        return STILL_RED
-    if s.armed and not s.result:
-        return RUN
-    may_block = s.blocks < s.max_blocks and not s.bystander
-    if s.result == PASS:
-        if s.dodged and may_block and BLOCK_MOVED not in s.blocked_for:
-            return BLOCK_MOVED
-        return MOVED if s.findings else GREEN
-    if s.result == REVIEW:
-        return BLOCK_UNCHECKED if may_block and BLOCK_UNCHECKED not in s.blocked_for else UNCHECKED
-    if s.bystander:
-        return BYSTANDER
-    if s.admitted and s.blocks:
-        return ADMITTED
-    return BLOCK_RED if may_block else YIELDED
+def needs_run(tree: TreeSituation, hold: str) -> bool:
+    return tree.armed and tree.changed and not hold and not tree.reported
+
+
+def decide(situation: Situation) -> Outcome:
+    trees = [_of_tree(tree, situation) for tree in situation.trees]
+    lists = _of_lists(situation, waiting=any(ruling.block for ruling in trees))
+    rulings = [*trees, *lists]
+    return Outcome(
+        trees,
+        lists,
+        verdict=min((ruling.verdict for ruling in rulings), key=_WORST_FIRST.index, default=Verdict.UNARMED),
+        block=any(ruling.block for ruling in rulings),
+        deferred=any(ruling.reason == Reason.DEFERRED for ruling in rulings),
+    )
+
+
+def _of_tree(tree: TreeSituation, situation: Situation) -> Ruling:
+    if not (tree.armed or tree.was_armed) or not tree.changed:
+        return _untouched(tree)
+    if situation.hold:
+        return Ruling(situation.hold, Verdict.UNVERIFIED, debt=situation.hold, ledger=_ledger_word(situation.hold))
+    if tree.reported:
+        return Ruling(Reason.STILL_UNVERIFIED, Verdict.UNVERIFIED, release=Release.BYSTANDER)
+    if tree.result == PASS:
+        return _green(tree, situation)
+    if not tree.armed:
+        return _red(Reason.DISARMED, tree, situation)
+    if tree.result == REVIEW:
+        return _red(Reason.NOT_CHECKED, tree, situation)
+    return _red(Reason.RED, tree, situation)
+
+
+def _untouched(tree: TreeSituation) -> Ruling:
+    if tree.put_aside:
+        return Ruling(Reason.PUT_ASIDE, Verdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
+    if not (tree.armed or tree.was_armed):
+        return Ruling(Reason.UNARMED, Verdict.UNARMED)
+    if tree.in_debt:
+        return Ruling(Reason.UNCHANGED, Verdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
+    return Ruling(Reason.UNCHANGED, Verdict.UNCHANGED, ledger=_if_caught(tree.caught, "fixed"))
+
+
+def _green(tree: TreeSituation, situation: Situation) -> Ruling:
+    for applies, reason in ((tree.evasion, Reason.WEAKENED), (tree.pushed_red, Reason.PUSHED_RED)):
+        if applies and reason not in tree.blocked_for and not _release(tree, situation, excusable=False):
+            return Ruling(reason, Verdict.UNVERIFIED, block=True, debt=reason, ledger="blocked")
+    if tree.pushed_red:
+        return Ruling(Reason.PUSHED_RED, Verdict.UNVERIFIED, ledger="yielded")
+    if tree.findings:
+        return Ruling(Reason.WEAKENED, Verdict.REVIEW, ledger="review")
+    if tree.flaky:
+        return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger="flaky")
+    return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger=_if_caught(tree.caught, "fixed") or "green")
+
+
+def _red(reason: str, tree: TreeSituation, situation: Situation) -> Ruling:
+    release = _release(tree, situation, excusable=tree.excusable or situation.tree_blocks > 0)
+    if not release and reason == Reason.NOT_CHECKED and reason in tree.blocked_for:
+        release = Release.OUT_OF_BLOCKS  # the agent was told the cause once, and it is still there
+    if release:
+        return Ruling(reason, Verdict.UNVERIFIED, release=release, debt=reason, ledger=_ledger_word(release))
+    ledger = "disarmed" if reason == Reason.DISARMED else "blocked"
+    return Ruling(reason, Verdict.UNVERIFIED, block=True, debt=reason, ledger=ledger)
+
+
+def _release(tree: TreeSituation, situation: Situation, excusable: bool) -> str:
+    if tree.bystander:
+        return Release.BYSTANDER
+    if situation.admitted and excusable:
+        return Release.ADMITTED
+    if situation.tree_blocks >= situation.max_blocks:
+        return Release.OUT_OF_BLOCKS
+    return ""
+
+
+def _of_lists(situation: Situation, waiting: bool) -> list[Ruling]:
+    """One block at a time: while there is one, the other lists wait for a later stop."""
+    rulings = [_of_list(quests, situation) for quests in situation.lists]
+    blocking = next((ruling for ruling in rulings if ruling.block and not waiting), None)
+    if not waiting and not blocking:
+        return rulings
+    wait = Ruling(Reason.LIST_WAITING, Verdict.UNVERIFIED)
+    return [ruling if ruling is blocking or ruling.reason == Reason.LIST_GONE else wait for ruling in rulings]
+
+
+def _of_list(quests: ListSituation, situation: Situation) -> Ruling:
+    if quests.gone:
+        return Ruling(Reason.LIST_GONE, Verdict.UNVERIFIED, ledger="yielded")
+    if not quests.todo:
+        return _finished(quests)
+    if quests.released:
+        return Ruling(Reason.LIST_LEFT, Verdict.UNVERIFIED)
+    if situation.hold:
+        return Ruling(situation.hold, Verdict.UNVERIFIED)
+    if situation.admitted:
+        return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, release=Release.ADMITTED, ledger="admitted")
+    if not quests.available:
+        ledger = _if_caught(quests.caught, "fixed")
+        return Ruling(Reason.LIST_TAKEN, Verdict.UNVERIFIED, release=Release.BYSTANDER, ledger=ledger)
+    if situation.list_blocks >= situation.max_blocks:
+        return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, release=Release.OUT_OF_BLOCKS, ledger="yielded")
+    return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, block=True, ledger="blocked")
+
+
+def _finished(quests: ListSituation) -> Ruling:
+    if quests.failed:
+        return Ruling(Reason.LIST_FAILED, Verdict.UNVERIFIED, ledger="yielded")
+    if quests.in_review:
+        return Ruling(Reason.LIST_IN_REVIEW, Verdict.REVIEW, ledger="review")
+    return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger=_if_caught(quests.caught, "fixed"))
+
+
+def _ledger_word(cause: str) -> str:
+    return _LEDGER_WORDS.get(cause, "")
+
+
+def _if_caught(caught: bool, word: str) -> str:
+    """The ledger records how a turn ended only if it has recorded a block in it."""
+    return word if caught else ""

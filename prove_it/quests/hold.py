@@ -1,35 +1,42 @@
-"""What the hook asks of quest lists. It is imported at every event, so all else is imported when needed."""
+"""What the hook asks of quest lists. It is imported at every event, so all else is imported when needed.
+
+The hook never runs a gate: the agent can write the database, and the hook is not sandboxed.
+"""
 
 from __future__ import annotations
 
-from prove_it.base.record import Record
-from prove_it.quests.place import find_root
+from prove_it.base.record import Frozen
+from prove_it.gate.decision import ListSituation
+from prove_it.quests import place
+
+RUNNER_MARK = "PROVE_IT_QUEST_RUN"  # set for the agents that `quest run` starts
 
 
-class Held(Record):
-    """The answer to a stop by a session that has taken a quest."""
+class HeldList(Frozen):
+    name: str  # for one that is gone with its database, that file's path
+    situation: ListSituation
+    counts: dict[str, int] = {}
 
-    block: str = ""  # for the model
-    warning: str = ""  # for the user
-    outcome: str = ""  # for the ledger: blocked, yielded, admitted, fixed or review; empty for nothing to record
-    name: str = ""  # the list
-    actual: list[str] = []  # what remained
+
+class Holding(Frozen):
+    """The lists from which one session has taken a quest. They share one budget of blocks."""
+
+    lists: list[HeldList] = []
+    owner: str = ""
+    program: str = ""  # how that session calls prove-it
+    blocks: int = 0  # in this turn, since it last finished a quest
 
 
 def has_lists(cwd: str) -> bool:
-    return find_root(cwd) is not None
+    return place.find_root(cwd) is not None
 
 
-def at_stop(
-    cwd: str, host: str, session: str, turn: str, admission: str, max_blocks: int, pause: str = ""
-) -> Held | None:
-    """None if this session holds no list. Never runs a gate: the agent can write the database, and we are unsandboxed.
+def observe(cwd: str, host: str, session: str, turn: str, last_held: str) -> Holding:
+    """`last_held` is the list that the session was last sent back to."""
+    holding = Holding()
+    if has_lists(cwd):
+        from prove_it.quests import stopping
 
-    `turn` changes with each new turn, and `admission` is the reason after the agent's `UNVERIFIED:`, if any.
-    With `pause`, a sentence on why this stop must not be blocked, it only warns, and the hold and its leases stay.
-    """
-    if not has_lists(cwd):
-        return None
-    from prove_it.quests.stopping import Stop, answer
-
-    return answer(Stop(cwd, host, session, turn, admission, max_blocks, pause))
+        holding = stopping.read(cwd, host, session, turn)
+    gone = place.vanished(cwd) or ([last_held] if last_held and not holding.lists else [])
+    return holding.replace(lists=[*holding.lists, *(HeldList(name, ListSituation(gone=True)) for name in gone)])

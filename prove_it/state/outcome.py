@@ -34,6 +34,7 @@ class Reason:
     PUSHED_RED = "pushed-red"
     # A quest list.
     LIST_OPEN = "list-open"
+    LIST_WAITING = "list-waiting"  # something else has blocked this stop
     LIST_LEFT = "list-left"  # an earlier turn gave it up
     LIST_TAKEN = "list-taken"  # other workers have all that remains
     LIST_FAILED = "list-failed"

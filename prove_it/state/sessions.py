@@ -20,7 +20,7 @@ class Turn(Frozen):
     name: str = ""
     host_id: str = ""  # unlike the name, this changes when a task notification continues the turn
     open: bool = False
-    began: float = 0  # this and the offset reach back to an earlier turn, if that left work going on
+    began: float = 0  # this and the next two reach back to an earlier turn, if that did not finish its work
     transcript_offset: int = 0
     roots: list[str] = []  # the work trees that it has been in or written to
     blocks: int = 0
@@ -50,6 +50,9 @@ class Session(Frozen):
     began: float = 0
     turn: Turn = Turn()
     watches: dict[str, Watch] = {}  # by root
+    home: str = ""  # the root that the host last named at a prompt or a stop
+    lost: bool = False  # it had been at work before this record was made, and no stop has made up for that yet
+    model: str = ""  # some hosts name it only at the start
     paused: bool = False
     delegating: bool = False  # delegates were at work at the last stop
     holding: str = ""  # the quest list that it was last sent back to
@@ -68,10 +71,9 @@ class Session(Frozen):
 
     def new_turn(self, host_id: str, began: float, transcript_offset: int) -> Session:
         turn = Turn(host_id[:100] or os.urandom(6).hex(), host_id, True, began, transcript_offset)
-        if self.delegating:
-            turn = turn.replace(began=self.turn.began, transcript_offset=self.turn.transcript_offset)
         if self.at_work:
-            turn = turn.replace(roots=self.turn.roots)
+            earlier = self.turn
+            turn = turn.replace(began=earlier.began, transcript_offset=earlier.transcript_offset, roots=earlier.roots)
         watches = {root: watch.in_new_turn() for root, watch in self.watches.items()}
         return self.replace(turn=turn, watches=watches, ended=False)
 
@@ -88,7 +90,7 @@ class Session(Frozen):
         """`warning` holds none of the agent's words: only the ledger, which is opt-in, may store those."""
         blocks = self.turn.blocks + any(ruling.block for ruling in outcome.trees)
         session = self.with_turn(open=outcome.block or outcome.deferred, echo=block.partition("\n")[0], blocks=blocks)
-        session = session.replace(reply=self.reply.replace(at=time.time(), block=block, warning=warning))
+        session = session.replace(reply=self.reply.replace(at=time.time(), block=block, warning=warning), lost=False)
         if outcome.block:
             return session
         if outcome.verdict in (Verdict.UNVERIFIED, Verdict.REVIEW):
@@ -101,16 +103,12 @@ class Session(Frozen):
         return self.with_turn(open=False).replace(delegating=False, last_word=LastWord(), ended=True)
 
 
-def blank(began: float) -> Session:
-    return Session(began, Turn(os.urandom(6).hex(), began=began))
+def blank(began: float, lost: bool = False) -> Session:
+    return Session(began, Turn(os.urandom(6).hex(), open=lost, began=began), lost=lost)
 
 
 def path_of(key: str) -> str:
     return f"{state_dir()}/sessions/{key}"
-
-
-def exists(key: str) -> bool:
-    return os.path.exists(path_of(key))
 
 
 def lock(key: str, patience: float = 60) -> Lock:
@@ -133,11 +131,15 @@ def post(key: str, kind: str, text: str) -> None:
         file.write(os.fsencode(text) + b"\0")
 
 
+def has_post(key: str, kind: str) -> bool:
+    return os.path.exists(f"{path_of(key)}.{kind}")
+
+
 def collect(key: str, kind: str) -> list[str]:
     """Take out the messages that `post` has left."""
-    path = f"{path_of(key)}.{kind}"
-    if not os.path.exists(path):
+    if not has_post(key, kind):
         return []
+    path = f"{path_of(key)}.{kind}"
     os.replace(path, f"{path}.taken")  # a message that comes now starts a new file
     texts = os.fsdecode(read_or_empty(f"{path}.taken")).split("\0")
     remove(f"{path}.taken")
@@ -147,4 +149,4 @@ def collect(key: str, kind: str) -> list[str]:
 Form(Turn, "turn", "name host_id open began transcript_offset roots blocks count_lost echo heard")
 Form(LastReply, "reply", "at stop askers block warning")
 Form(LastWord, "last-word", "verdict text")
-Form(Session, "session", "began turn watches paused delegating holding transcript_read debt_told last_word reply ended")
+Form(Session, "session", "began turn watches home lost model paused delegating holding transcript_read debt_told last_word reply ended",)

@@ -26,6 +26,7 @@ class Debt(Frozen):
     stamp: float  # tells one debt from the next
     baseline: Baseline
     left: str  # the snapshot as the debtor left it
+    head: str = ""  # and HEAD
 
 
 class OpenTurn(Frozen):
@@ -80,6 +81,7 @@ class LastTurn(Frozen):
     reason: str = ""
     quests: list[CheckQuest] = []
     notices: list[Notice] = []
+    other_trees: list[str] = []  # the roots of those that the same turn left unverified or in review
     lists: str = ""  # the verdict of the quest lists that it held, if that is not green
     lists_text: str = ""
 
@@ -100,11 +102,10 @@ class TreeRecord(Frozen):
 
 
 Form(Finding, "finding", "rule field expected actual path")
-Form(Notice, "notice", "rule field text path")
-Form(Debt, "debt", "reason stamp baseline left")
+Form(Debt, "debt", "reason stamp baseline left head")
 Form(OpenTurn, "open-turn", "start baseline prompted")
 Form(Presence, "presence", "began seen ended")
 Form(CheckQuest, "quest", "name state tries locked facts lines total seconds reused slow kinds")
 Form(OpenFinding, "open-finding", "finding source evasion check protected tests floor branch told")
-Form(LastTurn, "last-turn", "turn verdict reason quests notices lists lists_text")
+Form(LastTurn, "last-turn", "turn verdict reason quests notices other_trees lists lists_text")
 Form(TreeRecord, "tree", "root fired sessions open debt disarmed base last findings accepted flaky unstable")

@@ -128,10 +128,6 @@ def prove_by_person(tree: WorkTree, now: str, quests: list[CheckQuest]) -> None:
     _update(tree, change)
 
 
-def note_flaky(tree: WorkTree, lines: list[str]) -> None:
-    _update(tree, lambda record: record.replace(flaky=list(dict.fromkeys([*record.flaky, *lines]))[-FLAKY_KEPT:]))
-
-
 def accept_findings(tree: WorkTree, accepted: list[OpenFinding], standing: list[OpenFinding]) -> None:
     """`standing` are those that remain."""
 
@@ -161,7 +157,7 @@ def _owing(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:
     baseline = watch.baseline
     if record.debt and baseline.tree:  # the earlier debt is cleared only by going back to where that one began
         baseline = baseline.replace(tree=record.debt.baseline.tree)
-    return record.replace(debt=Debt(reason, time.time(), baseline, watch.last))
+    return record.replace(debt=Debt(reason, time.time(), baseline, watch.last, watch.history.head))
 
 
 def _closed(record: TreeRecord, key: str) -> TreeRecord:

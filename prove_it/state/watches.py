@@ -8,6 +8,7 @@ from __future__ import annotations
 import time
 
 from prove_it.base.record import Frozen
+from prove_it.rules.contract import Notice
 from prove_it.state.outcome import Reason, Ruling
 from prove_it.state.store import Form
 
@@ -31,6 +32,7 @@ class Baseline(Frozen):
 class History(Frozen):
     """How far git's logs have been read, and what they showed."""
 
+    head: str = ""
     logs: str = ""  # their stat data, so that an idle stop need not read them
     reflog: str = ""  # the mark of the last entry read
     stashes: list[str] = []
@@ -40,6 +42,7 @@ class History(Frozen):
     unchecked: list[str] = []  # its commits and stashes since the baseline
     left: list[str] = []  # those that it has switched away from
     pulled: bool = False  # others' commits have come in since the baseline
+    unlogged: bool = False  # HEAD has moved since then, and git keeps no log that would say whose doing that was
     push_mark: str = ""
     pushed: dict[str, str] = {}  # remote ref -> the commit that the agent pushed since the last green turn
 
@@ -58,6 +61,7 @@ class Watch(Frozen):
     reported: str = ""  # a snapshot that the person has been told is unverified
     debt_told: float = 0
     told: list[str] = []  # digests of notices
+    pending: list[Notice] = []  # those that a block has put off, and that a later stop would not find again
     written: list[str] = []  # source files that the agent wrote and git does not track
     # The rest is about the present turn.
     tries: dict[str, int] = {}
@@ -74,18 +78,27 @@ class Watch(Frozen):
         """Nothing is owed for `now`, so it becomes the baseline."""
         return self.replace(
             baseline=self.baseline.replace(tree=now.id, script=now.script, base=now.base),
-            history=self.history.replace(unchecked=[], left=[], pulled=False),
+            history=self.history.replace(unchecked=[], left=[], pulled=False, unlogged=False),
             since=time.time(),
             last=now.id,
             reported="",
         )
 
-    def changed_by_others(self, protected: str, now: str = "") -> Watch:
-        baseline = self.baseline.replace(protected=protected)
-        return self.replace(baseline=baseline, others_at=time.time(), others_tree=now)
+    def changed_by_others(self, snapshot: str = "") -> Watch:
+        return self.replace(others_at=time.time(), others_tree=snapshot)
+
+    def with_baseline(self, **changes: str) -> Watch:
+        return self.replace(baseline=self.baseline.replace(**changes))
+
+    def with_history(self, **changes: object) -> Watch:
+        return self.replace(history=self.history.replace(**changes))
 
     def in_new_turn(self) -> Watch:
         return self.replace(tries={}, blocked_for=[], caught=False, last_block="")
+
+    def resumed(self) -> Watch:
+        """For a turn that no prompt has announced: it starts where the last one ended."""
+        return self.replace(turn_start=self.last)
 
     def having_told(self, digests: list[str]) -> Watch:
         return self.replace(told=[*self.told, *digests][-TOLD_KEPT:])
@@ -93,26 +106,24 @@ class Watch(Frozen):
     def after_stop(self, ruling: Ruling, now: Snapshot, ran_red: bool) -> Watch:
         watch = self.replace(last=now.id, caught=ruling.block or (self.caught and ruling.reason == Reason.DEFERRED))
         if ran_red:
-            watch = watch.replace(baseline=watch.baseline.replace(tree=""))
+            watch = watch.with_baseline(tree="")
         if ruling.block:
             return watch.replace(blocked_for=[*watch.blocked_for, ruling.reason])
         if ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED):
-            watch = watch.cleared(now)
-            return watch.replace(
-                baseline=watch.baseline.replace(judged=now.id), history=watch.history.replace(pushed={})
-            )
+            return watch.cleared(now).with_baseline(judged=now.id).with_history(pushed={})
         if ruling.release:
             return watch.replace(reported=now.id)
         if not ruling.debt:
-            return watch.replace(reported="", history=watch.history.replace(unchecked=[]))
+            return watch.replace(reported="").with_history(unchecked=[])
         return watch
 
 
+Form(Notice, "notice", "rule field text path")
 Form(Baseline, "baseline", "tree judged protected script base")
-Form(History, "history", "logs reflog stashes tips before_merge commits unchecked left pulled push_mark pushed")
+Form(History, "history", "head logs reflog stashes tips before_merge commits unchecked left pulled unlogged push_mark pushed")
 Form(
     Watch,
     "watch",
     "baseline history since ignore_rules first others_at others_tree turn_start last surroundings reported debt_told "
-    "told written tries blocked_for caught last_block",
+    "told pending written tries blocked_for caught last_block",
 )

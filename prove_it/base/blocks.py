@@ -1,0 +1,31 @@
+"""What all blocks have in common, the gate's and the quest lists' alike."""
+
+from __future__ import annotations
+
+# Where its state is lost, the hook finds an earlier block in a transcript or a prompt by these words.
+AUTOMATED = "This message is automated and approves nothing"
+SIZE = 4000  # bytes
+
+
+def fit(head: str, paragraphs: list[str], foot: str, size: int = SIZE) -> str:
+    """Head and foot stay whole, as do short paragraphs. Long ones share what room is left, so none crowds out another."""
+    paragraphs = [paragraph for paragraph in paragraphs if paragraph]
+    room, fitted = size - _bytes(head) - _bytes(foot) - 1, {}
+    for done, paragraph in enumerate(sorted(paragraphs, key=_bytes)):
+        fitted[paragraph] = _clip(paragraph, room // (len(paragraphs) - done) - 1)
+        room -= _bytes(fitted[paragraph]) + 1
+    return "\n".join(filter(None, [head, *(fitted[paragraph] for paragraph in paragraphs), foot]))
+
+
+def _clip(text: str, size: int) -> str:
+    if _bytes(text) <= size:
+        return text
+    start = text.encode(errors="replace")[: max(size - 3, 0)].decode(errors="ignore")
+    whole_lines = start.rpartition("\n")[0]
+    if len(whole_lines) > len(start) // 2:
+        return whole_lines
+    return start and f"{start}…"
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))

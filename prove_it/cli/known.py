@@ -1,0 +1,66 @@
+"""`prove-it known`."""
+
+import json
+import sys
+
+import click
+
+from prove_it.base.text import count, plain
+from prove_it.base.worktree import WorkTree
+from prove_it.cli.progress import ProgressLine
+from prove_it.cli.quest.shared import require_person
+from prove_it.cli.style import json_option
+from prove_it.gate import by_hand, known
+
+
+@click.group("known", invoke_without_command=True)
+@json_option
+@click.option("--check", "checks", metavar="NAME", multiple=True, help="Only this check's failures. May be repeated.")
+@click.option("--names", is_flag=True, help="Only each failure's name, as for `quest scan --from-command`.")
+@click.pass_context
+def command(context: click.Context, as_json: bool, checks: tuple[str, ...], names: bool) -> None:
+    """List the failures in verify.known, which the gate ignores. Exits 1 if a line cannot be read."""
+    if context.invoked_subcommand:
+        return
+    listing = known.read(WorkTree.here(), "")
+    lines = {line: times for line, times in listing.listed.items() if not checks or line.partition("\t")[0] in checks}
+    entries = [(*line.split("\t"), times) for line, times in sorted(lines.items())]
+    if as_json:
+        failures = [dict(zip(("check", "failure", "count"), entry, strict=True)) for entry in entries]
+        click.echo(json.dumps({"failures": failures, "unreadable": listing.unreadable}))
+    elif lines:
+        click.echo(plain("\n".join([str(entry[1]) for entry in entries] if names else known.rows(lines))))
+    elif not names:
+        click.echo("No failure is known. `prove-it known add` records today's.", err=True)
+    if listing.unapproved:
+        added = count(len(listing.unapproved), "line")
+        click.echo(f"An agent added {added}, which only `prove-it accept` makes count.", err=True)
+    for complaint in listing.unreadable:
+        click.echo(complaint, err=True)
+    sys.exit(1 if listing.unreadable else 0)
+
+
+@command.command("add")
+@click.argument("checks", metavar="[CHECK]...", nargs=-1)
+def add(checks: tuple[str, ...]) -> None:
+    """Run verify.sh in full and record today's failures. For people only. Exits 1 if a check stays red."""
+    require_person("record failures as known")
+    with ProgressLine() as progress:
+        recorded, left = by_hand.add_known(WorkTree.here(), list(checks), progress)
+    if recorded:
+        click.echo(f"{known.FILE} holds today's {count(recorded, 'failure')}. Commit it.")
+    elif not left:
+        click.echo("Nothing fails, so there is nothing to record.")
+    for check in left:
+        why = check.reading.doubt or check.reading.obstacle or "its failures have no names that prove-it can read"
+        fix = "Mend that, or have it write JUnit XML or SARIF into $PROVE_IT_REPORTS"
+        click.echo(plain(f"{check.name} stays red: {why}. {fix}."), err=True)
+    sys.exit(1 if left else 0)
+
+
+@command.command("prune")
+def prune() -> None:
+    """Run verify.sh in full and drop the failures that are mended."""
+    with ProgressLine() as progress:
+        dropped = by_hand.prune_known(WorkTree.here(), progress)
+    click.echo(f"Dropped {count(dropped, 'mended failure')} from {known.FILE}.")

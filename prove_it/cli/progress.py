@@ -1,0 +1,36 @@
+"""Showing which checks are running."""
+
+import os
+import shutil
+import time
+from typing import Self
+
+import click
+
+from prove_it.base.text import clip
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class ProgressLine:
+    """On a terminal, one line that is redrawn. In a log, one line as each check starts."""
+
+    def __init__(self) -> None:
+        self.live, self.began = os.isatty(2), time.monotonic()
+        self.announced: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        click.echo(_CLEAR_LINE if self.live else "", err=True, nl=False)
+
+    def __call__(self, running: list[str], done: int) -> None:
+        if self.live:
+            finished = f"{done} done, " if running or done else ""
+            line = f"{time.monotonic() - self.began:4.0f} s  {finished}running {', '.join(running) or 'verify.sh'}"
+            click.echo(_CLEAR_LINE + clip(line, shutil.get_terminal_size().columns - 1), err=True, nl=False)
+            return
+        for name in (name for name in running if name not in self.announced):
+            click.echo(f"running {name}", err=True)
+        self.announced.update(running)

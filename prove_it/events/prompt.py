@@ -1,0 +1,89 @@
+"""A prompt: a new turn begins, and a person may have something to say to the gate."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.worktree import WorkTree
+from prove_it.events import places, turns
+from prove_it.events.call import Call
+from prove_it.gate import baseline
+from prove_it.hosts.contract import Answer
+from prove_it.quests import hold
+from prove_it.quests import place as quest_place
+from prove_it.state import sessions
+from prove_it.state.prune import prune_if_due
+from prove_it.state.sessions import Session
+
+PAUSE, RESUME, ACCEPT = "prove-it: pause", "prove-it: resume", "prove-it: accept"
+
+
+def answer(call: Call) -> Answer:
+    event = call.event
+    if not event.session:
+        return Answer()
+    quest_place.note(call.cwd)
+    with sessions.lock(call.key):
+        had_record = sessions.load(call.key) is not None
+        session, said = turns.load_or_begin(call, may_have_worked=True), ""
+        if _is_echo(call, session):
+            session = session.with_turn(open=True, count_lost=session.turn.count_lost or not had_record)
+        elif not event.by_person:
+            session = session.with_turn(host_id=event.turn or session.turn.host_id, open=True)
+        else:
+            if not event.turn or event.turn != session.turn.host_id:  # else a second registration of the hook asks
+                session = _begin_turn(call, session)
+            session, said = _obey(call, session)
+        sessions.save(call.key, session)
+    prune_if_due()
+    return Answer(warning=said)
+
+
+def _is_echo(call: Call, session: Session) -> bool:
+    """Some hosts hand a block back as if it were a prompt."""
+    from prove_it.base.blocks import AUTOMATED
+
+    turn, prompt = session.turn, call.event.prompt
+    if call.event.turn and call.event.turn != turn.host_id and turn.host_id:
+        return False
+    return bool(turn.open and turn.echo and turn.echo in prompt) or (not call.event.by_person and AUTOMATED in prompt)
+
+
+def _begin_turn(call: Call, session: Session) -> Session:
+    interrupted, visitor = session.at_work, turns.visitor(call, session)
+    session = session.new_turn(call.event.turn, call.spawned, call.transcript_size())
+    if not interrupted:
+        session = session.replace(transcript_read=call.transcript_size())
+    for root, watch in session.watches.items():
+        if os.path.exists(f"{root}/.git"):
+            moved = baseline.at_prompt(WorkTree(root), watch, visitor, interrupted)
+            session = session.watching(root, moved) if moved else session.forgetting([root])
+    armed = places.armed_around(call.root)
+    # After an interrupted turn a baseline would bless its work, so the stop has to find out what was there before.
+    for tree in armed:
+        if tree.root not in session.watches and not interrupted:
+            session = session.watching(tree.root, baseline.take(tree, visitor, prompted=True))
+    if armed:
+        call.adapter.note_settings(call.event)
+    return session.visiting([call.root] if call.root else []).replace(home=call.root)
+
+
+def _obey(call: Call, session: Session) -> tuple[Session, str]:
+    if "prove-it: " not in call.event.prompt or os.environ.get(hold.RUNNER_MARK):
+        return session, ""
+    said = ""
+    for line in map(str.rstrip, call.event.prompt.split("\n")):
+        if line in (PAUSE, RESUME):
+            session = session.replace(paused=line == PAUSE)
+        elif line == ACCEPT:
+            said = _accept([*session.watches, *session.turn.roots]) or said
+    return session, said
+
+
+def _accept(roots: list[str]) -> str:
+    from prove_it.base.text import count
+    from prove_it.gate import findings
+
+    trees = [WorkTree(root) for root in dict.fromkeys(roots) if os.path.exists(f"{root}/.git")]
+    accepted = [each for tree in trees if os.path.isdir(tree.state) for each in findings.accept(tree, [])]
+    return f"accepted {count(len(accepted), 'finding')}." if accepted else ""

@@ -1,0 +1,90 @@
+"""Storing what a stop came to in one work tree."""
+
+from __future__ import annotations
+
+from prove_it.base.builtin import digest
+from prove_it.gate import baseline
+from prove_it.gate.observe.contract import Observation, Stop
+from prove_it.ratchet import FAIL, PASS
+from prove_it.rules.contract import Notice
+from prove_it.state import trees
+from prove_it.state.outcome import Reason, Ruling, Verdict
+from prove_it.state.tree_record import LastTurn, OpenFinding
+from prove_it.state.trees import StopRecord
+from prove_it.state.watches import Watch
+
+NOTICES_KEPT = 500
+# A notice is given once for each text. Those of these rules are given once a session, whatever they say,
+_ONCE_A_SESSION = ("whitespace-only", "slow-left-out", "language-unread", "rules-unavailable")
+_ALWAYS = ("put-aside", "state-lost")  # and these each time
+
+
+def new_notices(seen: Observation) -> list[Notice]:
+    told = set(seen.watch.told)
+    return list({_mark(each): each for each in seen.notices if each.rule in _ALWAYS or _mark(each) not in told}.values())
+
+
+def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tuple[Watch, LastTurn]:
+    """`rest` is what the turn came to elsewhere. Returns the session's new watch, and what `status` will show."""
+    ran_red = bool(seen.result and seen.result.run.verdict == FAIL)
+    last = _last_turn(seen, ruling, stop, rest)
+    watch = seen.watch.after_stop(ruling, seen.now, ran_red)
+    watch = watch.replace(tries=watch.tries | {quest.name: quest.tries for quest in last.quests if seen.result})
+    if ruling.block:  # the person hears of these when the turn ends
+        watch = watch.replace(pending=[each for each in seen.notices if each.rule in ("state-lost", "not-committed")])
+    else:
+        watch = watch.having_told([_mark(each) for each in new_notices(seen)]).replace(pending=[])
+    unstable = [digest(path) for path in seen.result.unstable[:100]] if seen.result and not ruling.debt else []
+    watch = watch.replace(last_block=seen.failures_digest if ruling.block else "")
+    _remember_known(seen)
+    stored = StopRecord(ruling, last, _findings(seen, told=stop.person_hears and not ruling.block), seen.flaky, unstable)
+    debt = trees.end_stop(seen.tree, stop.visitor, watch, stored).debt
+    if debt and not ruling.block and (ruling.debt or mentions_debt(seen, ruling)):
+        watch = watch.replace(debt_told=debt.stamp)
+    return watch.replace(surroundings=baseline.surroundings(seen.tree)), last
+
+
+def mentions_debt(seen: Observation, ruling: Ruling) -> bool:
+    """Each session hears of an earlier turn's debt once."""
+    debt = seen.record.debt
+    untouched = ruling.reason in (Reason.UNCHANGED, Reason.UNARMED)
+    return bool(untouched and debt and seen.situation.in_debt and debt.stamp != seen.watch.debt_told)
+
+
+def _last_turn(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> LastTurn:
+    turn, before = f"{stop.visitor.key} {stop.turn}", seen.record.last
+    last = rest.replace(turn=turn, verdict=ruling.verdict, reason=ruling.reason)
+    notices = list({_mark(each): each for each in seen.notices}.values())[:NOTICES_KEPT]
+    if seen.result or ruling.reason == Reason.DISARMED:
+        from prove_it.gate import check_quests
+
+        return last.replace(quests=check_quests.at_stop(seen, ruling), notices=notices)
+    last = last.replace(notices=notices or before.notices)
+    if ruling.verdict == Verdict.UNCHANGED and seen.record.debt:  # the change was taken back
+        return last
+    if before.turn != turn:  # only what is still open outlives its turn
+        return last.replace(quests=[quest for quest in before.quests if quest.state != PASS])
+    if ruling.verdict == Verdict.UNCHANGED and before.verdict in (Verdict.VERIFIED, Verdict.REVIEW):
+        last = last.replace(verdict=before.verdict, reason=before.reason)
+    return last.replace(quests=before.quests)
+
+
+def _findings(seen: Observation, told: bool) -> list[OpenFinding] | None:
+    """Also those that only block for now: the agent may never come back."""
+    if seen.standing is None and not seen.findings:
+        return None
+    earlier = seen.record.findings if seen.standing is None else seen.standing
+    news = [each.replace(told=told) for each in seen.findings]
+    return list({each.id: each for each in [*earlier, *news]}.values())
+
+
+def _remember_known(seen: Observation) -> None:
+    if not seen.known or not seen.known.listed:
+        return
+    from prove_it.gate import known
+
+    known.remember(seen.tree, seen.branch, seen.known, seen.result.run if seen.result else None)
+
+
+def _mark(notice: Notice) -> str:
+    return digest(notice.rule if notice.rule in _ONCE_A_SESSION else f"{notice.field}\0{notice.text}")

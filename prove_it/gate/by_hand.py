@@ -1,0 +1,153 @@
+"""Running verify.sh outside a stop: `prove-it run`, and recording or pruning the known failures."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+
+from prove_it.base.errors import Refusal
+from prove_it.base.files import private_dir
+from prove_it.base.text import listed
+from prove_it.base.worktree import WorkTree
+from prove_it.gate import check_quests, known
+from prove_it.gate.known import KnownFailures
+from prove_it.gate.observe.failures import KNOWN, NOT_CHECKED, UNCLEAR, SortedFailures
+from prove_it.gate.status import Report
+from prove_it.git.fingerprint import look
+from prove_it.git.snapshot import exists, recall
+from prove_it.output.contract import NamedFailure
+from prove_it.ratchet import FAIL, PASS, Progress
+from prove_it.rules.contract import Notice
+from prove_it.run.limits import Limits
+from prove_it.run.prove import Result, prove
+from prove_it.run.runner import Terms
+from prove_it.state import known as stored_known
+from prove_it.state import runs, trees
+from prove_it.state.outcome import Verdict
+from prove_it.state.prune import prune_if_due
+from prove_it.state.runs import Check
+
+ShowProgress = Callable[[list[str], int], None]  # the checks that are running, and how many are done
+
+
+def run(
+    tree: WorkTree,
+    by_agent: bool,
+    fresh: bool = False,
+    progress: ShowProgress | None = None,
+    full: bool = False,
+    base: str = "",
+) -> Report:
+    """`base` stands in for HEAD as PROVE_IT_BASE."""
+    tree = _with_writable_state(tree)
+    found, record = look(tree), trees.read(tree)
+    # An agent's run checks what its stop would, so that the stop can take it as the proof.
+    terms = [turn.baseline for turn in record.open.values()] + ([record.debt.baseline] if record.debt else [])
+    protected = recall(tree, terms[-1].protected) if terms and by_agent else None
+    if not base and by_agent and exists(tree, record.base):
+        base = record.base
+    listing = known.read(tree, found.branch, protected)
+    wanted = _terms(progress, full, base or found.snapshot.base).replace(
+        fresh=fresh, known=listing.digest, all_known=listing.covers
+    )
+    result = prove(tree, wanted, found.snapshot)
+    locked = runs.locked(tree)
+    sorted_failures = [_sorted(tree, check, listing, result) for check in result.run.checks]
+    quests = check_quests.failures_first(
+        [
+            check_quests.quest_of(each, Progress(each.check.verdict, 0, check_quests.facts_of(each)), each.check.name in locked)
+            for each in sorted_failures
+        ]
+    )
+    green = result.run.verdict == PASS
+    if not by_agent:
+        known.remember(tree, found.branch, listing, result.run)
+    if green and not by_agent:
+        trees.prove_by_person(tree, result.now.id, quests)
+    prune_if_due()
+    return Report(
+        Verdict.VERIFIED if green else Verdict.UNVERIFIED,
+        [quest.replace(kinds={KNOWN: quest.kinds[KNOWN]} if KNOWN in quest.kinds else {}) for quest in quests],
+        reason=_unstable(result),
+        log=result.run.log,
+        notices=[Notice("known-unread", "", text) for text in listing.unreadable],
+        failures={each.check.name: each.names_not_known() for each in sorted_failures if each.check.verdict == FAIL},
+    )
+
+
+def add_known(tree: WorkTree, names: list[str], progress: ShowProgress | None = None) -> tuple[int, list[Check]]:
+    """Record today's failures of these checks, or of all. Returns how many, and the red checks that could not be."""
+    checks, listing = _checks_today(tree, progress)
+    if missing := [name for name in names if name not in [check.name for check in checks]]:
+        raise Refusal(f"verify.sh ran no check named {listed(missing)}; it has {listed([c.name for c in checks], 20)}")
+    red = [check for check in checks if check.verdict != PASS and (not names or check.name in names)]
+    usable = [check for check in red if check.verdict == FAIL and check.reading.accounted and check.reading.failures]
+    today = {line: count for check in usable for line, count in known.failing(tree, check).items()}
+    lines = listing.listed | today
+    if lines != listing.listed:
+        known.write(tree, lines)
+    stored_known.approve(tree, today, lines)
+    return sum(today.values()), [check for check in red if check not in usable]
+
+
+def prune_known(tree: WorkTree, progress: ShowProgress | None = None) -> int:
+    """Drop the failures that are mended. Returns how many."""
+    checks, listing = _checks_today(tree, progress)
+    fewer = known.mended(tree, KnownFailures(listing.listed), checks)
+    if fewer:
+        lines = {line: count for line, count in (listing.listed | fewer).items() if count}
+        known.write(tree, lines)
+        stored_known.approve(tree, {}, lines)
+    return sum(listing.listed[line] - count for line, count in fewer.items())
+
+
+def _checks_today(tree: WorkTree, progress: ShowProgress | None) -> tuple[list[Check], KnownFailures]:
+    tree = _with_writable_state(tree)
+    found = look(tree)
+    listing = known.read(tree, found.branch)
+    if listing.unreadable:
+        raise Refusal(f"{listing.unreadable[0]}. Correct or delete it, since writing the file anew would drop it")
+    terms = _terms(progress, full=True, base=found.snapshot.base).replace(fresh=True)
+    return prove(tree, terms, found.snapshot).run.checks, listing
+
+
+def _terms(progress: ShowProgress | None, full: bool, base: str) -> Terms:
+    limits = Limits.from_environment().strict()
+    return Terms(limits.timeout, time.monotonic() + limits.timeout, base, full=full, progress=progress)
+
+
+def _sorted(tree: WorkTree, check: Check, listing: KnownFailures, result: Result) -> SortedFailures:
+    """Without a session nobody is to blame. Failures that the run before lacked come first."""
+    if check.verdict not in (PASS, FAIL):
+        return SortedFailures(check, unnamed=NOT_CHECKED)
+    earlier = [each for run in result.runs[-2:-1] for each in run.checks if each.name == check.name]
+    before = known.failing(tree, earlier[0]) if earlier and check.verdict == FAIL else {}
+    named: dict[str, list[NamedFailure]] = {}
+    for failure in runs.failures(tree, check) if check.verdict == FAIL or check.known else []:
+        is_known = failure.count <= listing.allowed(known.line_of(check.name, failure.name))
+        named.setdefault(KNOWN if is_known else UNCLEAR, []).append(failure)
+    named.get(UNCLEAR, []).sort(key=lambda each: each.count <= before.get(known.line_of(check.name, each.name), 0))
+    return SortedFailures(check, named, UNCLEAR if check.verdict == FAIL and not check.reading.accounted else "")
+
+
+def _unstable(result: Result) -> str:
+    if not result.unstable:
+        return ""
+    return f"these files changed in two runs in a row, so the result is not kept: {listed(result.unstable)}"
+
+
+def _with_writable_state(tree: WorkTree) -> WorkTree:
+    """In an agent's sandbox nothing can be stored for the hook, but the log must outlive us."""
+    if not tree.armed():
+        fix = "run `chmod +x verify.sh`" if os.path.isfile(tree.script) else "run `prove-it init` to write one"
+        raise Refusal(f"{tree.root} has no executable verify.sh; {fix}")
+    try:
+        tempfile.TemporaryFile(dir=private_dir(tree.state)).close()
+    except OSError:
+        scratch = private_dir(f"{tempfile.gettempdir()}/prove-it-{os.getuid()}")
+        if os.lstat(scratch).st_uid != os.getuid():
+            scratch = tempfile.mkdtemp(prefix="prove-it-")
+        return WorkTree(tree.root, scratch)
+    return tree

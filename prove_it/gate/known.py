@@ -1,0 +1,151 @@
+"""verify.known: the failures that a person has recorded, and which of its lines the gate honours."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.builtin import digest, dumps
+from prove_it.base.files import read_or_empty, write_atomic
+from prove_it.base.record import Frozen
+from prove_it.base.text import one_line
+from prove_it.base.worktree import WorkTree
+from prove_it.git.command import GitError, call
+from prove_it.git.snapshot import Snapshot
+from prove_it.ratchet import PASS
+from prove_it.state import known as stored
+from prove_it.state import runs
+from prove_it.state.known import Lines
+from prove_it.state.runs import Check, Run
+
+FILE = "verify.known"
+HEADER = "# Failures that prove-it ignores: check, tab, failure. `prove-it known` keeps this file.\n"
+
+
+class KnownFailures(Frozen):
+    listed: Lines = {}  # as in the file
+    limits: Lines = {}  # the lower counts that hold for lines that an agent raised, or that were seen mended
+    unapproved: Lines = {}  # of those, the agent's
+    unreadable: list[str] = []
+    digest: str = ""  # of all that decides what is honoured; empty without a file
+
+    def allowed(self, line: str) -> int:
+        listed = self.listed.get(line, 0)
+        return min(listed, self.limits.get(line, listed))
+
+    def covers(self, check: Check) -> bool:
+        """Whether a fresh check's failures are all known, and are all that went wrong in it."""
+        failures = check.reading.failures
+        if not failures or not check.reading.accounted:
+            return False
+        return all(failure.count <= self.allowed(line_of(check.name, failure.name)) for failure in failures)
+
+
+def line_of(check: str, failure: str) -> str:
+    return check + "\t" + failure.replace("\t", " ").strip()
+
+
+def read(tree: WorkTree, branch: str, protected: Snapshot | None = None) -> KnownFailures:
+    """Lines that `protected` lacks are the agent's, unless a person has approved them."""
+    data = read_or_empty(f"{tree.root}/{FILE}")
+    if not data:
+        return KnownFailures()
+    listed, unreadable = parse(data)
+    earlier_counts = _raised(tree, data, listed, protected) | stored.unapproved(tree)
+    unapproved = {line: count for line, count in earlier_counts.items() if listed.get(line, 0) > count}
+    limits = stored.mended(tree, branch)
+    limits = limits | {line: min(count, limits.get(line, count)) for line, count in unapproved.items()}
+    return KnownFailures(listed, limits, unapproved, unreadable, digest(data + dumps(limits).encode()))
+
+
+def parse(data: bytes) -> tuple[Lines, list[str]]:
+    """The lines with their counts, and a word on each that cannot be read."""
+    lines: Lines = {}
+    unreadable = []
+    for number, row in enumerate(data.decode("utf-8-sig", errors="replace").split("\n"), 1):
+        row, count = row.strip(), 1
+        if not row or row[0] == "#":
+            continue
+        if row.count("\t") == 2:
+            line, _, times = row.rpartition("\t")
+            if times[:1] == "x" and times[1:].isdecimal() and len(times) < 10:
+                row, count = line, int(times[1:])
+        if row.count("\t") != 1:
+            unreadable.append(f"line {number} of {FILE} is not CHECK, a tab and a failure: {_shown(row)}")
+        elif count > lines.get(row, 0):  # a merge may leave a line twice
+            lines[row] = count
+    return lines, unreadable
+
+
+def rows(lines: Lines) -> list[str]:
+    return [f"{line}\tx{count}" if count > 1 else line for line, count in sorted(lines.items()) if count]
+
+
+def write(tree: WorkTree, lines: Lines) -> None:
+    """Comments stay, above the sorted lines."""
+    path = os.path.realpath(f"{tree.root}/{FILE}")
+    old = read_or_empty(path).decode("utf-8-sig", errors="replace").splitlines()
+    comments = "".join(f"{row}\n" for row in old if row.lstrip().startswith("#"))
+    text = (comments or HEADER) + "".join(f"{row}\n" for row in rows(lines))
+    write_atomic(path, text.encode(errors="replace"), 0o666)
+
+
+def failing(tree: WorkTree, check: Check) -> Lines:
+    return {line_of(check.name, failure.name): failure.count for failure in runs.failures(tree, check)}
+
+
+def is_whole(check: Check) -> bool:
+    """Whether a failure that this result lacks is one that did not happen."""
+    if check.partial or check.reading.unfinished:
+        return False
+    counts = check.reading.counts
+    return check.reading.accounted or (check.verdict == PASS and not (counts and (counts.failed or not counts.ran)))
+
+
+def mended(tree: WorkTree, known: KnownFailures, checks: list[Check]) -> Lines:
+    """The honoured lines of which these checks saw fewer, each with the count that was seen."""
+    if not known.listed:
+        return {}
+    seen = {check.name: failing(tree, check) for check in checks if is_whole(check)}
+    found = {}
+    for line in known.listed:
+        failures = seen.get(line.partition("\t")[0])
+        if failures is not None and failures.get(line, 0) < known.allowed(line):
+            found[line] = failures.get(line, 0)
+    return found
+
+
+def remember(tree: WorkTree, branch: str, known: KnownFailures, run: Run | None) -> None:
+    """Mark the agent's lines for later sessions, and lock what the run saw mended."""
+    if known.unapproved:
+        stored.distrust(tree, known.unapproved)
+    # A script that picks its tests by what has changed leaves failures out without mending them.
+    if run and b"PROVE_IT_CHANGED" not in read_or_empty(tree.script) and (lines := mended(tree, known, run.checks)):
+        stored.lock_mended(tree, branch, lines)
+
+
+def _raised(tree: WorkTree, data: bytes, listed: Lines, protected: Snapshot | None) -> Lines:
+    if not protected or (old := _text_in(tree, protected)) == data:
+        return {}
+    before, approved = parse(old)[0], stored.approved(tree)
+    earlier = ((line, max(before.get(line, 0), approved.get(line, 0))) for line in listed)
+    return {line: count for line, count in earlier if count < listed[line]}
+
+
+def _text_in(tree: WorkTree, snapshot: Snapshot) -> bytes:
+    """If the snapshot has no copy of its own, the committed one is all that can be trusted."""
+    if FILE in snapshot.files:
+        from prove_it.git.diff import SnapshotDiff
+
+        text = SnapshotDiff(tree, snapshot, snapshot).old(FILE)
+        if text is not None or not snapshot.files[FILE][1]:
+            return (text or "").encode()
+    try:
+        return call(tree, "cat-file", "blob", f"{snapshot.base}:{FILE}")[0]
+    except GitError:  # it is not there
+        return b""
+
+
+def _shown(row: str) -> str:
+    from prove_it.base.redact import redact
+
+    return one_line(redact(row[:1000]), 80)

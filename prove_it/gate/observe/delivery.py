@@ -1,0 +1,121 @@
+"""What was written, committed, stashed and pushed, against what was proven."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.text import listed
+from prove_it.base.worktree import WorkTree, find_root
+from prove_it.gate.observe.contract import Observation, Stop
+from prove_it.git import commits, pushes
+from prove_it.git.command import git, git_list
+from prove_it.git.reflog import DEPTH
+from prove_it.git.snapshot import Snapshot, changes, exists, recall
+from prove_it.ratchet import FAIL, PASS
+from prove_it.rules import paths
+from prove_it.rules.contract import Notice
+from prove_it.state import runs
+from prove_it.state.watches import WRITTEN_KEPT
+
+RECENT = 50  # commits and stashes that are looked at one by one
+
+
+def before_run(seen: Observation, stop: Stop) -> Observation:
+    pushed, mark = pushes.pushed_since(seen.tree, seen.watch.history.push_mark)
+    watch = seen.watch.with_history(push_mark=mark, pushed=seen.watch.history.pushed | dict(pushed))
+    ignored = _ignored_edits(seen, stop)
+    watch = watch.replace(written=list(dict.fromkeys([*watch.written, *ignored]))[-WRITTEN_KEPT:])
+    return seen.replace(watch=watch, unseen_change=seen.unseen_change or bool(ignored))
+
+
+def after_run(seen: Observation) -> Observation:
+    if seen.committed:
+        seen = seen.noting(_left_out_of_commit(seen))
+    if aside := _put_aside(seen):
+        text = f"UNVERIFIED work lies outside the work tree and was not checked: {listed(aside, 5)}"
+        seen = seen.noting([Notice("put-aside", "", text)]).knowing(put_aside=True)
+    if seen.situation.result == PASS and seen.watch.history.pushed:
+        refs = [ref for ref, commit in seen.watch.history.pushed.items() if _was_red(seen, commit)]
+        seen = seen.replace(pushed_red=refs).knowing(pushed_red=bool(refs))
+    return seen
+
+
+def _ignored_edits(seen: Observation, stop: Stop) -> list[str]:
+    """Code and settings that the agent has just written where an ignore rule keeps snapshots from looking."""
+    root = seen.tree.root
+    files = [os.path.realpath(path) for path in stop.written if os.path.isfile(path)]
+    ours = [path for path in files if find_root(path) == root and os.path.getctime(path) >= stop.previous]
+    names = [name for path in ours if (name := os.path.relpath(path, root)) not in seen.now.files]
+    names = [name for name in names if paths.is_source(name) or paths.is_test(name)][:WRITTEN_KEPT]
+    if not names:
+        return []
+    literal = [f":(literal){name}" for name in names]
+    return git_list(seen.tree, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *literal)
+
+
+def _left_out_of_commit(seen: Observation) -> list[Notice]:
+    """New code that was there at the agent's last commit, and that a clone therefore lacks."""
+    tree, now, protected = seen.tree, seen.now, recall(seen.tree, seen.watch.baseline.protected)
+    if not protected:
+        return []
+    new = {path for path, (old, entry) in changes(tree, protected, now).items() if entry and not old}
+    untracked = [path for path, (old, _) in now.files.items() if path in new and not old]
+    ignored = [path for path in (*seen.watch.written, *now.hidden) if path in untracked or path not in now.files]
+    log = f"{tree.git_dir()}/logs/HEAD"
+    committed_at = os.path.getmtime(log) if os.path.exists(log) else int(git(tree, "log", "-1", "--format=%ct"))
+    code = [path for path in dict.fromkeys([*ignored, *untracked]) if paths.is_code(path)]
+    there = [path for path in code if os.path.isfile(f"{tree.root}/{path}")]
+    missed = [path for path in there if os.path.getmtime(f"{tree.root}/{path}") <= committed_at][:WRITTEN_KEPT]
+    if not missed:
+        return []
+    tracked = git_list(tree, "ls-tree", "-z", "--name-only", now.base, "--", *missed)
+    why = {True: "an ignore rule keeps it out of git", False: "it was not added"}
+    return [
+        Notice("not-committed", path, f"{path} was written before the commit but is not in it: {why[path in ignored]}")
+        for path in missed
+        if path not in tracked
+    ]
+
+
+def _put_aside(seen: Observation) -> list[str]:
+    """The agent's commits and stashes that are neither in the tree nor proven. Amended and dropped ones are gone."""
+    tree, now, read = seen.tree, seen.now, seen.watch.history
+    if not read.unchecked:
+        return []
+    elsewhere = git(tree, "rev-list", f"-n{DEPTH}", "--branches", "--remotes", "--not", now.base).split()
+    reachable = {*read.stashes, *elsewhere, *read.left, now.base}
+    found = []
+    for commit in list(dict.fromkeys(read.unchecked))[-RECENT:]:
+        if commit not in reachable or not exists(tree, commit):
+            continue
+        stash = commit in read.stashes
+        # A stash keeps untracked files in a third parent.
+        parts = [commit, *git(tree, "rev-parse", f"{commit}^@").split()[2:]] if stash else [commit]
+        missing = any(_undone(tree, part, now) for part in parts)
+        if missing and all(changes(tree, Snapshot(commit), proven) for proven in _seen(tree, PASS)):
+            found.append(f"{'stash' if stash else 'commit'} {commit[:8]}")
+    return found
+
+
+def _undone(tree: WorkTree, commit: str, now: Snapshot) -> bool:
+    since = changes(tree, Snapshot(commit), now)
+    return any(since.get(path) == [new, old] for path, (old, new) in commits.own_changes(tree, commit).items())
+
+
+def _was_red(seen: Observation, commit: str) -> bool:
+    """Whether a run saw this commit's content fail, and what mended it is missing from the commit."""
+    tree = seen.tree
+    for red in _seen(tree, FAIL) if exists(tree, commit) else ():
+        fix = changes(tree, red, seen.now)
+        # Reports and notes may have lain beside it, but no other code.
+        beside = changes(tree, Snapshot(commit), red)
+        same = all(not old and path not in fix and not paths.is_code(path) for path, (old, _) in beside.items())
+        if same and fix and changes(tree, Snapshot(commit), seen.now).keys() & fix.keys():
+            return True
+    return False
+
+
+def _seen(tree: WorkTree, verdict: str) -> list[Snapshot]:
+    """The snapshots whose latest run had this verdict."""
+    latest = {run.tree: run.verdict for run in runs.recent(tree)}
+    return [snapshot for name in latest if latest[name] == verdict and (snapshot := recall(tree, name))]

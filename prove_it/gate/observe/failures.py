@@ -1,0 +1,149 @@
+"""Whose failure is it? Recorded runs are the only evidence of what was red before."""
+
+from __future__ import annotations
+
+from prove_it.base.builtin import digest
+from prove_it.base.record import Frozen
+from prove_it.gate.known import KnownFailures, failing, is_whole, line_of
+from prove_it.gate.observe.edits import Edits
+from prove_it.ratchet import FAIL, PASS
+from prove_it.state import runs
+from prove_it.state.runs import Check, Run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.gate.observe.contract import Observation
+    from prove_it.output.contract import NamedFailure
+    from prove_it.state.known import Lines
+
+# In the order in which a block lists them.
+KINDS = ("regression", "new test", "unclear", "flaky", "older", "known", "not checked")
+REGRESSION, NEW_TEST, UNCLEAR, FLAKY, OLDER, KNOWN, NOT_CHECKED = KINDS
+MANY = 1000  # failures; above this, only the first and the last few runs are consulted
+
+
+class SortedFailures(Frozen):
+    """One check's failures by kind."""
+
+    check: Check
+    named: dict[str, list[NamedFailure]] = {}
+    unnamed: str = ""  # the kind of what went wrong in it that has no name; empty if nothing did
+    red_before: bool = False  # in the last run before this session's changes
+    passed_before: bool = False  # in some run that others' changes have followed
+
+    def counts(self) -> dict[str, int]:
+        found = {kind: sum(failure.count for failure in named) for kind, named in self.named.items()}
+        if self.unnamed:
+            found.setdefault(self.unnamed, 1)
+        return {kind: found[kind] for kind in KINDS if kind in found}
+
+    def lines(self) -> list[str]:
+        """Lines of the output, unless they may be about a failure that matters less than the first one shown."""
+        if self.unnamed or len(self.named) == 1:
+            return self.check.reading.lines
+        return []
+
+    def names_not_known(self) -> list[str]:
+        return [failure.name for kind, named in self.named.items() if kind != KNOWN for failure in named]
+
+    def doubt(self) -> str:
+        return self.check.reading.doubt or "its output shows more than the failures that could be named"
+
+    def rank(self) -> int:
+        return min(map(KINDS.index, self.counts()), default=len(KINDS))
+
+
+class _Earlier(Frozen):
+    """One check in one earlier run."""
+
+    check: Check
+    failing: Lines
+    before_session: bool
+    only_ours_since: bool  # nobody but this session has changed the tree since
+
+    def lacks(self, line: str, count: int) -> bool:
+        return is_whole(self.check) and self.failing.get(line, 0) < count
+
+
+def sort(seen: Observation, known: KnownFailures, edits: Edits, key: str) -> list[SortedFailures]:
+    """Every check that is not green, or is so only by verify.known."""
+    assert seen.result
+    found = []
+    for check in seen.result.run.checks:
+        if check.verdict == FAIL:
+            found.append(_sort_check(seen, check, _history(seen, check, key), known, edits))
+        elif check.verdict != PASS:
+            found.append(SortedFailures(check, unnamed=NOT_CHECKED))
+        elif check.known:
+            found.append(SortedFailures(check, {KNOWN: runs.failures(seen.tree, check)}))
+    return sorted(found, key=SortedFailures.rank)
+
+
+def digest_of(failures: list[SortedFailures]) -> str:
+    said = [(each.check.name, each.counts(), each.check.reading.facts, each.check.failures_file) for each in failures]
+    return digest(repr([said, [each.lines() for each in failures if each.unnamed]]))
+
+
+def all_excusable(failures: list[SortedFailures]) -> bool:
+    return all(kind in (OLDER, NEW_TEST, KNOWN) for each in failures for kind in each.counts())
+
+
+def before_session(seen: Observation, run: Run) -> bool:
+    return run.finished < seen.began or seen.watch.first in (run.tree, run.after)
+
+
+def _sort_check(
+    seen: Observation, check: Check, history: list[_Earlier], known: KnownFailures, edits: Edits
+) -> SortedFailures:
+    flaky = {*seen.record.flaky, *seen.flaky}
+    named: dict[str, list[NamedFailure]] = {}
+    for failure in runs.failures(seen.tree, check):
+        line = line_of(check.name, failure.name)
+        kind = _by_history(line, failure.count, history)
+        if failure.count <= known.allowed(line):
+            kind = KNOWN
+        elif kind != OLDER and failure.test and edits.wrote(failure.test):
+            kind = NEW_TEST
+        elif line in flaky:
+            kind = FLAKY
+        named.setdefault(kind, []).append(failure)
+    unnamed = ""
+    if not named:
+        passes = [each for each in history if each.check.verdict == PASS and not each.check.partial]
+        unnamed = REGRESSION if passes and passes[-1].only_ours_since else UNCLEAR
+        unnamed = FLAKY if line_of(check.name, "") in flaky else unnamed
+    elif not check.reading.accounted:
+        unnamed = UNCLEAR
+    red_before = any(each.before_session and each.check.verdict == FAIL for each in history)
+    return SortedFailures(check, named, unnamed, red_before, any(each.check.verdict == PASS for each in history))
+
+
+def _by_history(line: str, count: int, history: list[_Earlier]) -> str:
+    for earlier in reversed(history):
+        if earlier.lacks(line, count):
+            return REGRESSION if earlier.only_ours_since else UNCLEAR
+        if earlier.before_session and earlier.failing.get(line, 0) >= count:
+            return OLDER
+    return UNCLEAR
+
+
+def _history(seen: Observation, check: Check, key: str) -> list[_Earlier]:
+    """This check in the last run before the session's changes, and in those since. Oldest first."""
+    assert seen.result
+    watch, current = seen.watch, seen.result.run
+    results = [(run, each) for run in seen.result.runs for each in run.checks if each.name == check.name]
+    results = [(run, each) for run, each in results if each.verdict == FAIL or is_whole(each)]
+    before = [(run, each) for run, each in results if before_session(seen, run)]
+    since = [(run, each) for run, each in results if not before_session(seen, run)]
+    since = [(run, each) for run, each in since if run.number != current.number]
+    if check.reading.total > MANY:
+        since = [*since[:-3][:1], *since[-3:]]
+    # A partial run may lack what the whole one before it had.
+    last_whole = max((n for n, (_, each) in enumerate(before) if not each.partial), default=0)
+    neighbours = max((each.seen for other, each in seen.record.sessions.items() if other != key), default=0)
+    found = []
+    for run, each in [*before[last_whole:], *since]:
+        undisturbed = run.finished > watch.others_at or watch.others_tree in (run.tree, run.after)
+        only_ours = undisturbed and not watch.history.unlogged and neighbours < max(run.finished, seen.began)
+        found.append(_Earlier(each, failing(seen.tree, each), before_session(seen, run), only_ours))
+    return found

@@ -1,0 +1,50 @@
+"""Asking the rules what the turn did to the checks, and telling them what the recorded runs have shown."""
+
+from __future__ import annotations
+
+from prove_it.base.worktree import SCRIPT
+from prove_it.gate.known import is_whole
+from prove_it.gate.observe.contract import Observation
+from prove_it.gate.observe.edits import Edits
+from prove_it.gate.observe.failures import before_session
+from prove_it.git.snapshot import changes, recall
+from prove_it.ratchet import FAIL, PASS
+from prove_it.rules import paths
+from prove_it.rules.contract import Evidence, Review
+from prove_it.state import runs
+from prove_it.state.runs import Run
+
+
+def concerns_rules(edits: Edits) -> bool:
+    return any(path == SCRIPT or paths.is_read(path) or paths.is_test(path) for path in edits.paths)
+
+
+def review(seen: Observation, edits: Edits, earlier: list[Run]) -> Review:
+    """`earlier` are the runs before this stop's. Raises ParsersMissing."""
+    from prove_it import rules
+
+    assert edits.diff
+    before = [run for run in earlier if before_session(seen, run)][-1:]
+    since_green = [run for run in earlier if run.finished >= seen.watch.since] or earlier[-1:]
+    red = [check for run in [*before, *since_green] for check in run.checks if check.verdict == FAIL or check.known]
+    evidence = Evidence(
+        red_tests=list({(test.path, test.name): test for check in red for test in check.reading.tests}.values()),
+        red_before=[each.name for run in before for check in run.checks for each in runs.failures(seen.tree, check)],
+        seen_passing=lambda path: any(_saw_passing(seen, edits, run, path) for run in reversed(earlier)),
+    )
+    return rules.examine(edits.diff, evidence)
+
+
+def _saw_passing(seen: Observation, edits: Edits, run: Run, test_file: str) -> bool:
+    """Whether this run had today's source and the protected version of the test file, and no failure in that."""
+    if not all(is_whole(check) or (check.verdict == PASS and not check.partial) for check in run.checks):
+        return False
+    name = test_file.rpartition("/")[2]
+    failed = [each.test for check in run.checks for each in runs.failures(seen.tree, check) if each.test]
+    # A snapshot or a data file may belong to any test.
+    if any(not test.path or test.path.endswith(name) or not paths.is_code(test_file) for test in failed):
+        return False
+    then = recall(seen.tree, run.tree)
+    if not then or not edits.protected or test_file in changes(seen.tree, edits.protected, then):
+        return False
+    return not any(map(paths.is_source, changes(seen.tree, then, seen.now)))

@@ -1,0 +1,75 @@
+"""How the last turn in a work tree ended, read from its record."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.base.record import Frozen
+from prove_it.base.worktree import WorkTree
+from prove_it.gate import check_quests, findings
+from prove_it.gate.observe import flaky
+from prove_it.gate.observe.failures import SortedFailures
+from prove_it.gate.wording.warning import REASONS
+from prove_it.git.fingerprint import look
+from prove_it.ratchet import Progress
+from prove_it.rules.contract import Notice
+from prove_it.state import runs, trees
+from prove_it.state.outcome import Verdict
+from prove_it.state.tree_record import CheckQuest, OpenFinding, TreeRecord
+
+
+class Report(Frozen):
+    verdict: str
+    quests: list[CheckQuest] = []
+    findings: list[OpenFinding] = []
+    reason: str = ""
+    log: str = ""
+    notices: list[Notice] = []
+    flaky: list[str] = []
+    failures: dict[str, list[str]] = {}  # of a run by hand: by check, the names of all that are not known
+
+
+def status(tree: WorkTree) -> Report:
+    record = trees.read(tree)
+    if not record.fired:
+        fix = "run `prove-it doctor`" if tree.armed() else "it has no executable verify.sh: run `prove-it init`"
+        return Report(Verdict.UNVERIFIED, _last_run(tree), reason=f"no hook has fired in {tree.root}; {fix}")
+    standing = findings.still_open(tree)
+    verdicts = [_own_verdict(tree, record, standing), *_verdicts_elsewhere(record)]
+    verdict, reason = min(verdicts, key=lambda each: (each[0] != Verdict.UNVERIFIED, each[0] != Verdict.REVIEW))
+    names = [flaky.shown(line) for line in record.flaky]
+    return Report(verdict, record.last.quests, standing, reason, notices=record.last.notices, flaky=names)
+
+
+def _own_verdict(tree: WorkTree, record: TreeRecord, standing: list[OpenFinding]) -> tuple[str, str]:
+    last = record.last
+    if record.debt:
+        return Verdict.UNVERIFIED, REASONS[record.debt.reason]
+    if last.verdict == Verdict.UNVERIFIED:
+        return Verdict.UNVERIFIED, REASONS.get(last.reason, "")
+    started = {turn.start for turn in record.open.values()}
+    if not last.verdict or (started and started != {look(tree).snapshot.id}):
+        return Verdict.UNVERIFIED, "the turn has not finished"
+    if standing:
+        return Verdict.REVIEW, "a test or a check may have been weakened; if that is right, run `prove-it accept`"
+    if last.verdict == Verdict.REVIEW:
+        return Verdict.VERIFIED, "its findings were undone"
+    return last.verdict, ""
+
+
+def _verdicts_elsewhere(record: TreeRecord) -> list[tuple[str, str]]:
+    found = [(record.last.lists, record.last.lists_text)] if record.last.lists else []
+    for other in (WorkTree(root) for root in record.last.other_trees if os.path.exists(f"{root}/.git")):
+        verdict, reason = _own_verdict(other, trees.read(other), findings.still_open(other))
+        if verdict in (Verdict.UNVERIFIED, Verdict.REVIEW):
+            found.append((verdict, f"the same turn worked in {other.root}, where {reason}"))
+    return found
+
+
+def _last_run(tree: WorkTree) -> list[CheckQuest]:
+    locked, checks = runs.locked(tree), [check for run in runs.recent(tree)[-1:] for check in run.checks]
+    quests = [
+        check_quests.quest_of(SortedFailures(check), Progress(check.verdict, 0, check.reading.facts), check.name in locked)
+        for check in checks
+    ]
+    return check_quests.failures_first(quests)

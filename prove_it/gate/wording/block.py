@@ -1,0 +1,138 @@
+"""What the agent is told when it is sent back."""
+
+from __future__ import annotations
+
+import shlex
+
+from prove_it import output
+from prove_it.base import blocks
+from prove_it.base.text import clip, count, listed, one_line, plain
+from prove_it.gate.check_quests import DISARMED, facts_of
+from prove_it.gate.observe.contract import Observation
+from prove_it.gate.observe.failures import FLAKY, KINDS, KNOWN, NEW_TEST, OLDER, REGRESSION, UNCLEAR, SortedFailures
+from prove_it.git.snapshot import changes, recall
+from prove_it.ratchet import FAIL, PASS
+from prove_it.state.outcome import Reason, Ruling
+from prove_it.state.tree_record import Source
+
+CHECKS_SHOWN, FAILURES_SHOWN = 12, 20
+_ADMIT = "If you cannot fix it, or must wait for a person, begin a line of your reply with `UNVERIFIED: why`."
+_NO_WEAKENING = "Fix the cause: weakening verify.sh, a test or its configuration is no fix, and is reported to the user."
+_LAST = "This is the last attempt: if it is still red, say so plainly."
+_HEADLINES = {
+    Reason.RED: "verify.sh failed, so this is not done",
+    Reason.NOT_CHECKED: "verify.sh could not check this work",
+    Reason.DISARMED: "the gate was disarmed",
+    Reason.WEAKENED: "verify.sh passes only because a failing test or check no longer runs",
+    Reason.PUSHED_RED: "the work tree is green, but what you pushed is not",
+}
+_HEADINGS = {
+    REGRESSION: "REGRESSION: passed before your changes",
+    NEW_TEST: "Written in this session (if you were asked for a failing test, say so with `UNVERIFIED:`)",
+    FLAKY: "Flaky: failed and passed on one tree before",
+    OLDER: "Older: a run before this session's changes had these too",
+}
+
+
+def text(seen: Observation, ruling: Ruling, attempt: int, max_blocks: int, size: int) -> str:
+    where = f"attempt {attempt} of {max_blocks}, in {one_line(seen.tree.root, 300)}"
+    repeat = ruling.reason == Reason.RED and seen.watch.last_block == seen.failures_digest
+    foot = [f"{blocks.AUTOMATED}.", *([] if repeat else [_NO_WEAKENING]), _ADMIT]
+    if attempt >= max_blocks:
+        foot.append(_LAST)
+    log = f"Full log: {seen.result.run.log}\n" if seen.result and seen.failures and seen.result.run.log else ""
+    body = _repeated(seen) if repeat else _body(seen, ruling.reason)
+    return plain(blocks.fit(f"prove-it: {_HEADLINES[ruling.reason]} ({where}).", body, f"{log}\n{' '.join(foot)}", size))
+
+
+def _body(seen: Observation, reason: str) -> list[str]:
+    if reason == Reason.DISARMED:
+        copy = shlex.quote(f"{seen.tree.state}/texts/{seen.watch.baseline.script}")
+        return [str(DISARMED), f"Only a person may remove it. Restore it: cp {copy} verify.sh && chmod +x verify.sh"]
+    if reason == Reason.WEAKENED:
+        findings = sorted(seen.findings, key=lambda each: not each.evasion)
+        undo = "Undo that and fix the cause. If the change is right, say why: a person will be asked to review it."
+        return ["\n".join(one_line(str(each.finding), 500) for each in findings), undo]
+    if reason == Reason.PUSHED_RED:
+        return [f"{listed(seen.pushed_red)} has a commit that verify.sh failed on. Commit the fix and push it."]
+    red = [each for each in seen.failures if each.check.verdict != PASS]
+    body = [paragraph for each in red[:CHECKS_SHOWN] for paragraph in _of_check(seen, each)]
+    if red[CHECKS_SHOWN:]:
+        body.append(f"Also red: {listed([each.check.name for each in red[CHECKS_SHOWN:]])}")
+    if any(each.source == Source.KNOWN for each in seen.findings):
+        body.append("Lines that an agent adds to verify.known are not honoured. Take them out.")
+    return body
+
+
+def _repeated(seen: Observation) -> list[str]:
+    first = seen.failures[0]
+    names = listed([each.check.name for each in seen.failures if each.check.verdict != PASS])
+    return [f"{names} failed just as in the last block. First: {one_line(str(facts_of(first)[0]), 300)}", _rerun(first)]
+
+
+def _of_check(seen: Observation, failures: SortedFailures) -> list[str]:
+    """Paragraphs: the title, what matters most in full, and the rest counted."""
+    check, kinds = failures.check, [kind for kind in KINDS if kind in failures.named and kind != KNOWN]
+    total = check.reading.total - failures.counts().get(KNOWN, 0)
+    size = f"{total:,} failures, " if total > 1 else ""
+    title = f"{'FAIL' if check.verdict == FAIL else 'NOT CHECKED'} {check.name} ({size}{check.seconds:.1f} s)"
+    output_lines = "\n".join(f"  | {clip(line, 300)}" for line in failures.lines())
+    if not kinds:
+        if check.verdict == FAIL and not failures.named:
+            title += f": {_of_unnamed(seen, failures)}"
+        return [title, "\n".join(f"  {one_line(str(fact), 400)}" for fact in facts_of(failures)), output_lines]
+    in_full = [kind for kind in kinds if kind != OLDER] or kinds
+    paragraphs = [title, *(_in_full(seen, failures, kind) for kind in in_full), output_lines, _rerun(failures)]
+    if OLDER in kinds and OLDER not in in_full:
+        paragraphs.append(f"  And {count(failures.counts()[OLDER], 'older failure')}, from before this session's changes.")
+    if failures.unnamed:
+        paragraphs.append(f"  There may be more: {failures.doubt()}.")
+    return paragraphs
+
+
+def _in_full(seen: Observation, failures: SortedFailures, kind: str) -> str:
+    named = failures.named[kind]
+    heading = _unclear(seen, failures) if kind == UNCLEAR else _HEADINGS[kind]
+    lines = [f"  {heading} ({len(named):,}):" if len(named) > 1 else f"  {heading}:"]
+    for each in named[:FAILURES_SHOWN]:
+        times = f" ({each.count:,} times in this file)" if each.count > 1 else ""
+        lines.append(f"  {one_line(str(each.fact), 400)}{times}")
+    return "\n".join(lines)
+
+
+def _unclear(seen: Observation, failures: SortedFailures) -> str:
+    if seen.watch.history.unlogged:
+        return "New; git keeps no reflog here, so your commits cannot be told from others'"
+    if failures.passed_before or failures.red_before:
+        return "New since the last recorded run; changes that may not be yours came between"
+    return "No run from before this session's changes is recorded, so these may be new or old"
+
+
+def _of_unnamed(seen: Observation, failures: SortedFailures) -> str:
+    if failures.unnamed == REGRESSION:
+        return f"REGRESSION, it passed before your changes{_changed_since_pass(seen, failures)}"
+    if failures.unnamed == FLAKY:
+        return "flaky, it has failed and passed on one tree before"
+    if failures.red_before:
+        return "it was red before this session too, though its failures may differ"
+    if failures.passed_before:
+        return "it has passed before; changes that may not be yours came between"
+    return "no earlier run is recorded" if len(seen.result.runs if seen.result else []) < 2 else "no pass is recorded"
+
+
+def _changed_since_pass(seen: Observation, failures: SortedFailures) -> str:
+    assert seen.result
+    name = failures.check.name
+    passes = [run.tree for run in seen.result.runs if any(check.name == name for check in run.having(PASS))]
+    then = recall(seen.tree, passes[-1]) if passes else None
+    paths = sorted(changes(seen.tree, then, seen.now)) if then else []
+    return f"; changed since: {listed(paths)}" if paths else ""
+
+
+def _rerun(failures: SortedFailures) -> str:
+    kinds = [kind for kind in KINDS if kind in failures.named and kind != KNOWN]
+    kinds = [kind for kind in kinds if kind != OLDER] or kinds
+    named = [each for kind in kinds for each in failures.named[kind]][:8]
+    command = output.rerun_command(named, failures.check.command or None) if named else ""
+    # A command that was cut would be another command.
+    return f"  Run again: {command}" if 0 < len(command) < 800 else ""
