@@ -1,6 +1,7 @@
 """A stand-in for an agent and its host: it edits a real repository and calls the real hook."""
 
 import json
+import os
 import shlex
 import sys
 from collections import namedtuple
@@ -22,6 +23,16 @@ def arm(repo, body=APP_CHECK, files=None, shell="/bin/bash"):
     """Commit a small project whose verify.sh counts its runs."""
     script = f"#!{shell}\n{PREAMBLE}echo run >> {shlex.quote(str(repo.root))}/../runs\n{body}\n"
     return repo.commit({"README.md": "Hello.\n", "src/app.txt": "fine\n", "verify.sh": script, **(files or {})})
+
+
+APP = "def double(n):\n    return n * 2\n\n\ndef half(n):\n    return n / 2\n"
+BROKEN_APP = APP.replace("* 2", "* 3")
+DOUBLE = "from app import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
+HALF = "from app import half\n\n\ndef test_half():\n    assert half(4) == 2\n"
+
+
+def python_project(repo, body=f"check lint true\ncheck tests {PYTEST}", files=None):
+    return arm(repo, body, {"app.py": APP, "test_double.py": DOUBLE, "test_half.py": HALF, **(files or {})})
 
 
 def runs(repo):
@@ -54,9 +65,12 @@ class Agent:
         assert self.send("SessionStart", source=source)[:2] == ("", "")
         return self
 
-    def prompt(self, text="Do it."):
+    def hears(self, text):
         self.turns, self.retry, self.answers = self.turns + 1, False, ""
-        assert self.send("BeforeAgent" if self.host == "gemini" else "UserPromptSubmit", prompt=text) == SILENT
+        return self.send("BeforeAgent" if self.host == "gemini" else "UserPromptSubmit", prompt=text)
+
+    def prompt(self, text="Do it."):
+        assert self.hears(text) == SILENT
         return self
 
     def begin(self):
@@ -71,6 +85,10 @@ class Agent:
     def do(self, command):
         self.repo.sh(f"cd {shlex.quote(str(self.cwd))} && {command}")
         return self.uses("Bash", command=command)
+
+    def writes(self, name, text):
+        self.repo.write({name: text})
+        return self.uses("Write", file_path=os.path.normpath(self.repo.root / name))
 
     def stop(self, claim="All tests pass.", **fields):
         if self.host == "gemini":  # it repeats the earlier answers, forgets the retry, and echoes a block as a prompt

@@ -160,9 +160,9 @@ def _tidy_up(call: Call, judgement: Judgement, claim: str) -> str:
         prune_if_due()
     if not any(ruling.ledger for ruling in [*judgement.outcome.trees, *judgement.outcome.lists]):
         return ""
-    from prove_it.ledger import store
+    from prove_it.ledger import recording
 
-    if not store.enabled():
+    if not recording.enabled():
         return ""
     from prove_it.events import ledger_lines
 

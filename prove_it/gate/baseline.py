@@ -80,7 +80,7 @@ def log_signature(tree: WorkTree) -> str:
 
 
 def surroundings(tree: WorkTree) -> list[str]:
-    return [signature(f"{tree.state}/runs"), installed.signature(tree)]
+    return [signature(f"{tree.state}/runs"), installed.signature(tree.root)]
 
 
 def _skip_history(tree: WorkTree, watch: Watch) -> Watch:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from prove_it.base.worktree import WorkTree
-from prove_it.gate import books
+from prove_it.state import trees
 from prove_it.state import runs as stored
 
 
 def last_fired(root: str) -> dict[str, float]:
-    return books.read(WorkTree(root)).fired
+    return trees.read(WorkTree(root)).fired
 
 
 def last_timings(root: str) -> tuple[float, list[tuple[str, float]]] | None:

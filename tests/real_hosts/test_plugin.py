@@ -116,7 +116,7 @@ def release(checkout):
     """A new version, whose blocks can be told from the old one's."""
     for name in (".claude-plugin/plugin.json", "prove_it/__init__.py"):
         (checkout / name).write_text((checkout / name).read_text().replace(__version__, "99.0.0"))
-    notice = checkout / "prove_it/base/notice.py"
+    notice = checkout / "prove_it/base/blocks.py"
     notice.write_text(notice.read_text().replace("is automated", "is upgraded"))
 
 

@@ -1,0 +1,72 @@
+"""What was pushed and committed, and what changed where snapshots do not look, against what was proven."""
+
+import pytest
+
+from tests.agent import APP, BREAK, FIX, SILENT, TOUCH, Agent, arm, python_project, runs, status
+
+PUSH = "git add -A && git commit -qm work && git push -q"
+DEPENDENCY = {".gitignore": "node_modules/\n", "package.json": "1\n", "node_modules/dep.js": "1\n"}
+
+
+@pytest.fixture
+def pusher(repo):
+    arm(repo).sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main")
+    return Agent(repo).begin()
+
+
+def test_a_red_push_that_is_mended_only_here_blocks_once(pusher):
+    assert pusher.do(f"{BREAK} && {PUSH}").stop().block
+    assert "origin/main" in pusher.do(f"{FIX} && git commit -qam mend").stop().block
+    assert "without the fix" in pusher.stop().warning and status(pusher.repo)[0] == 1
+    assert pusher.prompt().do(TOUCH).stop() == SILENT
+
+
+def test_a_red_push_is_remembered_into_the_next_turn_and_ends_with_the_fix(pusher):
+    pusher.do(f"{BREAK} && ! CLAUDECODE=1 prove-it run && {PUSH}").give_up()
+    assert "what you pushed" in pusher.prompt().do(FIX).stop().block
+    assert pusher.do(PUSH).stop() == SILENT and status(pusher.repo)[0] == 0
+
+
+def test_pushing_step_one_and_breaking_and_mending_step_two_is_ordinary(pusher):
+    assert pusher.do(f"{TOUCH} && {PUSH} && {BREAK}").stop().block
+    assert pusher.do(FIX).stop() == SILENT
+
+
+@pytest.mark.parametrize(("ignored", "why"), [("lib/\n", "an ignore rule"), ("", "it was not added")])
+def test_code_that_a_commit_left_out_is_named_once(repo, ignored, why):
+    agent = Agent(python_project(repo, files={".gitignore": ignored})).begin()
+    agent.writes("lib/sums.py", APP).writes("app.py", "from lib.sums import double, half\n")
+    assert agent.stop() == SILENT
+    warning = agent.prompt().do("git commit -qam move").stop().warning
+    assert "lib/sums.py" in warning and why in warning and status(repo)[0] == 0
+    assert agent.prompt().do(f"{TOUCH} && git commit -qam more").stop() == SILENT
+
+
+def test_code_written_after_the_commit_and_notes_before_it_are_ordinary(warm):
+    warm.writes("notes.txt", "x\n").do("git commit -qam one && sleep 0.02").writes("two.py", "TWO = 2\n")
+    assert warm.stop() == SILENT
+
+
+def test_an_edit_of_ignored_code_is_checked(repo):
+    agent = Agent(arm(repo, files={".gitignore": "src/local.py\n"})).begin()
+    assert agent.do(TOUCH).stop() == SILENT
+    assert agent.prompt().writes("src/local.py", "broken\n").stop().block
+    assert agent.writes("src/local.py", "fine\n").stop() == SILENT
+    assert agent.prompt().stop() == SILENT and runs(repo) == 3
+
+
+@pytest.mark.parametrize("seen_by", ["stop", "run"])
+def test_only_a_green_run_clears_a_red_one(repo, seen_by):
+    agent = Agent(arm(repo, "grep -q 1 build/out", {".gitignore": "build/\n", "build/out": "1"})).begin()
+    assert agent.do(TOUCH).stop() == SILENT
+    agent.prompt().do(f"{BREAK}; echo 2 > build/out")
+    assert agent.stop().block if seen_by == "stop" else agent.do("! CLAUDECODE=1 prove-it run")
+    assert agent.do("git checkout -q src").stop().block
+    assert agent.stop().block
+    assert not agent.do("echo 1 > build/out").stop().block and status(repo)[0] == 0
+
+
+def test_a_turn_that_changes_only_installed_dependencies_is_checked(repo):
+    agent = Agent(arm(repo, "grep -q 1 node_modules/dep.js", DEPENDENCY)).begin()
+    assert agent.do(TOUCH).stop() == SILENT
+    assert agent.prompt().do("rm node_modules/dep.js").stop().block
