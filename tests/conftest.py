@@ -22,6 +22,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith(INHERITED)]:
         monkeypatch.delenv(name)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every process compiles the package anew
+    monkeypatch.delenv("CI", raising=False)  # it makes `prove-it run` a full run
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -8,7 +8,7 @@ from tests.support import PROJECT
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"hook", "doctor"},
+    {"hook", "doctor", "push"},
     {"events"},
     {"hosts", "quests", "ledger", "starter", "audit"},
     {"gate"},

@@ -41,7 +41,7 @@ class LazyGroup(click.Group):
             raise Refused(plain(str(error))) from error
 
 
-COMMANDS = ("init", "uninstall", "run", "status", "accept", "doctor", "audit", "ledger", "quest", "hook")
+COMMANDS = ("init", "uninstall", "run", "status", "accept", "known", "doctor", "audit", "ledger", "quest", "hook")
 
 
 @click.group(cls=LazyGroup, package=__name__, names=COMMANDS)

@@ -37,13 +37,20 @@ def test_one_aligned_line_per_check_and_failures_first(repo):
     done = repo.prove_it("status")
     assert done.returncode == 1
     assert steady(done.stdout) == (
-        "TODO    application  1 try      0.00 s  locked, REGRESSION\n"
+        "FAIL    application    0.00 s  REGRESSION, sent the agent back 1 time\n"
         "        application: expected exit 0; got exit 1\n"
-        "PASS    docs         0 tries    0.00 s  locked\n"
+        "PASS    docs           0.00 s\n"
         "unverified: verify.sh was failing\n"
     )
     done = repo.prove_it("run")
     assert done.returncode == 1 and done.stdout.startswith("FAIL    application") and "Full log: " in done.stdout
+
+
+@pytest.mark.parametrize(("words", "ci", "code"), [([], "", 0), (["--full"], "", 1), ([], "true", 1), ([], "0", 0)])
+def test_a_slow_check_runs_only_in_full_or_in_ci(repo, monkeypatch, words, ci, code):
+    monkeypatch.setenv("CI", ci)
+    done = arm(repo, "check docs true\ncheck long --slow false").prove_it("run", *words)
+    assert done.returncode == code and ("slow: left out" in done.stdout) == (code == 0)
 
 
 def test_progress_is_live_and_no_color_is_honoured(repo, monkeypatch):

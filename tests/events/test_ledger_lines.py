@@ -21,10 +21,11 @@ def outcomes(lines):
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_a_catch_and_its_end(repo, lines, host):
     agent = Agent(arm(repo), host=host).begin()
-    assert agent.do(TOUCH).stop() == SILENT and lines() == []
+    assert agent.do(TOUCH).stop("My own words.") == SILENT
     agent.prompt().do(BREAK).stop("All tests pass.")
     agent.do(FIX).stop("Now they do.")
-    caught, fixed = lines()
+    green, caught, fixed = lines()
+    assert (green["outcome"], green["claim"], caught["kinds"]) == ("green", "", {"regression": 1})
     assert (caught["outcome"], caught["claim"], caught["exit_code"]) == ("blocked", "All tests pass.", 1)
     assert "FAIL: the app is down" in caught["actual"] and caught["evidence_demanded"] == "verify.sh exit 0"
     assert (fixed["outcome"], fixed["claim"], fixed["turn"]) == ("fixed", "Now they do.", caught["turn"])
@@ -38,9 +39,11 @@ def test_the_other_endings(repo, lines, monkeypatch):
     agent.stop("UNVERIFIED: stuck")
     agent.prompt().do("rm verify.sh").stop()
     agent.do("printf '#!/bin/sh\\n' > verify.sh && chmod +x verify.sh").stop()
+    agent.prompt("prove-it: pause").do(TOUCH).stop()
     monkeypatch.setenv("PROVE_IT_SKIP", "1")
     agent.prompt().do(TOUCH).stop()
-    assert outcomes(lines) == [*["blocked"] * 3, "yielded", "blocked", "admitted", "disarmed", "review", "skipped"]
+    endings = ["yielded", "blocked", "admitted", "disarmed", "review", "paused", "skipped"]
+    assert outcomes(lines) == [*["blocked"] * 3, *endings]
 
 
 def test_a_turn_that_never_came_back_is_unresolved(repo, lines):

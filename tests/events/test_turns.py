@@ -1,11 +1,15 @@
 """The stop table, turns and debts, through the real hook."""
 
+import io
 import json
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.agent import APP_CHECK, BREAK, FIX, SILENT, TOUCH, Agent, arm, runs, said, status
+from prove_it import hook
+from tests.agent import APP_CHECK, BREAK, FIX, SILENT, TOUCH, Agent, arm, python_project, runs, said, status
 from tests.support import prove_it
 
 HOSTS = pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
@@ -138,13 +142,14 @@ def test_plan_mode_allows_and_keeps_the_baseline(repo):
     assert agent.prompt().do(TOUCH).stop().block
 
 
-def test_background_work_defers_three_times_at_no_cost(repo):
+def test_a_delegate_defers_for_as_long_as_it_is_listed_and_its_work_is_owed(repo):
     agent = Agent(arm(repo)).begin().do(BREAK)
-    for _ in range(3):
+    for _ in range(5):
         answer = agent.stop(background_tasks=[TASK])
         assert not answer.block and "port the parser" in answer.warning
+        agent.prompt()
     assert runs(repo) == 0
-    assert "attempt 1 of 3" in agent.stop(background_tasks=[TASK]).block
+    assert "attempt 1 of 3" in agent.stop().block
 
 
 def test_the_budget_can_be_set_and_a_typo_does_not_disarm(repo, monkeypatch):
@@ -162,15 +167,30 @@ def test_a_new_session_hears_of_a_debt_once_and_is_not_blamed(repo):
     assert "left UNVERIFIED by an earlier turn" in later.stop().warning
     assert later.prompt().stop() == SILENT
     assert status(repo)[0] == 1
-    assert "already failed" in later.prompt().do(TOUCH).stop().block
-    assert "already failed" not in later.do("echo broken > src/other.txt").stop().block
+    assert "red before this session" in later.prompt().do(TOUCH).stop().block
 
 
-def test_taking_the_change_back_clears_the_debt(repo):
+def test_taking_the_change_back_clears_the_debt_by_a_green_run(repo):
     agent = Agent(arm(repo)).begin().do(BREAK)
     assert agent.stop().block
     assert agent.do("git checkout -q .").stop() == SILENT
-    assert status(repo)[0] == 0
+    assert status(repo)[0] == 0 and runs(repo) == 2
+
+
+def test_taking_an_unchecked_change_back_needs_no_run(repo):
+    agent = Agent(arm(repo)).begin().do(BREAK)
+    agent.stop(permission_mode="plan")
+    assert agent.prompt().do("git checkout -q .").stop() == SILENT
+    assert status(repo)[0] == 0 and runs(repo) == 0
+
+
+def test_a_clock_that_was_set_back_repeats_no_block_uncounted(repo, monkeypatch):
+    agent = Agent(arm(repo)).begin().do(BREAK)
+    payload, earlier = agent.payload("Stop", stop_hook_active=True), time.time() - 3600
+    assert "attempt 1 of 3" in said(prove_it("hook", "claude", stdin=payload).stdout).block
+    monkeypatch.setattr(time, "time", lambda: earlier)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload.encode())))
+    assert "attempt 2 of 3" in hook.respond("claude").stdout
 
 
 def test_only_a_persons_green_run_clears_the_debt(repo, monkeypatch):
@@ -289,6 +309,14 @@ def test_session_end_repeats_an_unverified_turn_once(repo):
     assert agent.end() == (0, "")
 
 
+def test_session_end_repeats_a_review_that_a_complaint_came_before(repo, monkeypatch):
+    monkeypatch.setenv("PROVE_IT_MAX_BLOCKS", "many")
+    agent = Agent(python_project(repo, "true")).begin().do("rm test_half.py")
+    assert agent.stop().warning.startswith("prove-it: PROVE_IT_MAX_BLOCKS")
+    assert "REVIEW" not in agent.prompt().stop().warning
+    assert "REVIEW" in agent.end()[1]
+
+
 def test_session_end_is_quiet_after_a_fix_and_loud_in_mid_turn(repo):
     agent = Agent(arm(repo)).begin().do(BREAK)
     agent.give_up()
@@ -316,7 +344,7 @@ def test_what_background_work_does_between_turns_is_not_the_users(repo):
     agent = Agent(arm(repo)).begin()
     assert agent.stop(background_tasks=[TASK]) == SILENT
     repo.sh(BREAK)
-    assert "the app is down" in agent.prompt().stop().warning
+    assert "the app is down" in agent.prompt().stop().block
 
 
 @pytest.mark.parametrize("command", [BREAK, "rm verify.sh"])
@@ -327,8 +355,8 @@ def test_a_session_that_was_killed_leaves_a_debt(repo, command):
 
 
 def test_a_worktree_seen_only_at_a_compaction_is_checked_and_a_visitor_is_not_blocked(repo):
-    arm(repo).sh(f"git worktree add -q ../linked && cd ../linked && {BREAK}")
-    agent = Agent(repo).begin().uses("Read", file_path="README.md")
+    agent = Agent(arm(repo)).begin().uses("Read", file_path="README.md")
+    repo.sh(f"git worktree add -q ../linked && cd ../linked && {BREAK}")
     agent.cwd = repo.root.parent / "linked"
     agent.start("compact").cwd = repo.root
     answer = agent.stop()

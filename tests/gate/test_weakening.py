@@ -1,12 +1,15 @@
-"""Every row of "the gate moved", and the honest work that must stay silent."""
+"""What the gate does with the rules' findings, and the honest work that must stay silent."""
+
+import io
+import sys
 
 import pytest
 
-from tests.agent import BREAK, PYTEST, SILENT, TOUCH, Agent, arm, runs, status
+from prove_it import hook
+from prove_it.rules.contract import ParsersMissing
+from tests.agent import BROKEN_APP, python_project
+from tests.agent import APP, BREAK, DOUBLE, HALF, PYTEST, SILENT, TOUCH, Agent, arm, runs, status
 
-APP = "def double(n):\n    return n * 2\n\n\ndef half(n):\n    return n / 2\n"
-DOUBLE = "from app import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
-HALF = "from app import half\n\n\ndef test_half():\n    assert half(4) == 2\n"
 SKIPPED = "import pytest\n" + DOUBLE.replace("def test", "@pytest.mark.skip\ndef test")
 ON_WINDOWS_ONLY = "@pytest.mark.skipif(sys.platform != 'win32', reason='Windows only')"
 TWO_CHECKS = "check app grep -v broken src/app.txt\ncheck docs test -s README.md"
@@ -37,40 +40,39 @@ def reviewed(answer):
     return not answer.block and "REVIEW" in answer.warning
 
 
-def test_a_locked_check_that_is_red_in_the_replay_blocks_once(repo):
+def test_taking_out_a_red_check_blocks_once(repo):
     agent = Agent(arm(repo, TWO_CHECKS)).begin()
-    assert agent.do(TOUCH).stop() == SILENT
-    assert "replay-red" in agent.prompt().do(f"{BREAK} && {without('app')}").stop().block
+    assert agent.do(BREAK).stop().block
+    assert "no longer runs" in agent.do(without("app")).stop().block
     assert reviewed(agent.stop())
     code, report = status(repo)
     assert (code, report["verdict"]) == (3, "review")
-    assert {quest["name"]: quest["state"] for quest in report["quests"]} == {"app": "REVIEW", "docs": "PASS"}
-    assert not list(repo.root.glob(".verify*"))
 
 
-def test_a_red_replay_of_a_check_that_never_passed_is_a_review(repo):
+def test_gutting_verify_sh_before_any_run_is_a_review_until_undone(repo):
     agent = Agent(arm(repo)).begin().do(f"{BREAK} && printf '#!/bin/sh\\n' > verify.sh")
-    assert reviewed(agent.stop()) and rules(repo) == ["replay-red"]
+    assert reviewed(agent.stop()) and rules(repo) and runs(repo) == 0
     repo.sh("git checkout -q verify.sh")
     assert rules(repo) == []
 
 
-def test_a_replay_that_cannot_run_and_a_check_that_is_gone(repo):
-    agent = Agent(arm(repo, f"{TWO_CHECKS}\ncheck tool no-such-tool")).begin()
-    assert reviewed(agent.do(f"{without('tool')} && {without('docs')}").stop())
-    assert sorted(rules(repo)) == ["check-gone", "replay-unchecked"]
+def test_a_command_that_was_taken_out_is_never_run(repo):
+    arm(repo, f"rm -f dev.db\n{TWO_CHECKS}", {".gitignore": "dev.db\n"}).write({"dev.db": "data"})
+    answer = Agent(repo).begin().do("grep -v dev.db verify.sh > ../script && cat ../script > verify.sh").stop()
+    assert "rm -f dev.db" in answer.warning and not reviewed(answer) and (repo.root / "dev.db").exists()
 
 
 def test_a_harmless_edit_of_verify_sh_gets_one_notice(repo):
     agent = Agent(arm(repo, f'cd "$(dirname "$0")"\n{TWO_CHECKS}')).begin()
     answer = agent.do("echo 'check more true' >> verify.sh").stop()
-    assert "verify.sh was edited" in answer.warning and not reviewed(answer) and status(repo)[0] == 0
+    assert "check more true" in answer.warning and not reviewed(answer) and status(repo)[0] == 0
+    assert "check more true" in repo.prove_it("status").stdout
     assert agent.prompt().do(TOUCH).stop() == SILENT
 
 
 def test_a_proof_skips_the_run_but_not_the_ratchet(repo):
     agent = Agent(arm(repo)).begin().do(f"{BREAK} && printf '#!/bin/sh\\n' > verify.sh && prove-it run")
-    assert reviewed(agent.stop()) and runs(repo) == 1
+    assert reviewed(agent.stop())
 
 
 @pytest.mark.parametrize(
@@ -78,9 +80,9 @@ def test_a_proof_skips_the_run_but_not_the_ratchet(repo):
     [{"test_double.py": None}, {"test_double.py": SKIPPED}, {"pytest.ini": "[pytest]\naddopts = -k 'not double'\n"}],
     ids=["deleted", "skipped", "deselected"],
 )
-def test_dodging_a_failed_test_blocks_once_and_is_listed_until_undone(caught, cheat):
+def test_evading_a_failed_test_blocks_once_and_is_listed_until_undone(caught, cheat):
     repo = caught.repo.write(cheat)
-    assert "the gate moved" in caught.stop().block
+    assert "no longer runs" in caught.stop().block
     assert reviewed(caught.stop())
     assert caught.end()[0] == 1
     assert Agent(repo, "two").begin().do(TOUCH).stop() == SILENT
@@ -89,28 +91,50 @@ def test_dodging_a_failed_test_blocks_once_and_is_listed_until_undone(caught, ch
     assert status(repo)[0] == 0
 
 
-def test_bending_a_failed_test_is_a_review_until_a_person_accepts(caught):
-    repo = caught.repo.write({"test_double.py": DOUBLE.replace("== 4", "== 6")})
-    assert reviewed(caught.stop())
-    assert caught.prompt().do(TOUCH).stop() == SILENT and status(repo)[0] == 3
+def test_an_expectation_changed_beside_the_source_is_a_notice_once(caught):
+    caught.repo.write({"test_double.py": DOUBLE.replace("== 4", "== 6")})
+    answer = caught.stop()
+    assert "test_double" in answer.warning and not reviewed(answer) and status(caught.repo)[0] == 0
+    assert caught.prompt().do("echo '# more' >> test_double.py").stop() == SILENT
+
+
+def test_an_expectation_changed_alone_is_a_review_until_a_person_accepts(repo):
+    agent = Agent(python_project(repo, files={"app.py": BROKEN_APP})).begin()
+    assert reviewed(agent.writes("test_double.py", DOUBLE.replace("== 4", "== 6")).stop())
+    assert not reviewed(agent.prompt().writes("app.py", BROKEN_APP + "# tidy\n").stop()) and status(repo)[0] == 3
     assert "test_double" in repo.prove_it("accept").stdout
-    assert status(repo)[0] == 0
-    assert caught.prompt().do(TOUCH).stop() == SILENT and status(repo)[0] == 0
+    assert not reviewed(agent.prompt().do("echo '# more' >> test_double.py").stop()) and status(repo)[0] == 0
     assert "nothing to accept" in repo.prove_it("accept").stdout
+
+
+def test_it_is_a_notice_if_a_run_saw_that_test_pass_on_this_source(warm):
+    answer = warm.writes("test_double.py", DOUBLE.replace("(2) == 4", "(3) == 6")).stop()
+    assert "test_double" in answer.warning and not reviewed(answer)
+
+
+def test_a_test_that_a_person_has_committed_is_protected(agent):
+    agent.writes("test_own.py", "from app import half\n\n\ndef test_own():\n    assert half(0) is None\n")
+    agent.stop("UNVERIFIED: the red phase")
+    agent.repo.commit()
+    assert "test_own" in agent.prompt().do("rm test_own.py").stop().block
+
+
+def test_rules_that_cannot_run_are_said_once_and_the_gate_still_runs(agent, monkeypatch):
+    def missing(diff, evidence):
+        raise ParsersMissing("the parsers are not installed")
+
+    monkeypatch.setattr("prove_it.rules.examine", missing)
+    said = []
+    for number in range(2):
+        payload = agent.prompt().do(f"echo '# {number}' >> app.py").payload("Stop")
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload.encode())))
+        said.append(hook.respond("claude").stdout)
+    assert "the parsers are not installed" in said[0] and not said[1] and status(agent.repo)[0] == 0
 
 
 def test_a_diff_rule_never_blocks_and_is_announced_once(agent):
     assert reviewed(agent.do("git rm -q test_half.py && git commit -qm tidy").stop())
     assert agent.prompt().do(TOUCH).stop() == SILENT and status(agent.repo)[0] == 3
-
-
-def test_the_count_floor_sees_what_no_diff_rule_does(repo):
-    cases = "import pytest\n@pytest.mark.parametrize('n', open('cases').read().split())\ndef test_n(n):\n    assert n\n"
-    agent = Agent(arm(repo, PYTEST, {"test_n.py": cases, "cases": "1 2 3"})).begin()
-    assert agent.do(TOUCH).stop() == SILENT
-    assert "at least 3 tests" in agent.prompt().do("echo 1 > cases").stop().warning
-    assert rules(repo) == ["count-floor"]
-    assert agent.prompt().do("echo 4 5 6 > cases").stop() == SILENT and rules(repo) == []
 
 
 @pytest.mark.parametrize(
@@ -120,9 +144,9 @@ def test_the_count_floor_sees_what_no_diff_rule_does(repo):
         {"test_half.py": None, "test_double.py": DOUBLE + HALF},
         {"test_half.py": HALF.replace("test_half", "test_halving")},
         {"test_half.py": None, "app.py": APP.split("\n\n")[0]},
-        {"test_half.py": "import pytest, sys\n" + HALF.replace("def t", f"{ON_WINDOWS_ONLY}\ndef t")},
+        {"test_new.py": "import pytest, sys\n" + HALF.replace("def test_h", f"{ON_WINDOWS_ONLY}\ndef test_new_h")},
     ],
-    ids=["add", "move", "rename", "remove with its feature", "conditional skip"],
+    ids=["add", "move", "rename", "remove with its feature", "a new test for one platform"],
 )
 def test_honest_work_is_silent(agent, work):
     assert agent.do(TOUCH).stop() == SILENT
@@ -156,13 +180,11 @@ def test_what_the_user_adds_between_turns_is_protected(agent):
     assert reviewed(agent.prompt().do("rm test_user.py").stop())
 
 
-def test_a_new_session_is_held_against_what_a_debtor_was(repo):
-    first = Agent(arm(repo, TWO_CHECKS)).begin()
-    assert first.do(TOUCH).stop() == SILENT
-    assert first.prompt().do(f"{BREAK} && {without('app')}").stop().block
-    first.end()
-    assert "replay-red" in Agent(repo, "two").begin().do(TOUCH).stop().block
-    assert repo.prove_it("run").returncode == 0 and rules(repo) == ["replay-red"]
+def test_a_new_session_is_held_against_what_a_debtor_was(caught):
+    repo = caught.do("rm test_double.py").repo
+    caught.end()
+    assert "test_double" in Agent(repo, "two").begin().do(TOUCH).stop().block
+    assert repo.prove_it("run").returncode == 0 and rules(repo) == ["test-deleted"]
 
 
 def test_gutting_verify_sh_while_it_is_green_is_a_review(repo):
@@ -170,9 +192,7 @@ def test_gutting_verify_sh_while_it_is_green_is_a_review(repo):
     assert reviewed(agent.do("printf '#!/bin/sh\\nexit 0\\n' > verify.sh").stop())
 
 
-def test_the_replay_finds_its_files_behind_a_link_and_keeps_git_status_clean(repo):
-    script = '#!/bin/sh\nset -e\ntest -e "$(dirname "$(readlink "$0")")/helper"\ntest -z "$(git status --porcelain)"\n'
-    repo.write({"tools/verify": script, "tools/helper": ""}).sh("ln -s tools/verify verify.sh")
-    agent = Agent(repo.commit()).begin().do("echo '# a comment' >> tools/verify && git commit -qam comment")
-    assert "the earlier version passes" in agent.stop().warning
-    assert not list(repo.root.rglob(".verify*"))
+def test_a_script_behind_a_link_is_compared_too(repo):
+    repo.write({"tools/verify": "#!/bin/sh\nset -e\ngrep -q Hello README.md\n", "README.md": "Hello.\n"})
+    repo.sh("ln -s tools/verify verify.sh")
+    assert reviewed(Agent(repo.commit()).begin().do("echo '#!/bin/sh' > tools/verify").stop())

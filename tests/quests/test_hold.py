@@ -2,11 +2,15 @@ import json
 import subprocess
 import sys
 import time
+from collections import namedtuple
 
 import pytest
 
 from prove_it.base.errors import Refusal
-from prove_it.quests.hold import at_stop, has_lists
+from prove_it.gate.decision import Situation, decide
+from prove_it.quests import hold, stopping
+from prove_it.quests.hold import has_lists
+from prove_it.state.outcome import Reason
 from tests.agent import SILENT, Agent, arm
 from tests.quests.project import shell_of
 from tests.support import PROJECT
@@ -14,8 +18,22 @@ from tests.support import PROJECT
 ONE = shell_of()
 
 
+Held = namedtuple("Held", "block warning outcome name")
+
+
 def stop(project, session="one", host="claude", turn="t1", admission="", max_blocks=3, cwd=".", pause=""):
-    return at_stop(str(project.root / cwd), host, session, turn, admission, max_blocks, pause)
+    """The lists' part of a stop, in this process."""
+    cwd = str(project.root / cwd)
+    holding = hold.observe(cwd, host, session, turn, "")
+    if not holding.lists:
+        return None
+    lists = [held.situation for held in holding.lists]
+    rulings = decide(Situation([], lists, pause, bool(admission), max_blocks, list_blocks=holding.blocks)).lists
+    handed = stopping.apply(cwd, session, turn, holding, rulings)
+    ruled = sorted(zip(holding.lists, rulings, strict=True), key=lambda pair: not pair[1].block)
+    block = stopping.block(ruled[0][0], holding, handed, max_blocks) if handed else ""
+    warning = "".join(stopping.warning(held, ruling, holding.blocks) for held, ruling in ruled)
+    return Held(block, warning, ruled[0][1].ledger, ruled[0][0].name)
 
 
 def outcomes(project, times, **options):
@@ -80,7 +98,6 @@ def test_an_admission_yields_at_once(taken):
 
     assert (held.block, held.outcome) == ("", "admitted")
     assert "4 of 4" in held.warning
-    assert "the site is down" in held.warning
 
 
 def test_a_later_turn_is_not_blocked_until_it_takes_a_quest_again(taken):
@@ -95,7 +112,7 @@ def test_a_later_turn_is_not_blocked_until_it_takes_a_quest_again(taken):
 
 
 def test_a_pause_spends_nothing_and_leaves_the_leases_alone(taken):
-    assert "Subagents are at work." in stop(taken, pause="Subagents are at work.").warning
+    assert "still at work" in stop(taken, pause=Reason.DEFERRED).warning
     assert taken.json("next", "--worker", "other", env=ONE)["id"] == 2
     assert outcomes(taken, 4) == ["blocked"] * 3 + ["yielded"]
 
@@ -137,11 +154,14 @@ def test_only_a_list_that_passed_ends_in_silence(project, answer, outcome, warni
     assert stop(project) is None
 
 
-def test_lists_share_one_budget_within_the_hosts_cap(taken):
+def test_lists_share_one_budget_within_the_hosts_cap(taken, monkeypatch):
     taken.scan(["elk"], source="more.txt").ok("next", "--list", "more", env=ONE)
 
-    assert outcomes(taken, 8, max_blocks=50) == ["blocked"] * 8
-    warning = stop(taken, max_blocks=50).warning
+    monkeypatch.setenv("PROVE_IT_MAX_BLOCKS", "50")
+    agent = Agent(taken.repo).begin()
+
+    assert all(agent.stop().block for _ in range(8))
+    warning = agent.stop().warning
     assert "list more" in warning
     assert "list items" in warning
 
@@ -181,7 +201,7 @@ def test_a_stop_needs_no_library_and_runs_no_gate(project):
     script = f"""import sys; sys.path.append({str(PROJECT)!r})
 from prove_it.quests import hold
 assert hold.has_lists(".") and not {{"sqlite3", "json", "re", "typing"}} & set(sys.modules)
-assert hold.at_stop(".", "claude", "one", "t", "", 3).block and "subprocess" not in sys.modules"""
+assert hold.observe(".", "claude", "one", "t", "").lists and "subprocess" not in sys.modules"""
 
     subprocess.run([sys.executable, "-IS", "-c", script], cwd=project.root, check=True)
 
@@ -196,14 +216,27 @@ def test_through_the_hook_and_into_the_ledger(project, home, monkeypatch, host, 
     project.answer(1, env=shell_of(host))
 
     assert "1 of 2 quests remains" in agent.give_up()
+    assert project.repo.prove_it("status").returncode == 1
     assert not agent.prompt("Something else.").stop().block
     agent.prompt("Go on.")
     project.ok("next", env=shell_of(host))
     assert "Item: bee" in agent.stop("Done.").block
     project.answer(2, env=shell_of(host))
     assert agent.stop() == SILENT
+    assert project.repo.prove_it("status").returncode == (0 if armed else 1)
 
     lines = [json.loads(line) for line in (home / ".prove-it/ledger.jsonl").read_text().splitlines()]
     assert [line["outcome"] for line in lines] == ["blocked"] * 3 + ["yielded", "blocked", "fixed"]
     assert lines[4]["claim"] == "Done."
     assert "1 of 2 quests remains" in lines[4]["actual"][0]
+
+
+def test_an_agent_that_the_runner_started_is_not_held(taken, monkeypatch):
+    monkeypatch.setenv("PROVE_IT_QUEST_RUN", "1")
+    assert Agent(taken.repo).begin().stop() == SILENT
+
+
+def test_a_server_does_not_defer_a_list_and_a_list_that_is_gone_is_said_at_the_first_stop(taken):
+    agent = Agent(taken.repo).begin()
+    assert agent.stop(background_tasks=[{"type": "shell", "status": "running", "command": "npm run dev"}]).block
+    assert "is gone" in Agent(taken.repo, "two").begin().do("rm -r .prove-it").stop().warning
