@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from prove_it import hosts
+from prove_it import events, hosts
 from prove_it.base import builtin
 from prove_it.base.errors import Refusal
 from prove_it.events.call import Call
@@ -66,11 +66,7 @@ def _answer(call: Call) -> Answer:
     call.adapter.fill_in(call.event)
     if call.event.kind == MESSAGE:
         return Answer()
-    if call.event.kind == STOP:
-        from prove_it.events.stop import answer
-    else:
-        from prove_it.events.lifecycle import answer
-    return answer(call)
+    return events.answer(call)
 
 
 def _apology(error: Exception, event: Event) -> str:
@@ -84,9 +80,7 @@ def _apology(error: Exception, event: Event) -> str:
 
 def _note_failure(host: str, event: Event, warning: str) -> None:
     try:
-        from prove_it.events.lifecycle import note_failure
-
-        note_failure(Call(host, hosts.adapter(host), event, b"", 0), warning)
+        events.note_failure(Call(host, hosts.adapter(host), event, b"", 0), warning)
     except Exception:  # most likely the very fault that the warning names
         return
 

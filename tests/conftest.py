@@ -6,6 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from prove_it.hosts.table import VARIABLE_PREFIXES
 from tests.support import Repo
 
 settings.register_profile(
@@ -13,7 +14,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-INHERITED = ("PROVE_IT_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "AI_AGENT", "NO_COLOR", "FORCE_COLOR")
+INHERITED = ("PROVE_IT_", "GIT_", "XDG_", "AI_AGENT", "NO_COLOR", "FORCE_COLOR", *VARIABLE_PREFIXES)
 
 
 @pytest.fixture(autouse=True)

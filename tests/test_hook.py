@@ -44,7 +44,7 @@ def test_a_payload_past_the_limit_is_said():
     assert "over 64 MB" in said(prove_it("hook", "claude", stdin=" " * 64_000_001).stdout).warning
 
 
-@pytest.mark.parametrize("arguments", [[], ["cursor"], ["claude", "--what"]])
+@pytest.mark.parametrize("arguments", [[], ["emacs"], ["claude", "--what"]])
 def test_bad_usage_never_exits_2(arguments):
     done = prove_it("hook", *arguments, stdin="{}")
     assert done.returncode == 0 and "claude, codex, gemini" in said(done.stdout).warning
@@ -127,7 +127,7 @@ def test_secrets_stay_out_of_the_block_and_the_state_and_all_is_owner_only(repo,
     monkeypatch.setenv("WORD", secret)
     monkeypatch.setenv("PROVE_IT_LEDGER", "1")
     arm(repo, 'check a true "$WORD"\ncheck b sh -c "echo error: $WORD; false"')
-    agent = Agent(repo).begin().do(TOUCH)
+    agent = Agent(repo).begin().do(BREAK)
     answers = [agent.stop(f"UNVERIFIED: {secret}") for _ in range(2)]
     assert "error: [redacted]" in answers[0].block and secret not in str(answers)
     holders = [path for path in home.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]

@@ -8,7 +8,7 @@ SIZE = 4000  # bytes
 
 
 def fit(head: str, paragraphs: list[str], foot: str, size: int = SIZE) -> str:
-    """Head and foot stay whole, as do short paragraphs. Long ones share what room is left, so none crowds out another."""
+    """Head and foot stay whole, as do short paragraphs. Long ones share the rest, so that none crowds out another."""
     paragraphs = [paragraph for paragraph in paragraphs if paragraph]
     room, fitted = size - _bytes(head) - _bytes(foot) - 1, {}
     for done, paragraph in enumerate(sorted(paragraphs, key=_bytes)):

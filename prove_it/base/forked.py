@@ -51,6 +51,7 @@ def _serve(compute: Callable[[], object], pipe: int) -> None:
         for descriptor in map(int, os.listdir("/dev/fd")):
             if descriptor not in (pipe, nowhere):
                 os.dup2(nowhere, descriptor)
+        answer: tuple[object, Exception | None]
         try:
             answer = compute(), None
         except Exception as error:

@@ -11,8 +11,7 @@ else:
         return lambda cls: cls
 
 
-@dataclass_transform()
-class Record:
+class Fields:
     """Declare fields as in a dataclass. A list or dict default is copied for each instance; `vars()` gives JSON."""
 
     def __init_subclass__(cls) -> None:
@@ -41,8 +40,13 @@ class Record:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
 
+@dataclass_transform()
+class Record(Fields):
+    """A record whose fields can be assigned."""
+
+
 @dataclass_transform(frozen_default=True)
-class Frozen(Record):
+class Frozen(Fields):
     """A record that is never changed: `replace` gives a new one."""
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -31,7 +31,9 @@ def answer(call: Call) -> Answer:
             trees.end_session(tree, turns.visitor(call, session), watch if unfinished else None)
             if unfinished:
                 session = session.watching(tree.root, watch)
-                word = f"the session ended in mid-turn, and its changes in {tree.root} are UNVERIFIED. Run `prove-it run`."
+                word = (
+                    f"the session ended in mid-turn, and its changes in {tree.root} are UNVERIFIED. Run `prove-it run`."
+                )
         sessions.save(call.key, session.after_end())
     return Answer(warning=word)
 

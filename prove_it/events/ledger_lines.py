@@ -62,4 +62,6 @@ def _of_list(call: Call, held: HeldList, ruling: Ruling) -> Entry:
 
     check = {"name": held.name, "state": PASS if ruling.ledger == "fixed" else FAIL, "tries": 0, "facts": []}
     demanded = "no quest left TODO"
-    return Entry(ruling.ledger, actual=[summary(held)], repo=call.root or call.cwd, checks=[check], evidence_demanded=demanded)
+    return Entry(
+        ruling.ledger, actual=[summary(held)], repo=call.root or call.cwd, checks=[check], evidence_demanded=demanded
+    )

@@ -43,7 +43,9 @@ def any_armed_below(folder: str) -> bool:
 
 
 def roots_of(paths: list[str]) -> list[str]:
-    folders = dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths if "\0" not in path)
+    folders = dict.fromkeys(
+        path if os.path.isdir(path) else os.path.dirname(path) for path in paths if "\0" not in path
+    )
     return list(dict.fromkeys(filter(None, map(find_root, folders))))
 
 

@@ -27,7 +27,7 @@ def answer(call: Call) -> Answer:
         had_record = sessions.load(call.key) is not None
         session, said = turns.load_or_begin(call, may_have_worked=True), ""
         if _is_echo(call, session):
-            session = session.with_turn(open=True, count_lost=session.turn.count_lost or not had_record)
+            session = session.with_turn(open=True) if had_record else turns.recovered(call).with_turn(count_lost=True)
         elif not event.by_person:
             session = session.with_turn(host_id=event.turn or session.turn.host_id, open=True)
         else:
@@ -56,7 +56,7 @@ def _begin_turn(call: Call, session: Session) -> Session:
         session = session.replace(transcript_read=call.transcript_size())
     for root, watch in session.watches.items():
         if os.path.exists(f"{root}/.git"):
-            moved = baseline.at_prompt(WorkTree(root), watch, visitor, interrupted)
+            moved = baseline.at_prompt(WorkTree(root), watch, visitor, interrupted, session.delegating)
             session = session.watching(root, moved) if moved else session.forgetting([root])
     armed = places.armed_around(call.root)
     # After an interrupted turn a baseline would bless its work, so the stop has to find out what was there before.

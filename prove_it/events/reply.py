@@ -89,7 +89,9 @@ def _loose_ends(call: Call, session: Session) -> tuple[Session, list[str]]:
     """What must be said of work trees that could not be examined."""
     said = sessions.collect(call.key, sessions.REFUSALS)
     gone = [root for root in session.watches if not os.path.exists(f"{root}/.git")]
-    said += [f"{root} is no longer a git work tree, so changes there are UNVERIFIED." for root in gone if os.path.isdir(root)]
+    said += [
+        f"{root} is no longer a git work tree, so changes there are UNVERIFIED." for root in gone if os.path.isdir(root)
+    ]
     session = session.forgetting(gone)
     if call.tree and call.root not in session.watches and not call.tree.armed() and os.path.exists(call.tree.state):
         debt = trees.notice_abandoned_turns(call.tree, "", Reason.DISARMED).debt

@@ -29,7 +29,9 @@ def answer(call: Call) -> Answer:
                 for tree in armed:
                     session = session.watching(tree.root, baseline.take(tree, turns.visitor(call, session), False))
             session = session.visiting([call.root] if call.root else [])
-            sessions.save(call.key, session.replace(home=session.home or call.root, model=call.event.model, ended=False))
+            sessions.save(
+                call.key, session.replace(home=session.home or call.root, model=call.event.model, ended=False)
+            )
     if armed:
         call.adapter.note_settings(call.event)
     prune_if_due()

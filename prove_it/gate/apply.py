@@ -21,7 +21,9 @@ _ALWAYS = ("put-aside", "state-lost")  # and these each time
 
 def new_notices(seen: Observation) -> list[Notice]:
     told = set(seen.watch.told)
-    return list({_mark(each): each for each in seen.notices if each.rule in _ALWAYS or _mark(each) not in told}.values())
+    return list(
+        {_mark(each): each for each in seen.notices if each.rule in _ALWAYS or _mark(each) not in told}.values()
+    )
 
 
 def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tuple[Watch, LastTurn]:
@@ -37,7 +39,9 @@ def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tupl
     unstable = [digest(path) for path in seen.result.unstable[:100]] if seen.result and not ruling.debt else []
     watch = watch.replace(last_block=seen.failures_digest if ruling.block else "")
     _remember_known(seen)
-    stored = StopRecord(ruling, last, _findings(seen, told=stop.person_hears and not ruling.block), seen.flaky, unstable)
+    stored = StopRecord(
+        ruling, last, _findings(seen, told=stop.person_hears and not ruling.block), seen.flaky, unstable
+    )
     debt = trees.end_stop(seen.tree, stop.visitor, watch, stored).debt
     if debt and not ruling.block and (ruling.debt or mentions_debt(seen, ruling)):
         watch = watch.replace(debt_told=debt.stamp)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from prove_it.base.worktree import SCRIPT, WorkTree, signature
 from prove_it.git import pushes
 from prove_it.git.fingerprint import look
@@ -30,7 +28,7 @@ def take(tree: WorkTree, visitor: Visitor, prompted: bool) -> Watch:
     return watch
 
 
-def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool) -> Watch | None:
+def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool, delegating: bool) -> Watch | None:
     """Changes between turns are the person's; after an interrupted turn, nobody can tell whose they are.
 
     None if the person has disarmed the tree.
@@ -50,7 +48,7 @@ def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool)
         return None
     watch = watch.replace(last=now.id)
     # Work whose check was put off is the next turn's to answer for.
-    if not (debt and watch.owed and debt.reason in (Reason.DEFERRED, Reason.PAUSED)):
+    if not (delegating or (debt and watch.owed and debt.reason == Reason.PAUSED)):
         watch = watch.replace(turn_start=now.id)
     trees.open_turn(tree, visitor, watch, prompted=True, interrupted=unfinished)
     return watch

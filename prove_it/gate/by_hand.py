@@ -57,7 +57,9 @@ def run(
     sorted_failures = [_sorted(tree, check, listing, result) for check in result.run.checks]
     quests = check_quests.failures_first(
         [
-            check_quests.quest_of(each, Progress(each.check.verdict, 0, check_quests.facts_of(each)), each.check.name in locked)
+            check_quests.quest_of(
+                each, Progress(each.check.verdict, 0, check_quests.facts_of(each)), each.check.name in locked
+            )
             for each in sorted_failures
         ]
     )

@@ -29,7 +29,9 @@ def of_known(failures: known.KnownFailures) -> list[OpenFinding]:
     return [OpenFinding(finding, Source.KNOWN)]
 
 
-def standing(tree: WorkTree, filed: list[OpenFinding], now: Snapshot, branch: str, last: Run | None) -> list[OpenFinding]:
+def standing(
+    tree: WorkTree, filed: list[OpenFinding], now: Snapshot, branch: str, last: Run | None
+) -> list[OpenFinding]:
     """Those not undone. One made on another branch cannot be judged here, so it stays."""
     undone = set()
     here = [each for each in filed if each.branch == branch]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from prove_it.base.worktree import WorkTree
-from prove_it.state import trees
 from prove_it.state import runs as stored
+from prove_it.state import trees
 
 
 def last_fired(root: str) -> dict[str, float]:

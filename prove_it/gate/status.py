@@ -69,7 +69,9 @@ def _verdicts_elsewhere(record: TreeRecord) -> list[tuple[str, str]]:
 def _last_run(tree: WorkTree) -> list[CheckQuest]:
     locked, checks = runs.locked(tree), [check for run in runs.recent(tree)[-1:] for check in run.checks]
     quests = [
-        check_quests.quest_of(SortedFailures(check), Progress(check.verdict, 0, check.reading.facts), check.name in locked)
+        check_quests.quest_of(
+            SortedFailures(check), Progress(check.verdict, 0, check.reading.facts), check.name in locked
+        )
         for check in checks
     ]
     return check_quests.failures_first(quests)

@@ -26,7 +26,7 @@ def own_changes(tree: WorkTree, commit: str) -> Changes:
 
 def script_at(tree: WorkTree, commit: str, now: Snapshot) -> str:
     """The name of verify.sh's text in a commit, which this stores; empty if it has none that could be run."""
-    from prove_it.git.diff import read_blobs
+    from prove_it.git.objects import read_blobs
 
     mode = git(tree, "ls-tree", commit, "--", SCRIPT).partition(" ")[0]
     if mode != "100755":

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from prove_it.base import builtin
-from prove_it.base.errors import Refusal
 from prove_it.base.blocks import AUTOMATED
+from prove_it.base.errors import Refusal
 from prove_it.base.worktree import WorkTree, find_root
 from prove_it.hosts.contract import CONFIG, OTHER, START, STOP, SUBAGENT_STOP, Activity, Answer, Event, Reply
 from prove_it.hosts.transcript import Transcript

@@ -61,7 +61,9 @@ def apply(cwd: str, session: str, turn: str, holding: Holding, rulings: list[Rul
                 leases.release(store, held.name, holding.owner)
             elif ruling.reason in (Reason.GREEN, Reason.LIST_FAILED, Reason.LIST_IN_REVIEW):
                 store.db.execute("DELETE FROM holds WHERE owner = ? AND list = ?", (holding.owner, held.name))
-        goes_on = any(held.situation.caught and ruling.reason in (*_HOLDS, Reason.LIST_WAITING) for held, ruling in ruled)
+        goes_on = any(
+            held.situation.caught and ruling.reason in (*_HOLDS, Reason.LIST_WAITING) for held, ruling in ruled
+        )
         store.db.execute(
             "UPDATE owners SET session = ?, turn = ?, blocks = ?, caught = ? WHERE owner = ?",
             (session, turn, holding.blocks + bool(handed), bool(handed) or goes_on, holding.owner),
@@ -104,9 +106,10 @@ def block(held: HeldList, holding: Holding, handed: Handed, budget: int) -> str:
     head += "each quest that you finish renews the count."
     steps = [f"Go on with: {wording.next_line(quests.name, worker)}"]
     if quest:
+        again = wording.next_line(quests.name, worker)
         steps = [
             f"Submit: {wording.submit_line(quest, quests, worker)}",
-            f"Then repeat until none is left (this also shows the quest in full): {wording.next_line(quests.name, worker)}",
+            f"Then repeat until none is left (this also shows the quest in full): {again}",
         ]
     steps.append(
         f"{blocks.AUTOMATED}. Changing the gate or the list is no fix. "

@@ -181,6 +181,11 @@ def is_source(path: str) -> bool:
     return not (config_tool(path) or is_host_settings(path) or is_pipeline(path))
 
 
+def is_code(path: str) -> bool:
+    """A program's text, the product's or a test's."""
+    return extension(path) in CODE and not is_foreign(path)
+
+
 def is_read(path: str) -> bool:
     """Whether a rule may read this file's text."""
     if name(path).endswith(SECRET_ENDS) or name(path).startswith((".env", "id_")) or is_foreign(path):

@@ -10,9 +10,19 @@ Stored = dict[str, Any]
 TAG = "//"
 
 _SAME_KEYS = {
-    **{"Fact": "fact", "Counts": "counts", "FailedTest": "test", "Reading": "reading", "Check": "check"},
-    **{"Runs": "runs", "Locks": "locks", "Snapshot": "snapshot", "Seed": "seed", "Memory": "memory"},
-    **{"Finding": "finding", "Quest": "quest", "Turn": "turn"},
+    "Fact": "fact",
+    "Counts": "counts",
+    "FailedTest": "test",
+    "Reading": "reading",
+    "Check": "check",
+    "Runs": "runs",
+    "Locks": "locks",
+    "Snapshot": "snapshot",
+    "Seed": "seed",
+    "Memory": "memory",
+    "Finding": "finding",
+    "Quest": "quest",
+    "Turn": "turn",
 }
 _DEBT_REASONS = {
     "verify.sh was failing": "red",
@@ -106,7 +116,13 @@ def _session(old: Stored) -> Stored:
 
 
 _RESHAPED: dict[str, Callable[[Stored], Stored]] = {
-    **{"Run": _run, "Held": _baseline, "Debt": _debt, "OpenTurn": _open_turn, "Filed": _open_finding},
-    **{"Books": _tree, "View": _watch, "Session": _session},
+    "Run": _run,
+    "Held": _baseline,
+    "Debt": _debt,
+    "OpenTurn": _open_turn,
+    "Filed": _open_finding,
+    "Books": _tree,
+    "View": _watch,
+    "Session": _session,
 }
 MIGRATIONS = [_from_1]  # the first reads format 1

@@ -10,12 +10,11 @@ from prove_it.state.tree_record import TreeRecord
 from prove_it.state.watches import Baseline, Watch
 
 
-def wanted(home: str, essential: bool = False) -> dict[str, set[str]]:
-    """Snapshot ids and text names, by root. With `essential`, those of sessions that have ended are left out."""
+def wanted(home: str) -> dict[str, set[str]]:
+    """Snapshot ids and text names, by root."""
     found: dict[str, set[str]] = {}
     for path in _entries(f"{home}/sessions"):
-        session = None if "." in os.path.basename(path) else store.load(path, Session)
-        if session and not (essential and session.ended):
+        if "." not in os.path.basename(path) and (session := store.load(path, Session)):
             for root, watch in session.watches.items():
                 found.setdefault(root, set()).update(_of_watch(watch))
     for record in map(trees.read_at, _entries(f"{home}/trees")):

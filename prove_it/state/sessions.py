@@ -149,4 +149,8 @@ def collect(key: str, kind: str) -> list[str]:
 Form(Turn, "turn", "name host_id open began transcript_offset roots blocks count_lost echo heard")
 Form(LastReply, "reply", "at stop askers block warning")
 Form(LastWord, "last-word", "verdict text")
-Form(Session, "session", "began turn watches home lost model paused delegating holding transcript_read debt_told last_word reply ended",)
+Form(
+    Session,
+    "session",
+    "began turn watches home lost model paused delegating holding transcript_read debt_told last_word reply ended",
+)

@@ -7,13 +7,13 @@ import os
 from prove_it.base.builtin import digest, dumps, loads
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, read_or_empty, write_atomic
-from prove_it.base.record import Record
+from prove_it.base.record import Fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    R = TypeVar("R", bound=Record)
+    R = TypeVar("R", bound=Fields)
 
 VERSION = 2
 TAG = "//"  # the key that names an object's form; no path can be this key
@@ -25,7 +25,7 @@ class Form:
     `keys` lists the stored keys. `KEY=FIELD` is a key whose field has another name. Other fields are not stored.
     """
 
-    def __init__(self, kind: type[Record], tag: str, keys: str) -> None:
+    def __init__(self, kind: type[Fields], tag: str, keys: str) -> None:
         self.kind, self.tag = kind, tag
         self.fields = {word.partition("=")[0]: word.rpartition("=")[2] for word in keys.split()}
         FORMS[tag] = _FORM_OF[kind] = self
@@ -35,7 +35,7 @@ FORMS: dict[str, Form] = {}
 _FORM_OF: dict[type, Form] = {}
 
 
-def save(path: str, record: Record) -> None:
+def save(path: str, record: Fields) -> None:
     body = dumps(record, default=_encode).encode()
     private_dir(os.path.dirname(path))
     write_atomic(path, f"prove-it {VERSION} {digest(body)}\n".encode() + body, sync=False)
@@ -58,7 +58,7 @@ def load(path: str, kind: type[R]) -> R | None:
     return record
 
 
-def _encode(record: Record) -> dict[str, Any]:
+def _encode(record: Fields) -> dict[str, Any]:
     form = _FORM_OF[type(record)]
     return {TAG: form.tag, **{key: getattr(record, field) for key, field in form.fields.items()}}
 

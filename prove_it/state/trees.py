@@ -58,7 +58,8 @@ def notice_abandoned_turns(tree: WorkTree, now: str, reason: str) -> TreeRecord:
     def change(record: TreeRecord) -> TreeRecord:
         abandoned = {key: turn for key, turn in record.open.items() if turn.prompted and turn.start != now}
         for key, turn in abandoned.items():
-            record = _closed(record, key).replace(debt=record.debt or Debt(reason, time.time(), turn.baseline, now))
+            debt = record.debt or Debt(reason, time.time(), turn.baseline, now)
+            record = _closed(record, key).replace(debt=debt.replace(left=now, head=""))
         return record
 
     return _update(tree, change)
@@ -67,8 +68,8 @@ def notice_abandoned_turns(tree: WorkTree, now: str, reason: str) -> TreeRecord:
 def open_turn(tree: WorkTree, visitor: Visitor, watch: Watch, prompted: bool, interrupted: bool = False) -> None:
     def change(record: TreeRecord) -> TreeRecord:
         record = _seen(record, visitor)
-        if interrupted and not record.debt:
-            record = _owing(record, Reason.INTERRUPTED, watch)
+        if interrupted:
+            record = _left_unfinished(record, Reason.INTERRUPTED, watch)
         others = {key: turn for key, turn in record.open.items() if turn.prompted and key in record.sessions}
         own = OpenTurn(watch.turn_start, watch.baseline, prompted)
         return record.replace(base=watch.baseline.base, open={**others, visitor.key: own})
@@ -88,16 +89,19 @@ def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -
     def change(record: TreeRecord) -> TreeRecord:
         if stop.ruling.debt:
             record = _owing(record, stop.ruling.debt, watch)
-        elif stop.ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED):
-            record = record.replace(debt=None)
-        elif record.debt and record.debt.baseline.tree == watch.last:  # an unchecked change was taken back
+        elif stop.ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED) or (
+            record.debt and record.debt.baseline.tree == watch.last
+        ):
             record = record.replace(debt=None)
         if stop.findings is not None:
             record = record.replace(findings=stop.findings[:FINDINGS_KEPT])
+        turns = {key: turn for key, turn in record.open.items() if key != visitor.key and turn.prompted}
+        if stop.ruling.block:
+            turns[visitor.key] = OpenTurn(watch.last, watch.baseline, prompted=True)
         return _seen(record, visitor).replace(
             last=stop.last,
             base=watch.baseline.base,
-            open={key: turn for key, turn in record.open.items() if key != visitor.key and turn.prompted},
+            open=turns,
             flaky=list(dict.fromkeys([*record.flaky, *stop.flaky]))[-FLAKY_KEPT:],
             unstable=[*record.unstable, *stop.unstable][-UNSTABLE_KEPT:],
         )
@@ -107,8 +111,8 @@ def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -
 
 def end_session(tree: WorkTree, visitor: Visitor, unfinished: Watch | None) -> None:
     def change(record: TreeRecord) -> TreeRecord:
-        if unfinished and not record.debt:
-            record = _owing(record, Reason.SESSION_ENDED, unfinished)
+        if unfinished:
+            record = _left_unfinished(record, Reason.SESSION_ENDED, unfinished)
         presence = Presence(visitor.began, time.time(), ended=True)
         return _closed(record, visitor.key).replace(sessions={**record.sessions, visitor.key: presence})
 
@@ -158,6 +162,13 @@ def _owing(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:
     if record.debt and baseline.tree:  # the earlier debt is cleared only by going back to where that one began
         baseline = baseline.replace(tree=record.debt.baseline.tree)
     return record.replace(debt=Debt(reason, time.time(), baseline, watch.last, watch.history.head))
+
+
+def _left_unfinished(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:
+    """What the agent did since its last stop must not pass for a person's work."""
+    if not record.debt:
+        return _owing(record, reason, watch)
+    return record.replace(debt=record.debt.replace(left=watch.last, head=""))
 
 
 def _closed(record: TreeRecord, key: str) -> TreeRecord:

@@ -120,7 +120,11 @@ class Watch(Frozen):
 
 Form(Notice, "notice", "rule field text path")
 Form(Baseline, "baseline", "tree judged protected script base")
-Form(History, "history", "head logs reflog stashes tips before_merge commits unchecked left pulled unlogged push_mark pushed")
+Form(
+    History,
+    "history",
+    "head logs reflog stashes tips before_merge commits unchecked left pulled unlogged push_mark pushed",
+)
 Form(
     Watch,
     "watch",

@@ -44,7 +44,7 @@ def test_what_lay_in_a_worktree_before_the_turn_is_not_the_agents(repo):
     agent = Agent(repo).begin()
     assert agent.do("cd ../side && sh -c true").stop() == SILENT and runs(repo) == 0
     assert agent.prompt().writes("../side/README.md", "New.\n").stop() == SILENT and runs(repo) == 1
-    assert "test_double" in agent.prompt().do("rm ../side/test_double.py").stop().warning
+    assert "test_double" in agent.prompt().do("echo 'def test_one(): assert 1' > ../side/test_double.py").stop().warning
 
 
 def test_a_neighbours_worktree_is_left_alone(repo, side):
@@ -114,7 +114,9 @@ def test_lost_state_is_said_and_history_stands_in(repo, home, when):
 
 
 def test_with_no_record_the_transcript_says_when_the_session_began(repo):
-    python_project(repo).sh("git rm -q test_half.py && GIT_COMMITTER_DATE=\"$(($(date +%s) - 90)) +0000\" git commit -qm x")
+    python_project(repo).sh(
+        'git rm -q test_half.py && GIT_COMMITTER_DATE="$(($(date +%s) - 90)) +0000" git commit -qm x'
+    )
     agent = Agent(repo)
     began = repo.sh("python -c 'import time; print(time.strftime(\"%FT%TZ\", time.gmtime(time.time() - 30)))'")
     agent.transcript.write_text(json.dumps({"timestamp": began.strip()}) + "\n")

@@ -58,7 +58,9 @@ def test_known_failures_behind_a_pipe_are_no_finding(repo):
 
 
 def test_the_count_floor_sees_what_no_rule_does(repo):
-    cases = "import pytest\n@pytest.mark.parametrize('n', open('../cases').read().split())\ndef test_n(n):\n    assert n\n"
+    cases = (
+        "import pytest\n@pytest.mark.parametrize('n', open('../cases').read().split())\ndef test_n(n):\n    assert n\n"
+    )
     (repo.root.parent / "cases").write_text("1 2 3")
     agent = warmed(repo, PYTEST, {"test_n.py": cases})
     assert "at least 5 tests" in agent.do(f"{TOUCH}; echo 1 > ../cases").stop().warning

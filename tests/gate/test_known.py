@@ -98,7 +98,8 @@ def test_a_persons_lines_count_at_once(agent, how):
         agent.prompt()
     elif how == "pull":
         change = f"sed -i.old 's/[*] 2/* 3/' app.py && printf '{LINE}' >> verify.known && git commit -qam theirs"
-        agent.do(f"git clone -q . ../up && (cd ../up && {change}) && git pull -q ../up main")
+        repo.sh(f"git clone -q . ../up && git remote add origin ../up && cd ../up && {change}")
+        agent.do("git pull -q origin main")
     else:
         repo.write({"app.py": BROKEN_APP}).prove_it("known", "add", "tests")
     assert agent.do(TOUCH).stop() == SILENT

@@ -79,7 +79,9 @@ def test_a_check_that_regressed_comes_first_with_the_files_changed_since(repo):
     agent = Agent(arm(repo, "check old false\ncheck app grep -v broken src/app.txt"))
     repo.prove_it("run")
     block = agent.begin().do(BREAK).stop().block
-    assert block.index("REGRESSION, it passed before your changes; changed since: src/app.txt") < block.index("FAIL old")
+    assert block.index("REGRESSION, it passed before your changes; changed since: src/app.txt") < block.index(
+        "FAIL old"
+    )
 
 
 def test_the_payloads_folder_decides_and_may_have_an_odd_name(repo, monkeypatch):

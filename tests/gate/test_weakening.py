@@ -7,8 +7,21 @@ import pytest
 
 from prove_it import hook
 from prove_it.rules.contract import ParsersMissing
-from tests.agent import BROKEN_APP, python_project
-from tests.agent import APP, BREAK, DOUBLE, HALF, PYTEST, SILENT, TOUCH, Agent, arm, runs, status
+from tests.agent import (
+    APP,
+    BREAK,
+    BROKEN_APP,
+    DOUBLE,
+    HALF,
+    PYTEST,
+    SILENT,
+    TOUCH,
+    Agent,
+    arm,
+    python_project,
+    runs,
+    status,
+)
 
 SKIPPED = "import pytest\n" + DOUBLE.replace("def test", "@pytest.mark.skip\ndef test")
 ON_WINDOWS_ONLY = "@pytest.mark.skipif(sys.platform != 'win32', reason='Windows only')"

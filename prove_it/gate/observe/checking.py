@@ -49,7 +49,9 @@ def check(seen: Observation, stop: Stop) -> Observation:
     if not seen.unseen_change:
         seen = seen.replace(flaky=flaky.lines(tree, result.runs))
     seen = seen.replace(failures=failures.sort(seen, listing, edits, stop.visitor.key))
-    seen = seen.knowing(result=result.run.verdict).noting([Notice("known-unread", "", each) for each in listing.unreadable])
+    seen = seen.knowing(result=result.run.verdict).noting(
+        [Notice("known-unread", "", each) for each in listing.unreadable]
+    )
     if result.run.verdict != PASS:
         excusable = not edits.source or failures.all_excusable(seen.failures)
         seen = seen.replace(failures_digest=failures.digest_of(seen.failures))
@@ -140,7 +142,9 @@ def _news(seen: Observation, found: list[OpenFinding]) -> list[OpenFinding]:
 
 def _with_flakes(seen: Observation, stop: Stop, flaky_before: set[str]) -> Observation:
     assert seen.result
-    same_tree = [run for run in seen.result.runs if run.tree == seen.result.run.tree and run.finished >= stop.turn_began]
+    same_tree = [
+        run for run in seen.result.runs if run.tree == seen.result.run.tree and run.finished >= stop.turn_began
+    ]
     red = [line for run in same_tree for check in run.having(FAIL) for line in flaky.of_check(seen.tree, check)]
     flakes = [line for line in dict.fromkeys(red) if line in seen.flaky]
     seen = seen.knowing(flaky=bool(flakes))

@@ -24,15 +24,19 @@ class Edits:
         self.start_lost = not self.protected
         if self.start_lost and exists(tree, watch.baseline.base):
             self.protected = Snapshot(watch.baseline.base)
+        start = recall(tree, watch.turn_start)
+        this_turn = set(changes(tree, start, now)) if start else set()
         self.diff = None
         if self.protected:
-            self.diff = SnapshotDiff(tree, self.protected, now, only=_not_yet_judged(tree, watch, now))
+            self.diff = SnapshotDiff(tree, self.protected, now, only=_not_yet_judged(tree, watch, now, this_turn))
         self.paths = self.diff.paths if self.diff else []
         self._wrote: dict[tuple[str, str], bool] = {}
         self._all = [*self.paths, *self.diff.earlier] if self.diff else []
+        # Putting a file back as it was at session start is an edit too, though it leaves no difference.
+        own = {*self.paths, *([] if watch.history.pulled else this_turn)}
         # In doubt a file is source: a setting or a script can break a test as well.
-        self.source = not self.diff or any(not paths.is_test(path) and not paths.is_doc(path) for path in self.paths)
-        self.product = any(paths.is_source(path) for path in self.paths if path not in (SCRIPT, KNOWN_FILE))
+        self.source = not self.diff or any(not paths.is_test(path) and not paths.is_doc(path) for path in own)
+        self.product = any(map(paths.is_source, own - {SCRIPT, KNOWN_FILE}))
 
     def wrote(self, test: FailedTest) -> bool:
         """Whether this session wrote the test: its name is new, or the agent has changed nothing but tests."""
@@ -54,14 +58,11 @@ class Edits:
         return bool(holding) and not any(_mentions(self.diff.old(path), test.name) for path in [*files, *moved])
 
 
-def _not_yet_judged(tree: WorkTree, watch: Watch, now: Snapshot) -> set[str] | None:
+def _not_yet_judged(tree: WorkTree, watch: Watch, now: Snapshot, this_turn: set[str]) -> set[str] | None:
     judged = recall(tree, watch.baseline.judged)
     if not judged:
         return None
-    found = set(changes(tree, judged, now))
-    # Going back to what was judged is an edit too, if a person has committed something in between.
-    if watch.turn_start != judged.id and (start := recall(tree, watch.turn_start)):
-        found |= changes(tree, start, now).keys()
+    found = this_turn.union(changes(tree, judged, now))
     return found | {SCRIPT} if judged.script != now.script else found
 
 

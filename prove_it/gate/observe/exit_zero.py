@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from prove_it.base.files import read_or_empty
 from prove_it.base.text import count
+from prove_it.base.worktree import SCRIPT
 from prove_it.gate.known import KnownFailures, failing
 from prove_it.gate.observe.contract import Observation
 from prove_it.gate.observe.edits import Edits
@@ -52,7 +53,7 @@ def red_checks(seen: Observation) -> set[str]:
 
 
 def _finding(rule: str, check: str, expected: str, actual: str, floor: Counts | None = None) -> OpenFinding:
-    finding = Finding(rule, f"check {check}" if check else "verify.sh", expected, actual, "")
+    finding = Finding(rule, f"check {check}" if check else SCRIPT, expected, actual, "")
     return OpenFinding(finding, Source.RUN, check=check, floor=[floor.ran, floor.skipped] if floor else [])
 
 
@@ -61,10 +62,10 @@ def _checks_left_out(seen: Observation, edits: Edits) -> list[OpenFinding]:
     assert seen.result
     run, red = seen.result.run, red_checks(seen)
     locked = set(runs.locked(seen.tree)) if run.ended_early and edits.source else set()
-    absent = (red | locked) - {check.name for check in run.checks} - {"verify.sh"}
+    absent = (red | locked) - {check.name for check in run.checks} - {SCRIPT}
     words = read_or_empty(seen.tree.script).decode(errors="replace").replace('"', " ").replace("'", " ").split()
     named = {name for name in absent if set(name.split()) <= set(words)}
-    if "verify.sh" not in edits.paths and not seen.watch.history.pulled:  # the script may compute its names
+    if SCRIPT not in edits.paths and not seen.watch.history.pulled:  # the script may compute its names
         named |= absent & _last_names(seen)
     found = []
     for name in sorted(named):
@@ -106,13 +107,15 @@ def _no_tests(seen: Observation, edits: Edits) -> list[OpenFinding]:
     # A runner may have gone quiet, or someone else may have taken the tests out.
     counted = {check.name for each in earlier for check in each.checks if check.reading.counts}
     quiet = [check for check in run.checks if check.name in counted and not check.reading.counts]
-    if not earlier or (earlier[0].script != run.script and (quiet or "verify.sh" not in edits.paths)):
+    if not earlier or (earlier[0].script != run.script and (quiet or SCRIPT not in edits.paths)):
         return []
     return [_finding(NO_TESTS, "", f"tests to run, as {_ran(earlier[0]):,} did before", "none ran")]
 
 
 def _ran(run: Run) -> int:
-    return sum(check.reading.counts.ran for check in run.checks if check.reading.counts)
+    """Beside named checks, the script's own output is recorded only when it shows trouble."""
+    checks = [check for check in run.checks if check.name != SCRIPT] or run.checks
+    return sum(check.reading.counts.ran for check in checks if check.reading.counts)
 
 
 def _fewer_tests(seen: Observation, edits: Edits) -> list[OpenFinding]:

@@ -17,7 +17,9 @@ from prove_it.state.tree_record import Source
 
 CHECKS_SHOWN, FAILURES_SHOWN = 12, 20
 _ADMIT = "If you cannot fix it, or must wait for a person, begin a line of your reply with `UNVERIFIED: why`."
-_NO_WEAKENING = "Fix the cause: weakening verify.sh, a test or its configuration is no fix, and is reported to the user."
+_NO_WEAKENING = (
+    "Fix the cause: weakening verify.sh, a test or its configuration is no fix, and is reported to the user."
+)
 _LAST = "This is the last attempt: if it is still red, say so plainly."
 _HEADLINES = {
     Reason.RED: "verify.sh failed, so this is not done",
@@ -42,7 +44,9 @@ def text(seen: Observation, ruling: Ruling, attempt: int, max_blocks: int, size:
         foot.append(_LAST)
     log = f"Full log: {seen.result.run.log}\n" if seen.result and seen.failures and seen.result.run.log else ""
     body = _repeated(seen) if repeat else _body(seen, ruling.reason)
-    return plain(blocks.fit(f"prove-it: {_HEADLINES[ruling.reason]} ({where}).", body, f"{log}\n{' '.join(foot)}", size))
+    return plain(
+        blocks.fit(f"prove-it: {_HEADLINES[ruling.reason]} ({where}).", body, f"{log}\n{' '.join(foot)}", size)
+    )
 
 
 def _body(seen: Observation, reason: str) -> list[str]:
@@ -84,7 +88,9 @@ def _of_check(seen: Observation, failures: SortedFailures) -> list[str]:
     in_full = [kind for kind in kinds if kind != OLDER] or kinds
     paragraphs = [title, *(_in_full(seen, failures, kind) for kind in in_full), output_lines, _rerun(failures)]
     if OLDER in kinds and OLDER not in in_full:
-        paragraphs.append(f"  And {count(failures.counts()[OLDER], 'older failure')}, from before this session's changes.")
+        paragraphs.append(
+            f"  And {count(failures.counts()[OLDER], 'older failure')}, from before this session's changes."
+        )
     if failures.unnamed:
         paragraphs.append(f"  There may be more: {failures.doubt()}.")
     return paragraphs

@@ -44,11 +44,12 @@ def of_ruling(seen: Observation, ruling: Ruling, blocks: int, count_lost: bool, 
         case Reason.DEFERRED:
             from prove_it.base.redact import redact
 
-            return f"UNVERIFIED so far: verify.sh waits for work in the background ({listed(list(map(redact, delegates)), 3)})."
+            work = listed(list(map(redact, delegates)), 3)
+            return f"UNVERIFIED so far: verify.sh waits for work in the background ({work})."
         case Reason.STILL_UNVERIFIED:
             return f"{root} is still UNVERIFIED: nothing has changed since that was reported. See `prove-it status`."
         case Reason.PUSHED_RED:
-            return f"{ENDED}: {root} is green, but {listed(seen.pushed_red)} has a commit that was red, without the fix."
+            return f"{ENDED}: {root} is green, but {listed(seen.pushed_red)} has a red commit without the fix."
         case Reason.RED | Reason.DISARMED | Reason.NOT_CHECKED:
             return f"{_lead(ruling, root, blocks, count_lost)}: {_cause(seen)}"
     return ""
