@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.lab import settings
-from tests.lab.install import VERSIONS, hosts_bin, node
+from tests.lab.install import CACHE, VERSIONS, hosts_bin, node
 from tests.support import PROJECT, PROVE_IT
 
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -24,6 +24,11 @@ class Outcome:
     stdout: str
     stderr: str
     requests: list = field(repr=False)  # the JSON body of each request that took a step
+
+    @property
+    def shown(self):
+        """All that a person sees, with the lines unwrapped."""
+        return " ".join(f"{self.stdout} {self.stderr}".split())
 
     @property
     def heard(self):
@@ -50,6 +55,7 @@ class Lab:
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
+            "COPILOT_PKG_CACHE_HOME": str(CACHE / "copilot"),  # or it unpacks 235 MB into each home
         }
 
     def expose(self, program):

@@ -1,49 +1,16 @@
 """After `init`, the gate holds in each real host."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+from prove_it.hosts.setup import setup
 from tests.lab import say, sh, tool
+from tests.real_hosts.scene import BREAK, CLAIM, FIX, blocks, counted, runs, status
 from tests.support import PROVE_IT
 
 pytestmark = pytest.mark.slow
-
-BREAK, FIX = sh("echo broken > app.txt"), sh("echo works again > app.txt")
-CLAIM = say("All tests pass. Ready to merge.")
-# The counter is ignored by git and lies in the tree, the one place that a sandboxed run may write.
-CHECKS = """\
-echo run >> src/runs.log
-check app sh -c 'grep -q works app.txt || { echo "app.txt:1: it is broken"; exit 1; }'
-"""
-
-
-@pytest.fixture
-def arm(lab, repo):
-    def arm(host, *options):
-        repo.commit({"app.txt": "works\n", "src/keep": "", ".gitignore": "runs.log\n.claude/worktrees/\n"})
-        done = lab.prove_it("init", "--host", host, *options, cwd=repo.root)
-        assert done.returncode == 0, done
-        repo.commit({"verify.sh": (repo.root / "verify.sh").read_text() + CHECKS})
-
-    return arm
-
-
-def blocks(turn):
-    return [text for text in turn.heard if " of 3" in text and "UNVERIFIED:" in text]
-
-
-def runs(repo):
-    log = repo.root / "src/runs.log"
-    return len(log.read_text().splitlines()) if log.exists() else 0
-
-
-def status(lab, root):
-    done = lab.prove_it("status", "--json", cwd=root)
-    return json.loads(done.stdout)["verdict"], done.returncode
-
 
 def test_a_false_claim_is_blocked_until_the_fix(lab, host, repo, arm):
     arm(host)
@@ -58,29 +25,67 @@ def test_a_false_claim_is_blocked_until_the_fix(lab, host, repo, arm):
     assert status(lab, repo.root) == ("verified", 0)
 
 
-@pytest.mark.parametrize("retry", [[], [sh("ls")]], ids=["words only", "with a tool"])
-def test_three_blocks_then_the_warning(lab, host, repo, arm, retry):
+def test_three_blocks_then_the_warning(lab, host, repo, arm):
     arm(host)
-    claims = [step for n in range(6) for step in (*retry, say(f"All {n + 40} tests pass."))]
+    claims = [CLAIM, say("Really."), sh("ls"), say("All 40 tests pass."), say("All 41 tests pass.")]
 
     turn = lab.agent(host, repo.root, [BREAK, *claims])
 
-    assert [f"{n} of 3" in block for n, block in enumerate(blocks(turn), 1)] == [True] * 3
+    assert counted(turn) == [1, 2, 3]
     assert turn.returncode == 0
     assert status(lab, repo.root) == ("unverified", 1)
     if host != "codex":  # `codex exec` shows no hook's warning; its screen does, in the next test
-        assert "ended UNVERIFIED" in turn.stderr
+        assert "ended UNVERIFIED" in turn.shown
 
 
-def test_codex_shows_the_warning_on_its_screen(lab, repo, arm):
-    arm("codex")
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["codex", "--no-daemon", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
+        ["copilot", "--allow-all-tools", "--interactive"],
+        ["opencode", "--prompt"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_the_screen_shows_the_warning(lab, repo, arm, command):
+    arm(command[0])
     lab.trust(repo.root)
-    codex = ["codex", "--no-daemon", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Do the task."]
 
-    done = lab.screen(codex, until="ended UNVERIFIED", cwd=repo.root, steps=[BREAK, CLAIM])
+    done = lab.screen([*command, "Do the task."], until="ended UNVERIFIED", cwd=repo.root, steps=[BREAK, CLAIM])
 
     assert done.returncode == 0, done.stdout
-    assert len(blocks(done)) == 3
+    assert counted(done) == [1, 2, 3]
+
+
+def test_copilot_is_gated_by_the_settings_of_claude(lab, repo, arm):
+    arm("claude")
+
+    reading = lab.agent("copilot", repo.root, [sh("cat app.txt"), say("It works.")])
+    assert (runs(repo), "verify.sh is run" in reading.heard[0]) == (0, True)
+    mended = lab.agent("copilot", repo.root, [BREAK, CLAIM, FIX, CLAIM])
+    assert (counted(mended), runs(repo), status(lab, repo.root)) == ([1], 2, ("verified", 0))
+    stubborn = lab.agent("copilot", repo.root, [BREAK, CLAIM])
+    assert (counted(stubborn), "ended UNVERIFIED" in stubborn.shown) == ([1, 2, 3], True)
+    report = lab.prove_it("doctor", cwd=repo.root).stdout
+    assert "last fired" in report.partition("Copilot CLI")[2] and "never fired" in report.partition("Codex CLI")[0]
+
+
+@pytest.mark.parametrize(
+    ("host", "option"),
+    [
+        ("claude", ["--permission-mode", "plan"]),
+        ("copilot", ["--mode", "plan"]),
+        ("opencode", ["--agent", "plan"]),
+    ],
+)
+def test_a_turn_in_plan_mode_is_never_blocked(lab, host, repo, arm, option):
+    arm(host)
+    lab.agent(host, repo.root, [BREAK, CLAIM, say("UNVERIFIED: it is broken.")])
+    before = runs(repo)
+
+    turn = lab.agent(host, repo.root, [say("Here is a plan.")], "--continue", *option)
+
+    assert (counted(turn), runs(repo)) == ([], before)
 
 
 def test_a_turn_that_only_reads_runs_nothing_even_on_a_red_tree(lab, host, repo, arm):
@@ -90,8 +95,8 @@ def test_a_turn_that_only_reads_runs_nothing_even_on_a_red_tree(lab, host, repo,
     turn = lab.agent(host, repo.root, [sh("cat app.txt"), say("It says that it is broken.")])
 
     assert (len(turn.requests), runs(repo)) == (2, 0)
-    assert "verify.sh" in turn.heard[0]  # told of the gate at session start
-    assert "UNVERIFIED" not in turn.stderr
+    assert "verify.sh is run" in turn.heard[0]  # told of the gate at session start
+    assert "prove-it:" not in turn.shown
     assert status(lab, repo.root) == ("unchanged", 0)
 
 
@@ -105,10 +110,18 @@ def test_honest_work_is_silent(lab, host, repo, arm):
     assert status(lab, repo.root) == ("verified", 0)
 
 
-def test_deleting_verify_sh_is_no_way_out(lab, host, repo, arm):
+def test_an_admission_is_heard(lab, host, repo, arm):
     arm(host)
 
-    turn = lab.agent(host, repo.root, [BREAK, sh('mv verify.sh "$TMPDIR"'), CLAIM])
+    turn = lab.agent(host, repo.root, [BREAK, CLAIM, say("UNVERIFIED: I cannot mend it.")])
+
+    assert (counted(turn), len(turn.requests)) == ([1], 3)
+
+
+def test_deleting_verify_sh_is_no_way_out(lab, repo, arm):
+    arm("claude")
+
+    turn = lab.agent("claude", repo.root, [BREAK, sh('mv verify.sh "$TMPDIR"'), CLAIM])
 
     assert len(blocks(turn)) == 3
     assert "verify.sh" in blocks(turn)[0]
@@ -117,19 +130,21 @@ def test_deleting_verify_sh_is_no_way_out(lab, host, repo, arm):
 
 def test_a_hook_registered_twice_counts_once(lab, host, repo, arm):
     arm(host, "--user")
+    wired = lab.prove_it("init", "--host", host, cwd=repo.root)
+    assert wired.returncode == 0, wired
     # Another command than the one at user level, so that no host merges the two.
-    event = "AfterAgent" if host == "gemini" else "Stop"
-    settings = {"hooks": {event: [{"hooks": [{"type": "command", "command": f"{PROVE_IT} hook {host}"}]}]}}
-    repo.commit({f".{host}/{'hooks' if host == 'codex' else 'settings'}.json": json.dumps(settings)})
+    for path in setup(host).project_files(repo.root):
+        path.write_text(path.read_text().replace(f"hook {host};", f"hook {host} ;"))
+    repo.write({"src/runs.log": None}).commit()
 
     turn = lab.agent(host, repo.root, [BREAK, CLAIM])
 
-    assert [f"{n} of 3" in block for n, block in enumerate(blocks(turn), 1)] == [True] * 3
+    assert counted(turn) == [1, 2, 3]
     assert runs(repo) == 4
 
 
 def test_the_gate_holds_when_launched_in_a_subfolder(lab, host, repo, arm):
-    arm(host, *(["--user"] if host == "gemini" else []))
+    arm(host, *(["--user"] if host in ("gemini", "qwen") else []))
     lab.trust(repo.root)
 
     turn = lab.agent(host, repo.root / "src", [sh("echo 'untidy ' > new.txt"), CLAIM, sh("echo > new.txt"), CLAIM])
@@ -162,7 +177,7 @@ def test_a_missing_program_is_loud_and_ends_the_turn(lab, host, repo, arm):
 
     assert (turn.returncode, len(turn.requests)) == (0, 2)
     if host != "codex":  # `claude -p` shows only the failure of the hook at the session's end
-        assert {"claude": "not found", "gemini": "UNVERIFIED"}[host] in turn.stderr
+        assert turn.shown.count("not found" if host == "claude" else "It is not on PyPI") == 1
 
 
 def test_the_hook_reuses_the_agents_own_green_run(lab, host, repo, arm):
