@@ -1,4 +1,4 @@
-"""The ready reviewer commands, exactly as docs/reviewers.md gives them, in the real hosts."""
+"""The ready reviewer commands, exactly as docs/gates.md gives them, in the real hosts."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from tests.support import PROJECT
 
 pytestmark = pytest.mark.slow
 
-READY = re.findall(r"--reviewer '(cd .* && (\w+) .*)'", (PROJECT / "docs/reviewers.md").read_text())
+READY = re.findall(r"--reviewer '(cd .* && (\w+) .*)'", (PROJECT / "docs/gates.md").read_text())
 COMMANDS = {host: command for command, host in READY}
 ISSUE = "It promises a refund."
 
