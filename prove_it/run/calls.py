@@ -34,8 +34,9 @@ class CheckCall(Record):
         return [option.removeprefix("--inputs=") for option in self.options if option.startswith("--inputs=")]
 
     @property
-    def has_quick(self) -> bool:
-        return any(option.startswith("--quick=") for option in self.options)
+    def quick(self) -> str:
+        given = [option.removeprefix("--quick=") for option in self.options if option.startswith("--quick=")]
+        return "".join(given[-1:])
 
     @property
     def slow(self) -> bool:

@@ -49,12 +49,13 @@ class Disk:
         specs = [pathspecs.parse(self._relative(spec), inside) for spec in given]
         wanted = [spec for spec in specs if not spec.excludes] or [pathspecs.parse(".", inside)]
         found: set[str] = set()
-        unmatched, listed = [], {}
+        unmatched: list[str] = []
+        listed: dict[tuple[str, bool], list[str]] = {}
         for spec in wanted:
             key = (spec.start, is_report(os.path.basename(spec.given)))
             if key not in listed:
                 listed[key] = list(self.below(*key)) if spec.start else []
-            matches = list(filter(spec.matches, listed[key]))
+            matches = [path for path in listed[key] if spec.matches(path)]
             found.update(matches)
             if not any(not os.path.isdir(f"{self.root}/{path}") for path in matches):
                 unmatched.append(spec.given)

@@ -41,6 +41,19 @@ def with_mistake(check: Check, mistake: Fact) -> Check:
     )
 
 
+def doubting_later_steps(root: str, check: Check, command: str | list[str], folder: str) -> Check:
+    """Output cannot show what never ran. `command` is shell text, or the words of a call."""
+    if check.verdict != FAIL or not check.reading.accounted:
+        return check
+    import shlex
+
+    from prove_it.run import mentions, steps
+
+    text = command if isinstance(command, str) else shlex.join(command)
+    functions = mentions.of_set_up(root, dict(os.environ), {}).functions
+    return check.replace(reading=steps.with_doubt(check.reading, text, folder, functions))
+
+
 def selected_no_test(check: Check, stem: str) -> bool:
     """Several runners exit non-zero when a filter leaves them nothing to do."""
     import re

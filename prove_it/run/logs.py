@@ -6,6 +6,7 @@ import os
 
 from prove_it.base.files import private_dir, remove
 from prove_it.base.worktree import WorkTree
+from prove_it.state import growth
 
 LOGS_KEPT, LOG_BYTES_KEPT = 20, 50_000_000
 
@@ -29,4 +30,5 @@ def write(tree: WorkTree, own_output: str, checks: list[tuple[str, str]]) -> str
                 with open(file, "rb") as output:
                     while chunk := output.read(1 << 20):
                         log.write(chunk)
+        growth.note(log.tell())
     return path

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from prove_it.base.builtin import loads
 from prove_it.base.files import read_or_empty
-from prove_it.run import installed, shell
+from prove_it.base.worktree import SCRIPT
+from prove_it.run import installed, shell, tasks
 
 FILES_FOLLOWED, LARGEST_FOLLOWED = 60, 100_000
 _SHELL_ENDS = ("", ".sh", ".bash", ".zsh", ".mk", ".inc")
 _SOURCE_ENDS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
-_TASK_FILES = {"make": ["Makefile", "makefile", "GNUmakefile"], "just": ["justfile", "Justfile"]}
-_TASK_FILES |= {manager: ["package.json"] for manager in ("npm", "pnpm", "yarn", "bun")}
+_TASK_FILES = {"make": list(tasks.MAKEFILES), "just": ["justfile", "Justfile"]}
+_TASK_FILES |= {manager: ["package.json"] for manager in tasks.PACKAGE_MANAGERS}
 
 
 class Mentions:
@@ -82,7 +82,7 @@ class Mentions:
         if not (ours or end == ".sh") or not readable or self._followed >= FILES_FOLLOWED:
             return
         if name == "package.json":
-            self._add_shell(_package_scripts(path), os.path.dirname(path))
+            self._add_shell("\n".join(tasks.package_scripts(path).values()), os.path.dirname(path))
         elif end in _SHELL_ENDS and b"\0" not in (text := read_or_empty(path)):
             self._followed += 1
             self._add_shell(os.fsdecode(text), os.path.dirname(path))
@@ -117,8 +117,9 @@ class Mentions:
         return self._names[folder]
 
 
-def _package_scripts(path: str) -> str:
-    try:
-        return "\n".join(loads(read_or_empty(path).decode("utf-8-sig"))["scripts"].values())
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return ""
+def of_set_up(root: str, values: dict[str, str], functions: dict[str, str]) -> Mentions:
+    """What verify.sh names outside its checks. Its `functions` are all that the script and its helpers define."""
+    mentions = Mentions(root, root, values, functions)
+    mentions.only_set_up = True
+    mentions.add_script(f"{root}/{SCRIPT}")
+    return mentions

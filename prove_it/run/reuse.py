@@ -16,7 +16,7 @@ from prove_it.run.by_products import is_by_product
 from prove_it.run.calls import CheckCall
 from prove_it.run.contents import GIVEN, Contents, combined
 from prove_it.run.inputs import Disk
-from prove_it.run.mentions import Mentions
+from prove_it.run.mentions import Mentions, of_set_up
 from prove_it.state.runs import Check, Stamp
 
 TYPE_CHECKING = False
@@ -129,9 +129,7 @@ class Reuse:
     def _reach(self, call: CheckCall) -> Reach:
         root, state = self.tree.root, shell.state(call.shell)
         values = state.values() | {"PATH": ":".join(surroundings.search_path(call.search_path))}
-        set_up = Mentions(root, root, values, state.functions)
-        set_up.only_set_up = True
-        set_up.add_script(self.tree.script)
+        set_up = of_set_up(root, values, state.functions)
         own = Mentions(root, call.folder, values, set_up.functions)
         own.add_command(call.command)
         try:

@@ -78,9 +78,9 @@ class Schedule:
             self._finish(job, judging.with_mistake(Check(call.name, FAIL), mistake))
         elif call.inputs and (passed := self._standing_pass(call)):
             self._finish(job, passed.replace(reused=True))
-        elif self.terms.full or not (call.has_quick or call.slow):
+        elif self.terms.full or not (call.quick or call.slow):
             self._run(job, WHOLE)
-        elif call.has_quick:
+        elif call.quick:
             self._run(job, QUICK)
         else:
             self._finish(job, Check(call.name, PASS, slow=True, partial=True))
@@ -111,6 +111,8 @@ class Schedule:
             _move_contents(f"{self.records}/reports", reports)
         seconds, partial = time.monotonic() - job.began, job.step == QUICK
         check = judging.judge(self.tree.root, job.call.name, exit_code, job.stem, reports, self.sandboxed)
+        command = job.call.quick if partial else job.call.command
+        check = judging.doubting_later_steps(self.tree.root, check, command, job.call.folder)
         check = check.replace(seconds=seconds, partial=partial, slow=partial and job.call.slow)
         return job.call.described(check)
 

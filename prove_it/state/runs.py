@@ -11,7 +11,7 @@ from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
 from prove_it.output.contract import Counts, FailedTest, NamedFailure, Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
-from prove_it.state import store
+from prove_it.state import growth, store
 from prove_it.state.store import Form
 
 TYPE_CHECKING = False
@@ -175,7 +175,9 @@ def _lock_passes(tree: WorkTree, run: Run, renamed: dict[str, str]) -> None:
 
 def _store_failures(tree: WorkTree, named: list[NamedFailure]) -> str:
     rows = [_row(failure) for failure in named]
-    name = digest(dumps(rows))
+    text = dumps(rows)
+    name = digest(text)
+    growth.note(len(text))
     store.save(f"{tree.state}/failures/{name}", FailureRows(rows))
     return name
 
