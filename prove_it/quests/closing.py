@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 from prove_it.quests import trials
 from prove_it.quests.gates.contract import Verdict
@@ -25,10 +26,17 @@ def close_if_owed(store: Store, name: str, track: Track) -> Closing:
     if not store.owes_recheck(name):
         return Closing()
 
-    def recheck(passes: list[Quest]) -> Iterable[tuple[Quest, Verdict]]:
-        return trials.recheck_all(store, Judge(store.one_list(name), store.root), track(passes, "Checking again"))
+    def recheck(passes: list[Quest]) -> Iterator[tuple[Quest, Verdict]]:
+        judge = Judge(store.one_list(name), store.root)
+        for quest, verdict in trials.recheck_all(store, judge, track(passes, "Checking again")):
+            yield quest, verdict
+            if verdict.rule == trials.ELSEWHERE:  # and so are the others
+                return
 
-    return close(store, name, recheck)
+    try:
+        return close(store, name, recheck)
+    except Refusal as refusal:  # what was settled a moment ago still stands
+        return Closing([], str(refusal))
 
 
 def close(store: Store, name: str, recheck: Recheck) -> Closing:

@@ -63,7 +63,13 @@ def require_unchanged(quests: QuestList, root: Path) -> None:
 
 def copies(quests: QuestList, root: Path, cwd: Path) -> dict[Path, Path]:
     """For each pinned file, its like in the work tree of `cwd`."""
-    return {Path(os.path.abspath(root / name)): Path(twin(root / name, cwd)) for name in quests.pins}
+    paths = (Path(os.path.abspath(root / name)) for name in quests.pins)
+    return {path: path if _is_installed(path) else Path(twin(path, cwd)) for path in paths}
+
+
+def _is_installed(path: Path) -> bool:
+    """Each work tree installs its own tools. A copy of another's would break, or run that tree's code."""
+    return "node_modules" in path.parts or (path.parent.parent / "pyvenv.cfg").exists()
 
 
 @contextmanager

@@ -10,15 +10,14 @@ from typing import Any
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.base.redact import is_secret_name, learn
 from prove_it.quests import pins, shelter
-from prove_it.quests.gates.contract import CONTENT, Context, Item
+from prove_it.quests.gates.contract import CONTENT
+from prove_it.quests.items import read_items, with_gate_data
 from prove_it.quests.judging import gate_of
 from prove_it.quests.place import find_root, portable, twin
 from prove_it.quests.records import QuestList, Source, Terms
 from prove_it.quests.settling import signature
-from prove_it.quests.sources import read_table
-from prove_it.quests.sources.table import Items, Table, Track
+from prove_it.quests.sources.table import Track
 from prove_it.quests.store import Store, open_store
 from prove_it.quests.storing import store_items
 
@@ -58,8 +57,8 @@ def scan(request: Scan, track: Track) -> Scanned:
     before = lists.get(name)
     quests = _continued(before, request) if before else _begun(name, request)
     quests = quests.replace(lease=request.lease or quests.lease)
-    items, notes, source = _read(quests, request.root, track, _known(root, before))
-    steps = _prepared(quests, request.root, items)
+    items, notes, source = read_items(quests, request.root, track, _known(root, before))
+    steps = with_gate_data(quests, request.root, items)
     with open_store(root, create=True) as store, store.writing():
         _require_no_rival(store, before, quests)
         store.save_list(quests.replace(source=source))
@@ -84,16 +83,6 @@ def _known(root: str, before: QuestList | None) -> set[str]:
         return set()
     with open_store(root) as store:
         return store.item_texts(before.name)
-
-
-def _prepared(quests: QuestList, root: Path, items: list[Item] | Items) -> list[Item] | Items:
-    if quests.terms.gate != "each":
-        return items
-    from prove_it.quests.gates.each.dodges import prepared
-
-    learn(str(root))
-    context = Context(root, quests.options, directory=Path(twin(root / quests.directory, Path.cwd())))
-    return list(prepared(items, {item.text for item in items}, context))
 
 
 def _existing(root: str) -> dict[str, QuestList]:
@@ -188,35 +177,3 @@ def _usage(terms: Terms) -> str:
     return " ".join(
         "--file FILE" if key == CONTENT else f"{key}=VALUE" for key in dict.fromkeys([*terms.required, *shown])
     )
-
-
-def _read(quests: QuestList, root: Path, track: Track, known: set[str]) -> tuple[list[Item] | Items, list[str], Source]:
-    source, here = quests.source, Path.cwd()
-    context = Context(Path(twin(root, here)), quests.options, quests.terms.timeout, known=known)
-    items: list[Item] | Items
-    if not source.path and quests.terms.gate == "coverage":
-        raise Refusal("the coverage gate finds its own items. Give it the folder of a package")
-    if (own := gate_of(quests, root).items(root / source.path, context)) is None:
-        table = read_table(source, root, Path(twin(root / quests.directory, here)), track)
-        items, skipped = table.items()
-        _require_open_key(table, source)
-        if not source.path and (names := [name for name in table.names() if is_secret_name(name)]):
-            skipped.append(f"Secret columns are not stored, so a gate gets {', '.join(names)} only from a file.")
-        source, notes = source.replace(sheet=table.sheet), [*table.notes, *skipped]
-    elif source != Source(source.path):
-        raise Refusal(
-            f"the {quests.terms.gate} gate finds its own items. Leave out --col, --sheet, --header-row and --glob"
-        )
-    else:
-        items, notes = [item.replace(own=True) for item in own], context.notes
-    if not items:
-        raise Refusal(" ".join([f"{source.path or 'the source'} has no items.", *notes, "Put one item in each row"]))
-    return items, notes, source
-
-
-def _require_open_key(table: Table, source: Source) -> None:
-    if table.header_row and source.column is None and is_secret_name(name := table.names()[table.column]):
-        raise Refusal(
-            f"the first column, {name!r}, is named like a secret, and items are stored and shown as they are. "
-            "Give --col the column of items"
-        )

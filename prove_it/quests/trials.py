@@ -16,6 +16,8 @@ from prove_it.quests.store import Store
 from prove_it.quests.validation import SAMPLE, validated
 from prove_it.ratchet import PASS, REVIEW, Fact
 
+ELSEWHERE = "elsewhere"  # the rule of an UNCHECKED whose work is on a branch that this work tree lacks
+
 
 class Sample(Record):
     name: str
@@ -46,14 +48,17 @@ def recheck_all(store: Store, judge: Judge, quests: Iterable[Quest]) -> Iterator
         verdict = recheck(judge, quest, here)
         if verdict.verdict != PASS and not _has_work_of(last, here):
             cause = f"its work belongs on the branch {last.branch}. Check that out, or run `prove-it quest run` again"
-            verdict = Verdict(UNCHECKED, [Fact("gate", "a verdict", cause)])
+            verdict = Verdict(UNCHECKED, [Fact("gate", "a verdict", cause)], ELSEWHERE)
         yield quest, verdict
 
 
 def _has_work_of(attempt: Try, folder: Path) -> bool:
-    from prove_it.quests.gates.each.changes import common_ancestor
+    """A branch that is gone was merged, perhaps as one commit, or given up."""
+    from prove_it.quests.gates.each.changes import commit_of, common_ancestor
 
-    return bool(attempt.commit) and common_ancestor(folder, attempt.commit) == attempt.commit
+    tip = commit_of(folder, f"refs/heads/{attempt.branch}")
+    work = attempt.commit or tip
+    return not tip or (not attempt.patch and common_ancestor(folder, work) == work)
 
 
 def recheck(judge: Judge, quest: Quest, cwd: Path | None = None, base: str = "") -> Verdict:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -75,11 +76,13 @@ def command(
     quests = done.quests
     if as_json:
         return shared.say_json(list=quests.name, added=done.added, counts=done.counts, notes=done.notes)
+    run_line = f"prove-it quest run --list {shlex.quote(quests.name)} --agent HOST"
     return shared.say(
         f"Added {count(done.added, 'quest')} to the list {quests.name}: {wording.tally(done.counts)}.",
         *done.notes,
         *([f"Pinned: {', '.join(quests.pins)}."] if quests.pins else []),
         f"Next: {wording.next_line(quests.name, shared.this_worker(root))}",
+        *([f"Or unattended: {run_line}"] if quests.terms.gate == "each" else []),
     )
 
 

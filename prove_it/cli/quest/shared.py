@@ -81,7 +81,7 @@ def closing_lines(closed: "Closing") -> list[str]:
         fate = "waits for a person" if repair.progress.state == REVIEW else "is its repair"
         lines.append(f"Quest {repair.follows} no longer passes: {one_line(repair.item, 60)}. Quest {repair.id} {fate}.")
     if closed.obstacle:
-        lines.append(f"The list is not green until its passes have been checked again. At {closed.obstacle}")
+        lines.append(f"The list is not green until its passes have been checked again: {closed.obstacle}")
     return lines
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -39,6 +40,9 @@ class Driver:
                 self.pace.running[self.name] = one_line(hidden(quest.item), 60)
                 try:
                     self._pursue(store, quest)
+                except (Refusal, sqlite3.IntegrityError):
+                    if store.quest_for(quest.list_name, quest.item):  # else a person has just removed it
+                        raise
                 finally:
                     del self.pace.running[self.name]
 

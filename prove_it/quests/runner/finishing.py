@@ -35,7 +35,7 @@ def finish(store: Store, job: Job) -> Finish:
 
 def _after(closed: closing.Closing) -> Finish | None:
     if closed.obstacle:
-        return Finish(closed.repairs, False, f"The recheck could not finish, at {one_line(closed.obstacle, 600)}")
+        return Finish(closed.repairs, False, f"The recheck could not finish: {one_line(closed.obstacle, 600)}")
     if closed.repairs:
         return Finish(closed.repairs, False, f"Later work broke {count(len(closed.repairs), 'item')} that had passed.")
     return None
@@ -43,7 +43,8 @@ def _after(closed: closing.Closing) -> Finish | None:
 
 def _recheck(store: Store, job: Job, space: Workspace) -> closing.Closing:
     def recheck(passes: list[Quest]) -> Iterator[tuple[Quest, Verdict]]:
-        job.pace.say(f"Checking {count(len(passes), 'item')} again on the branch.")
+        if passes:
+            job.pace.say(f"Checking {count(len(passes), 'item')} again on the branch.")
         return ((quest, trials.recheck(job.judge, quest, space.folder, space.base)) for quest in passes)
 
     space.reset(space.base)

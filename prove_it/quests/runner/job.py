@@ -17,7 +17,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, state_dir
 from prove_it.base.lock import Lock
 from prove_it.quests import attempts
-from prove_it.quests.gates.each.changes import head
+from prove_it.quests.gates.each.changes import commit_of
 from prove_it.quests.judging import Judge
 from prove_it.quests.place import SHELTER
 from prove_it.quests.records import QuestList
@@ -91,7 +91,7 @@ def _checkout(plan: Plan, judge: Judge) -> worktree.WorkTree | None:
     on_files = on_files or judge.quests.terms.gate == "coverage"
     if not on_files and wants_answer(judge.quests):
         return None
-    if (top := worktree.find_root(str(folder))) and head(folder):
+    if (top := worktree.find_root(str(folder))) and commit_of(folder):
         return worktree.WorkTree(top)
     if on_files:
         raise Refusal(f"each pass becomes a commit, and {folder} is in no git repository with a commit. Commit first")

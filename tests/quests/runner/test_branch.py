@@ -173,3 +173,19 @@ def test_the_report_shows_diffs_as_text_and_without_secrets(night):
     assert [name for name in night.holds(TOKEN) if not name.endswith(".patch")] == []
     night.ok("drop", "tidy", "--yes")
     assert not night.holds("TODO [redacted]</span>") + night.holds(TOKEN)
+
+
+def test_a_worker_keeps_the_tools_that_its_setup_installed(night):
+    install = "mkdir -p node_modules; echo 'sh clean.sh $1' > node_modules/lint; chmod +x node_modules/lint"
+    night.repo.write({"node_modules/lint": "#!/bin/sh\nexit 70\n"})
+    night.todo(1, "node_modules/lint {}", **{".gitignore": "node_modules\n"})
+
+    assert night.work(DONE, "--setup", install)["exit"] == 0
+
+
+def test_a_person_may_remove_the_quest_that_is_being_worked_on(night):
+    person = f"(cd {night.root}; PROVE_IT_QUEST_NOTE= prove-it quest remove 1)"
+
+    run = night.todo(2).work(f"{DONE}; [ $item = m2.txt ] || {person}")
+
+    assert (run["exit"], night.log()) == (0, ["tidy: m2.txt"])

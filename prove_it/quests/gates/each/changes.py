@@ -12,11 +12,11 @@ from prove_it.git.command import GitError, call, git, git_list
 TEXT_LIMIT = 2_000_000
 
 
-def head(folder: Path) -> str:
+def commit_of(folder: Path, name: str = "HEAD") -> str:
     """Empty without git, and before the first commit."""
     top = worktree.find_root(str(folder))
     try:
-        return git(WorkTree(top), "rev-parse", "--verify", "HEAD^{commit}").strip() if top else ""
+        return git(WorkTree(top), "rev-parse", "--verify", f"{name}^{{commit}}").strip() if top else ""
     except GitError:
         return ""
 
@@ -28,7 +28,7 @@ def common_ancestor(folder: Path, commit: str) -> str:
     try:
         return git(WorkTree(top), "merge-base", commit, "HEAD").strip()
     except GitError:  # the history was replaced
-        return head(folder)
+        return commit_of(folder)
 
 
 class DiskDiff:

@@ -11,7 +11,7 @@ from prove_it import rules
 from prove_it.base.builtin import digest
 from prove_it.base.text import count, one_line
 from prove_it.quests.gates.contract import Context, Doubt, Item
-from prove_it.quests.gates.each.changes import DiskDiff, common_ancestor, head
+from prove_it.quests.gates.each.changes import DiskDiff, commit_of, common_ancestor
 from prove_it.quests.secrecy import hidden
 from prove_it.ratchet import Fact
 
@@ -24,7 +24,7 @@ _is_code = re.compile(r"\s*+(?!#|//|--\s|/?\*|<!--)\S").match
 def prepared(items: Iterable[Item], texts: set[str], context: Context) -> Iterator[Item]:
     """Note what the scan found, so that uncommitted work from before it is not held against the agent."""
     folder = context.folder()
-    diff = DiskDiff(folder, head(folder))
+    diff = DiskDiff(folder, commit_of(folder))
     changed = set(diff.changed)
     listed = {_path(text, folder, diff) for text in texts}
     standing = [digest(str(fact)) for _, _, fact in _suspects(diff, sorted(changed - listed))]
