@@ -105,9 +105,10 @@ def _describe(call: Call, session: Session, claim: str, written: list[str], limi
 
 def _budget(call: Call, session: Session, limits: Limits) -> int:
     """A host that overrides one block too many would end the turn without our warning."""
-    if session.turn.count_lost:
+    host, turn = table.row(call.host), session.turn
+    if turn.count_lost or (getattr(host, "cap_spans_tool_calls", False) and turn.all_blocks >= host.block_cap):
         return 0
-    return min(limits.max_blocks, table.row(call.host).block_cap or limits.max_blocks)
+    return min(limits.max_blocks, host.block_cap or limits.max_blocks)
 
 
 def _observe_lists(call: Call, session: Session) -> tuple[hold.Holding, str]:

@@ -23,7 +23,8 @@ class Turn(Frozen):
     began: float = 0  # this and the next two reach back to an earlier turn, if that did not finish its work
     transcript_offset: int = 0
     roots: list[str] = []  # the work trees that it has been in or written to
-    blocks: int = 0
+    blocks: int = 0  # for its work trees
+    all_blocks: int = 0  # with those for quest lists
     count_lost: bool = False  # we have blocked before and no longer know how often, so we must not block again
     echo: str = ""  # the first line of our last block, which some hosts hand back as if it were a prompt
     heard: tuple[int, str] = (0, "")  # length and digest of the last message, which some hosts repeat before the next
@@ -90,6 +91,7 @@ class Session(Frozen):
         """`warning` holds none of the agent's words: only the ledger, which is opt-in, may store those."""
         blocks = self.turn.blocks + any(ruling.block for ruling in outcome.trees)
         session = self.with_turn(open=outcome.block or outcome.deferred, echo=block.partition("\n")[0], blocks=blocks)
+        session = session.with_turn(all_blocks=self.turn.all_blocks + outcome.block)
         session = session.replace(reply=self.reply.replace(at=time.time(), block=block, warning=warning), lost=False)
         if outcome.block:
             return session
@@ -146,7 +148,7 @@ def collect(key: str, kind: str) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
-Form(Turn, "turn", "name host_id open began transcript_offset roots blocks count_lost echo heard")
+Form(Turn, "turn", "name host_id open began transcript_offset roots blocks all_blocks count_lost echo heard")
 Form(LastReply, "reply", "at stop askers block warning")
 Form(LastWord, "last-word", "verdict text")
 Form(

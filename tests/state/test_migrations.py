@@ -1,0 +1,79 @@
+"""What earlier releases stored opens whole, and the present format is what its version says."""
+
+import importlib
+import json
+from pathlib import Path
+
+import pytest
+
+from prove_it.base.builtin import digest
+from prove_it.base.worktree import WorkTree
+from prove_it.state import runs, store, trees
+from tests.agent import SILENT, Agent, status
+from tests.support import PROJECT
+
+HERE = Path(__file__).parent
+PROJECT_FILES = {
+    "verify.sh": '#!/bin/sh\n. "$PROVE_IT_LIB"\ncheck app grep -v broken app.txt\ncheck docs test -s README.md\n',
+    "app.txt": "fine\n",
+    "README.md": "Hello.\n",
+    "test_app.py": "def test_app():\n    assert open('app.txt').read() == 'fine'\n",
+}
+COMMIT = "git add -A && GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000' git commit -qm start"
+WORK = "rm test_app.py; echo broken > app.txt"
+
+
+@pytest.fixture
+def agent(repo, home):
+    """format-1.json is the state folder as release 0.1.0 left it, in the second turn of the session "one".
+
+    The first turn deleted a test and ended in review. The second broke the app, and has been blocked once.
+    """
+    repo.write(PROJECT_FILES).sh(f"{COMMIT} && {WORK}")
+    names = {"@ROOT@": str(repo.root), "@TREE@": digest(str(repo.root)), "@REPOSITORY@": digest(f"{repo.root}/.git")}
+    text = (HERE / "format-1.json").read_text()
+    for mark, value in names.items():
+        text = text.replace(mark, value)
+    for name, content in json.loads(text).items():
+        path = home / ".local/state/prove-it" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        body = json.dumps(content)
+        path.write_text(content if isinstance(content, str) else f"prove-it 1 {digest(body)}\n{body}")
+    agent = Agent(repo)
+    agent.turns, agent.retry = 2, True
+    return agent
+
+
+def test_status_shows_the_debt_the_finding_and_the_locks(agent):
+    code, report = status(agent.repo)
+    assert (code, report["reason"]) == (1, "verify.sh was failing")
+    assert [(each["name"], each["state"], each["tries"]) for each in report["quests"]] == [
+        ("app", "TODO", 1),
+        ("docs", "PASS", 0),
+    ]
+    assert [finding["rule"] for finding in report["findings"]] == ["test-deleted"]
+    tree = WorkTree(str(agent.repo.root))
+    assert set(runs.locked(tree)) == {"app", "docs"} and len(runs.recent(tree)) == 2
+    assert list(trees.read(tree).fired) == ["claude"]
+
+
+def test_a_turn_goes_on_where_it_was(agent):
+    assert "attempt 2 of 3" in agent.stop().block
+    assert agent.do("echo mended > app.txt").stop() == SILENT
+    assert status(agent.repo)[0] == 3
+    assert "REVIEW" not in agent.prompt().do("git checkout -q test_app.py").stop().warning
+    assert status(agent.repo)[0] == 0
+
+
+def test_what_was_protected_still_is(agent):
+    warning = agent.do("echo mended > app.txt; printf '#!/bin/sh\\n' > verify.sh").stop()
+    assert "verify.sh" in warning.block
+
+
+def test_the_format_is_the_one_that_its_version_names():
+    for module in (PROJECT / "prove_it/state").glob("*.py"):
+        importlib.import_module(f"prove_it.state.{module.stem}")
+    forms = sorted(f"{tag}: {' '.join(sorted(form.fields))}\n" for tag, form in store.FORMS.items())
+    pinned = HERE / f"format-{store.VERSION}.txt"
+    assert "".join(forms) == pinned.read_text(), "a released format cannot change: raise VERSION and add a migration"
+    assert all(field in form.kind._fields for form in store.FORMS.values() for field in form.fields.values())
