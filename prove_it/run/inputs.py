@@ -61,7 +61,7 @@ class Disk:
                 unmatched.append(spec.given)
         for spec in specs:
             if spec.excludes:
-                found -= set(filter(spec.matches, found))
+                found -= {path for path in found if spec.matches(path)}
         return found, unmatched
 
     def below(self, start: str, with_reports: bool = False) -> Iterator[str]:

@@ -61,11 +61,15 @@ def of_folders(folders: Iterable[str], budget: int) -> str:
         for entry in sorted(found, key=lambda entry: entry.name):
             if entry.name in TOOL_FOLDERS or is_report(entry.name):
                 continue
-            if entry.is_dir(follow_symlinks=False):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if is_folder:
                 queue.append(entry.path)
             # A folder's own stat data changes with each cache that is written into it.
-            by_name = os.path.isdir(entry) and not entry.name.endswith(".dist-info")
-            seen.append(f"{entry.path} {entry.inode() if by_name else stat_of(entry.path)}")
+            by_name = is_folder or (entry.is_symlink() and os.path.isdir(entry))
+            if by_name and not entry.name.endswith(".dist-info"):
+                seen.append(f"{entry.path} {entry.inode()}")
+            else:
+                seen.append(f"{entry.path} {stat_of(entry.path)}")
     return digest("\0".join(seen))
 
 

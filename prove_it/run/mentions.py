@@ -37,7 +37,9 @@ class Mentions:
         self._add_shell(os.fsdecode(read_or_empty(path)), os.path.dirname(path))
 
     def program(self, word: str) -> str:
-        found = (f"{folder}/{word}" for folder in self.search_path if word in self._names_in(folder))
+        if not word.replace("-", "_").replace(".", "_").replace("+", "_").isidentifier():
+            return ""
+        found = (f"{folder}/{word}" for folder in self.search_path)
         return next((path for path in found if os.access(path, os.X_OK) and os.path.isfile(path)), "")
 
     def _add_shell(self, text: str, beside: str) -> None:

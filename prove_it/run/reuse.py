@@ -53,6 +53,7 @@ class Reuse:
         self.contents = Contents(tree.root)
         self.begun: dict[str, Begun] = {}
         self.ignored = surroundings.ignored(tree)
+        self._installed: dict[str, str] = {}
         self.manifests = inputs.manifests([*surroundings.tracked(tree), *changed.splitlines()])
 
     def begin(self, call: CheckCall, last: Check | None) -> Check | None:
@@ -71,6 +72,8 @@ class Reuse:
 
     def end(self, call: CheckCall, check: Check) -> Check:
         begun = self.begun.pop(call.name, None)
+        if not check.reused:
+            self._installed.clear()
         if not begun:
             return check
         unmatched = begun.reach.unmatched
@@ -165,11 +168,18 @@ class Reuse:
             sorted((name, state.variables[name]) for name in named & state.variables.keys()),
             surroundings.environment_digest(state.exported, own.identifiers),
             installed.of_files(folder for folder in own.search_path if not f"{folder}/".startswith(f"{root}/")),
-            installed.of_folders(folders, surroundings.BUDGET // 10),
-            installed.of_folders(surroundings.dependency_folders(root, self.ignored), surroundings.BUDGET),
+            self._installed_in(folders, surroundings.BUDGET // 10),
+            self._installed_in(surroundings.dependency_folders(root, self.ignored), surroundings.BUDGET),
             self._git_state() if "git" in own.identifiers else "",
         ]
         return digest(repr(parts))
+
+    def _installed_in(self, folders: list[str], budget: int) -> str:
+        """Looked at again only after a check has run, or when the top of a folder has changed."""
+        key = f"{budget} {installed.of_files(folders)}"
+        if key not in self._installed:
+            self._installed[key] = installed.of_folders(folders, budget)
+        return self._installed[key]
 
     def _git_state(self) -> str:
         try:
