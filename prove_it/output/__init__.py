@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from prove_it.output.contract import Counts, NamedFailure, Reading
+    from prove_it.output.contract import NamedFailure, Reading
 
 
 def read(path: str, root: str = "", reports: str = "", failed: bool = True) -> Reading:
@@ -42,8 +42,3 @@ def stops_early(command: str) -> bool:
     from prove_it.output import doubts
 
     return doubts.stops_early(command)
-
-
-def counts(path: str) -> Counts | None:
-    """How many tests ran and how many did not, or None if no test runner said."""
-    return read(path, failed=False).counts

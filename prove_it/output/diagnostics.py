@@ -86,6 +86,12 @@ SHAPES = (
     Shape(
         WARNING, ("arning",), rf"{_LOCATED}(?P<message>(?:warning\b|[A-Z]\w*Warning: ).*)", rf"(?:\n  \S.*)?{_SOURCE}"
     ),
+    Shape(
+        "mypy",
+        (": error: ",),
+        rf"\n(?P<path>\S[^:\n]{{0,400}}?\.pyi?):(?P<line>\d++)[:\d]*+ (?P<message>error: .*+{_WRAPPED})",
+        _SOURCE,
+    ),
     Shape("located", (":",), rf"{_LOCATED}(?!note: |in \S++\n)(?P<message>[ \t]*+\S.*+{_WRAPPED})", _SOURCE),
     Shape(
         "located",

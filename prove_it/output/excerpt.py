@@ -176,7 +176,9 @@ def _slice(text: str, start: int, end: int) -> str:
     cut_before, cut_after = start > _EDGE, end + _EDGE < len(text)
     text = redact(plain(text[max(start - _EDGE, 0) : end + _EDGE]))
     edge = min(_EDGE, len(text) * 4 // 9)
-    return text[edge if cut_before else 0 : len(text) - edge if cut_after else None]
+    if cut_after:
+        text = text[: len(text) - edge]
+    return text[edge:] if cut_before else text
 
 
 def shown(line: str) -> str:

@@ -18,7 +18,10 @@ _SECTION = (
     r"(?:ERROR (?:at \w+ of |(?P<collecting>collecting ))|\[doctest\] )?(?P<title>\S.*) _++(?=\n)"
 )
 _SECTION_END = r"\n(?:-++ (?:Captured |coverage:|generated )|={3,}+ .* =|!{3}|=* ?\d+ (?:failed|errors?)\b)"
-_LISTED = r"\n(?:FAILED|ERROR|SUBFAIL(?:ED)? ?([(\[].{0,200}?[)\]])?) (?=.{0,300}?(?:::|\.py(?: - |\n)))(.+)"
+_LISTED = (
+    r"\n(?:FAILED|ERROR|SUBFAIL(?:ED)? ?(\[.{0,200}?\](?: \(.{0,300}?\))?|\(.{0,300}?\))?) "
+    r"(?=.{0,300}?(?:::|\.py(?: - |\n)))(.+)"
+)
 _IN_PROGRESS = r"\n(?:\[gw\d+\] .{0,8}(?:FAILED|ERROR) (.+?) ?(?=\n)|(\S{1,300}?::.+?) (?:<- \S+ )?(?:FAILED|ERROR)\b)"
 _FRAME = re.compile(r"\n([^\s>:][^\s:]{0,300}+(?: [^\s:]++){0,5}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)")
 _SYNTAX_FRAME = re.compile(r'\nE ++File "(.+)", line (\d+)()(?=\n)')
@@ -51,9 +54,10 @@ def _failures(text: str) -> Iterator[Failure]:
 
 
 def _failure_parts(body: str) -> str:
-    """Tests that passed, or failed as expected, have sections too."""
+    """In the order of the short summary. Tests that passed, or failed as expected, have sections too."""
     parts = re.split(r"\n=++ (ERRORS|FAILURES|X?PASSES|XFAILURES) =++", body)
-    return "".join(part + "\n" for name, part in zip(parts[1::2], parts[2::2], strict=True) if name[0] in "EF")
+    named = list(zip(parts[1::2], parts[2::2], strict=True))
+    return "".join(part + "\n" for wanted in ("FAILURES", "ERRORS") for name, part in named if name == wanted)
 
 
 def _title(test_id: str) -> str:
@@ -132,7 +136,7 @@ def _difference(said: list[str]) -> str:
 PARSER = Parser(
     _failures,
     {
-        r"\n!{3,} ": STOPPED,
+        r"\n!++ .* !+\n": STOPPED,
         r"\nINTERNALERROR>|\] node down: |\nworker '\w+' crashed|\nFatal Python error": CRASHED,
         r"\n(?:ERROR: Coverage failure|FAIL Required test coverage)": LOW_COVERAGE,
         r"\nrun-last-failure: rerun previous|\nstepwise: skipping": STOPPED,

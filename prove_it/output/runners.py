@@ -132,7 +132,8 @@ RUNNERS = (
         ("Ran ", ") ... ", "=\nFAIL: ", "=\nERROR: "),
         r"\n(?P<said>Ran \d{1,9} tests? in \S+\n\n(?:OK|FAILED|NO TESTS RAN).*)",
         _unittest,
-        sign=r"\n(?:={70}\n(?:FAIL|ERROR): |\w++ \([\w.]++\)(?:\n.*?)? \.\.\. |(?=[sxEF]*+\.)[.sxEF]++(?:\n|[A-Z]))",
+        sign=r"\n(?:={70}\n(?:FAIL|ERROR): |\w++ \([\w.]++\)(?:\n.*?)? \.\.\. |(?=[sxEFu]*+\.)[.sxEFu]++(?:\n|[A-Z])"
+        r"|(?:ERROR|WARNING):[\w.]++:\S)",
     ),
     Runner(
         "jest",
@@ -198,7 +199,7 @@ RUNNERS = (
         ("ok  \t", "FAIL\t", "?   \t", "--- FAIL: "),
         r"\n(?P<said>(?:ok  |FAIL|\?   )\t(?P<part>\S++)(?:\t.*| \[.*\]))",
         _go,
-        sign=r"\n(?:=== RUN |--- FAIL: |panic: |FAIL\n(?=exit status|FAIL\t))",
+        sign=r"\n(?:=== RUN |--- FAIL: |panic: |\d{4}/\d\d/\d\d \d\d:\d\d:\d\d |FAIL\n(?=exit status|FAIL\t))",
         in_parts=True,
     ),
     Runner(

@@ -23,7 +23,7 @@ def _failure(name: str, title: str, output: str) -> Failure:
         place, message = f"{panic['path']}:{panic['line']}", re.split(PANIC_END, output[panic.end() :])[0].strip()
     if example := re.fullmatch(r"(.+?) - (\S*) ?\(line (\d+)\).*", title):
         place = f"{example[1]}:{example[3]}"
-    function = (example[2] or "doctest" if example else title).rpartition("::")[2]
+    function = (example[2] if example else title).rpartition("::")[2] or "doctest"
     # Any other panic may come from the code under test, so its place says nothing of where the test is.
     test = FailedTest(path_of(place) if example or message.startswith("assertion") else "", function)
     left, right = first(r"^  left: (.*)", message), first(r"^ right: (.*)", message)

@@ -105,6 +105,11 @@ def test_steps_around_the_runner(before, after, accounted, captured, log):
     assert read(log(before, captured("pytest"), after)).accounted is accounted
 
 
+def test_the_last_step_of_a_chain_hides_nothing(captured, log):
+    assert read(log("ruff check . && mypy .\n", captured("mypy"))).accounted
+    assert not read(log("ruff check . && mypy .\n", captured("ruff"))).accounted
+
+
 def test_eslint_errors_beside_warnings(captured, log):
     kept = [
         line for line in captured("eslint").splitlines(keepends=True) if b"syntax" not in line and b"Pars" not in line

@@ -154,6 +154,16 @@ def test_different_parameters_never_share_a_name(template, log):
     assert not re.search("hunter2|Zq7x|\t", repr(reading))
 
 
+def test_a_subtest_with_a_message_and_values(log):
+    listed = "SUBFAILED[sum] (i=0) my dir/t.py::test_it - assert 0 == 5\n"
+    assert names(read(log("= short test summary info =\n", listed))) == ["my dir/t.py::test_it [sum] (i=0)"]
+
+
+@pytest.mark.parametrize(("name", "logged"), [("unittest", "ERROR:root:no"), ("go", "2027/01/02 12:30:45 error: no")])
+def test_what_a_test_logs_before_the_first_result_is_part_of_the_run(name, logged, captured, log):
+    assert read(log(logged, "\n", captured(name))).accounted
+
+
 def test_go_with_coverage_ran_to_its_end(captured, log):
     covered = captured("go").replace(b"FAIL\nFAIL\t", b"FAIL\ncoverage: 88.1% of statements\nexit status 1\nFAIL\t")
     assert read(log(covered)).accounted
