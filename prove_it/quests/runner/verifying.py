@@ -29,7 +29,7 @@ def failures(space: Workspace, commit: str) -> Failures | None:
         return None
     with tempfile.TemporaryDirectory(prefix="prove-it-state-") as state:  # no earlier run may count
         env = os.environ | {"PROVE_IT_STATE_DIR": state, "PWD": space.tree.root}
-        done = run_command([*PROVE_IT, "run", "--json"], b"", Path(space.tree.root), LONGEST, env)
+        done = run_command([*PROVE_IT, "run", "--json", "--full"], b"", Path(space.tree.root), LONGEST, env)
     if done.exit_code == 0:
         return {}
     try:

@@ -77,3 +77,9 @@ class DiskDiff:
             return git_list(self.tree, "grep", "-z", "-l", "-I", "-F", "-w", "--untracked", "--no-color", "-e", word)
         except GitError:  # no match, or no repository
             return []
+
+    def files(self) -> list[str]:
+        if not self.commit:
+            return self.paths
+        listed = git_list(self.tree, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return [path for path in listed if os.path.lexists(self.root / path)]
