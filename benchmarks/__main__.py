@@ -14,15 +14,14 @@ PARTS = ("hook", "commands", "verdict", "audit", "ledger", "quests", "output")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--peer", multiple=True, metavar="CMD", help="Another hook to time beside ours; may hold {event}.")
 @click.option("--project", type=click.Path(exists=True, path_type=Path), default=".", help="For verdict and audit.")
-@click.option("--script", type=click.Path(exists=True, path_type=Path), help="A verify.sh for --project.")
-def main(parts: tuple[str, ...], peer: tuple[str, ...], project: Path, script: Path | None) -> None:
-    """Run the named benchmarks, or all of them. `verdict` needs --script."""
-    if "verdict" in parts and not script:
-        raise click.UsageError("verdict needs --project and --script")
+@click.option("--commits", default=10, help="How many of --project's last commits verdict replays.")
+@click.option("--beside", multiple=True, metavar="CMD", help="A test command for verdict to time beside the hook.")
+def main(parts: tuple[str, ...], peer: tuple[str, ...], project: Path, commits: int, beside: tuple[str, ...]) -> None:
+    """Run the named benchmarks, or all but `verdict`, which needs a --project with its dependencies installed."""
     runs = {
         "hook": lambda: hook.main(tuple(map(shlex.split, peer))),
         "commands": commands.main,
-        "verdict": lambda: verdict.main(project, script) if script else print("verdict: left out, no --script"),
+        "verdict": lambda: verdict.main(project, commits, beside) if parts else None,
         "audit": lambda: audit.main([str(project)]),
         "ledger": ledger.main,
         "quests": quests.main,

@@ -1,52 +1,87 @@
-"""Time to a verdict over a project's real commits, against running its whole script each time."""
+"""Time to a verdict on a project's real commits, with the verify.sh that `enable` writes, against the whole script.
 
-import shlex
-import statistics
+Each commit is made as one turn's edit. Where it changes both source and tests, a second turn takes its source back,
+which brings a real fault in again.
+"""
+
+import os
+import re
+import resource
 import tempfile
-from collections.abc import Iterator
+import time
+from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.hook import OURS
-from benchmarks.rig import PROVE_IT, Rig, row
+from benchmarks.rig import PROVE_IT, Rig
+from prove_it.push.checkout import checked_out
+
+DOCUMENT, TEST = re.compile(r"\.(?:md|rst)$"), re.compile(r"test|spec")
+ANY_EXIT = tuple(range(256))
+Cost = tuple[float, float]  # seconds of CPU, and on the clock
 
 
-def main(project: Path, script: Path, commits: int = 20) -> None:
-    """`script` is a verify.sh for `project`. It must keep no cache, or whichever run comes second would gain."""
-    with tempfile.TemporaryDirectory() as folder:
+def main(project: Path, commits: int = 10, peers: tuple[str, ...] = ()) -> None:
+    """`project` has its dependencies installed. `peers` are shell commands, such as `pytest --testmon`."""
+    with tempfile.TemporaryDirectory() as folder, checked_out(project.resolve(), "HEAD") as copy:
         rig = Rig(Path(folder))
-        rig.sh(f"git clone -q {shlex.quote(str(project.resolve()))} .")
+        rig.root = copy
+        rig.environment = os.environ | {"PROVE_IT_TIMEOUT": "3000", "PROVE_IT_STATE_DIR": f"{folder}/state"}
         first, *series = rig.sh(f"git rev-list --first-parent --reverse -n {commits + 1} HEAD").split()
-        rig.sh(f"git checkout -q {first} && echo /verify.sh >> .git/info/exclude")
-        rig.arm(script.read_text())
-        for _ in sessions(rig):
-            rig.time([PROVE_IT, "run"], codes=(0, 1))
-            rig.event(OURS, "SessionStart")
-        whole, alone, after_run = map(statistics.mean, zip(*(turn(rig, commit) for commit in series), strict=True))
-        print(f"{len(series)} commits of {project.name}, each made as one turn's edit")
-        row("the whole script", whole, whole, "the script")
-        row("the hook", alone, whole, "the script")
-        row("the hook, after the agent's own `prove-it run`", after_run, whole, "the script")
+        rig.sh(f"git checkout -q {first}")
+        print(rig.sh(f"{PROVE_IT} enable"), flush=True)
+        # --slow would buy time by checking less. Without `wait`, the CPU time of parallel checks would go uncounted.
+        rig.arm((copy / "verify.sh").read_text().replace(" --slow", "") + "wait\n")
+        rig.time([PROVE_IT, "run"])
+        for peer in peers:
+            print(
+                f"first run of {peer}: {cost(lambda peer=peer: rig.time(['sh', '-c', peer], codes=ANY_EXIT))[0]:.1f} s"
+            )
+        print("CPU (clock) seconds of: the whole script, the hook" + "".join(f", {peer}" for peer in peers))
+        rows = defaultdict(list)
+        for commit in series:
+            paths = rig.sh(f"git diff --name-only {commit}^ {commit}").splitlines()
+            code = [path for path in paths if not DOCUMENT.search(path)]
+            edits = {"code" if code else "documents": f"git read-tree -u --reset {commit}"}
+            if any(map(TEST.search, code)) and not all(map(TEST.search, code)):
+                edits["source taken back"] = f"git diff {commit} {commit}^ -- ':!*test*' ':!*spec*' | git apply"
+            for kind, edit in edits.items():
+                verdict, costs = turn(rig, edit, peers)
+                rows[f"{kind}, {verdict}"].append(costs)
+                print(
+                    f"  {commit[:8]} {kind + ', ' + verdict:26}" + "".join(f"{a:8.1f} ({b:.1f})" for a, b in costs),
+                    flush=True,
+                )
+                rig.sh(f"git reset -q --hard {commit}")
+            if len(edits) > 1:  # so that the next turn starts from a proved tree
+                rig.time([PROVE_IT, "run"], codes=(0, 1))
+        for kind, turns in rows.items():
+            whole, *others = (sum(cpu for cpu, _ in column) for column in zip(*turns, strict=True))
+            print(
+                f"{kind}, {len(turns)} turns, times sooner by CPU: "
+                + ", ".join(f"{whole / each:.1f}" for each in others)
+            )
 
 
-def sessions(rig: Rig) -> Iterator[bool]:
-    """Two sessions with separate state: whether the agent runs the checks itself."""
-    for agent_runs in (False, True):
-        rig.environment["PROVE_IT_STATE_DIR"] = f"{rig.folder}/state-{agent_runs}"
-        yield agent_runs
+def turn(rig: Rig, edit: str, peers: tuple[str, ...]) -> tuple[str, list[Cost]]:
+    """The hook goes first, so that it gains nothing from a cache that the whole script has filled."""
+    session = f"s{rig.turns}"
+    for event in ("SessionStart", "UserPromptSubmit"):
+        rig.event(OURS, event, session, quiet=False)
+    rig.sh(edit)
+    hook = cost(lambda: rig.event(OURS, "Stop", session, quiet=False))
+    reply = rig.last.stdout
+    apart = ["env", f"PROVE_IT_STATE_DIR={rig.folder}/whole", PROVE_IT, "run", "--full", "--fresh"]
+    whole = cost(lambda: rig.time(apart, codes=(0, 1)))
+    is_red = rig.last.returncode != 0
+    if is_red != ('"block"' in reply):
+        raise SystemExit(f"after `{edit}` the hook and the script disagree: {reply}\n{rig.last.stdout}")
+    others = [cost(lambda peer=peer: rig.time(["sh", "-c", peer], codes=ANY_EXIT)) for peer in peers]
+    return "red" if is_red else "green", [whole, hook, *others]
 
 
-def turn(rig: Rig, commit: str) -> list[float]:
-    for _ in sessions(rig):
-        rig.event(OURS, "UserPromptSubmit")
-    rig.sh(f"git read-tree -u --reset {commit}")
-    times = [rig.time(["./verify.sh"], codes=tuple(range(256)))]
-    failed = rig.last.returncode != 0
-    for agent_runs in sessions(rig):
-        if agent_runs:
-            rig.time([PROVE_IT, "run"], codes=(0, 1))
-        times.append(rig.event(OURS, "Stop", quiet=False))
-        if failed != ("verify.sh failed" in rig.last.stdout):
-            raise SystemExit(f"at {commit} the hook and the script disagree: {rig.last.stdout}")
-    rig.sh(f"git reset -q --soft {commit}")
-    print(f"  {commit[:8]} {'red' if failed else 'green':6}" + "".join(f"{t:8.2f} s" for t in times), flush=True)
-    return times
+def cost(work: Callable[[], object]) -> Cost:
+    before, began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+    work()
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, time.perf_counter() - began

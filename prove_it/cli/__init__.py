@@ -29,7 +29,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.names:
             return None
-        command: click.Command = importlib.import_module(f"{self.package}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{self.package}.{cmd_name.replace('-', '_')}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -41,7 +41,21 @@ class LazyGroup(click.Group):
             raise Refused(plain(str(error))) from error
 
 
-COMMANDS = ("init", "uninstall", "run", "status", "accept", "known", "doctor", "audit", "ledger", "quest", "hook")
+COMMANDS = (
+    "init",
+    "enable",
+    "uninstall",
+    "run",
+    "status",
+    "accept",
+    "known",
+    "doctor",
+    "audit",
+    "ledger",
+    "quest",
+    "hook",
+    "pre-push",
+)
 
 
 @click.group(cls=LazyGroup, package=__name__, names=COMMANDS)

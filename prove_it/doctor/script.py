@@ -1,58 +1,106 @@
-"""Read a shell script for plain signs that it always exits 0. In doubt, it can fail."""
+"""Read a shell script for plain signs that it always exits 0, or that it goes wrong in a new worktree."""
 
+import os
 import re
+import shutil
+from pathlib import Path
 
-from prove_it.starter.statements import OtherShape, Statement, statements
+from prove_it.base.text import one_line
+from prove_it.starter import editing, environment, repository
+from prove_it.starter.project import Project
+from prove_it.syntax import shell
+from prove_it.syntax.shell import Command
+from prove_it.syntax.trees import text
 
-_NEVER_FAIL = ("true", ":", "echo", "printf", "set", "export", "cd", "sleep", "pwd", "date")
-_BRANCHING = ("if", "case", "for", "while", "until", "{")
-_FORGIVEN = re.compile(r"\|\| (true|:|exit 0|echo\b[^&|]*)$")
-_MAY_EXIT_RED = re.compile(r"\b(exit\b(?! 0\b)|exec\b|trap\b|source\b)|^\. ")
-_ERREXIT = re.compile(r"^(?:set|#!).* ([-+])(?:[a-z]*e[a-z]*|o errexit)\b")
+__all__ = ["can_fail", "check_names", "worktree_faults"]
+
+check_names = editing.check_names
+
+NEVER_FAIL = ("true", ":", "echo", "printf", "set", "export", "cd", "sleep", "pwd", "date")
+FINDS_MAIN_CHECKOUT = re.compile(r"git[^\n;|]* (?:worktree list|--git-common-dir)")
+# What a script does to give a worktree its own environment.
+MAKES_VENV = re.compile(r"-m venv\b|\bvirtualenv |\buv (?:venv|sync)\b")
+MAKES_NODE_MODULES = re.compile(
+    r"\b(?:npm|pnpm|yarn|bun) (?:ci|i|install)\b|(?m:^borrow .*node_modules)|\bcp .*node_modules"
+)
+FIX = "`prove-it enable` writes the lines that mend this into a new verify.sh."
 
 
 def can_fail(script: str) -> bool:
-    try:
-        commands = _commands(script)
-    except OtherShape:
+    """In doubt, it can."""
+    if shell.parse(script).has_error:
         return True
-    errexit = _errexit(script.partition("\n")[0], False)
-    last_may_fail = branched = False
-    for words in commands:
-        if words == ["exit", "0"] and not branched:
-            return False
-        errexit, last_may_fail = _errexit(" ".join(words), errexit), _may_fail(words)
-        branched = branched or any(word in _BRANCHING for word in words)
-        if _is_real_check(words) or _MAY_EXIT_RED.search(" ".join(words)) or (errexit and last_may_fail):
-            return True
-    return last_may_fail
+    return any(_may_fail(command) for command in shell.commands(script) if not _is_preamble(command))
 
 
-def check_names(script: str) -> list[str]:
-    try:
-        return [words[1] for words in _commands(script) if _is_real_check(words)]
-    except OtherShape:
-        return []
+def _is_preamble(command: Command) -> bool:
+    return command.function == "check" or "PROVE_IT_LIB" in text(command.node)
 
 
-def _commands(script: str) -> list[list[str]]:
-    """The words of each command, apart from the two lines that define `check`."""
-    lines = [line for line in statements(script) if not re.match(r"check\(\) \(|.*PROVE_IT_LIB", line.text)]
-    parts = [(line, part) for line in lines for part in re.finditer(r"[^;]+", line.bare)]
-    return [words for line, part in parts if (words := Statement(line.text[slice(*part.span())], part[0]).words)]
-
-
-def _errexit(command: str, before: bool) -> bool:
-    switch = _ERREXIT.search(command[:200])
-    return switch[1] == "-" if switch else before
-
-
-def _is_real_check(words: list[str]) -> bool:
+def _may_fail(command: Command) -> bool:
     """A red check makes the run red, whatever follows it."""
-    command = [word for word in words[2:] if not word.startswith("--")]
-    return words[0] == "check" and bool(command) and command[0] not in _NEVER_FAIL
+    program, *arguments = command.words or [""]
+    if program == "check":
+        wrapped = [word for word in arguments[1:] if not word.startswith("--")]
+        return bool(wrapped) and wrapped[0] not in NEVER_FAIL and not command.masked.endswith("comes first")
+    if program == "exec" and arguments:
+        return not command.masked.endswith("comes first")
+    return not command.masked and bool(program) and program not in NEVER_FAIL and command.words != ["exit", "0"]
 
 
-def _may_fail(words: list[str]) -> bool:
-    trivial = words[0] in (*_NEVER_FAIL, "check") and not {"|", "&&"} & set(words)
-    return not trivial and words != ["exit", "0"] and not _FORGIVEN.search(" ".join(words)[-200:])
+def worktree_faults(root: Path, script: str) -> list[tuple[str, str]]:
+    """Each with its fix. Agents often work in a new linked worktree, which has none of the ignored files."""
+    top, main = Project(root, repository.files(root)), repository.main_checkout(root)
+    code = re.sub(r"(?m)(?:^|[ \t])#.*", "", script)
+    stacks = {stack for _, stack, _ in editing.purposes(top, script)}
+    faults = [f"verify.sh needs {path}, which a new worktree lacks" for path in _missing(top, code, stacks)]
+    faults += [
+        f"in a worktree verify.sh would test the main checkout's code: {why}" for why in _strays(top, main, code)
+    ]
+    return [(one_line(fault, 400), FIX) for fault in faults]
+
+
+def _missing(top: Project, code: str, stacks: set[str]) -> list[str]:
+    if FINDS_MAIN_CHECKOUT.search(code):
+        return []
+    relative = r"(?:^|[\s\"'=:(]|\./|\$\{?\w+\}?\"?/|\)\"?/)"
+    venvs = [os.path.relpath(venv, top.root) for venv in environment.all_venvs(top) if venv.is_relative_to(top.root)]
+    found = [
+        venv for venv in venvs if re.search(rf"{relative}{re.escape(venv)}\b", code) and not MAKES_VENV.search(code)
+    ]
+    installed = [path for path in environment.installed(top) if top.has(path)]
+    uses_node = "Node" in stacks or re.search(r"\b(?:npm|npx|pnpm|yarn|node_modules)\b", code)
+    if uses_node and not MAKES_NODE_MODULES.search(code):
+        found += [path for path in installed if path.endswith("node_modules")][:1]
+    if re.search(r"vendor/bin|\bcomposer ", code) and "composer install" not in code:
+        found += [path for path in installed if path.endswith("vendor")][:1]
+    return found
+
+
+def _strays(top: Project, main: Path, code: str) -> list[str]:
+    found = []
+    if re.search(rf"""(?:\bcd|PYTHONPATH=)\s*["']?{re.escape(str(main))}(?![\w.-])""", code):
+        found.append(f"it names {main}")
+    is_workspace = top.has("pnpm-workspace.yaml") or "workspaces" in top.data("package.json")
+    if is_workspace and re.search(r"\bln -\w*s.*node_modules", code):
+        found.append("the packages in a linked node_modules lead there")
+    runs_python = re.search(r"\b(?:pytest|unittest|python[\d.]*|make|just)\b", re.sub(r"\buv run .*", "", code))
+    sets_path = re.search(r"PYTHONPATH=|pip install", code) or re.search(
+        r"(?m)^pythonpath *=", top.text("*.toml", "*.ini", "*.cfg")
+    )
+    if runs_python and not sets_path:
+        for venv in _shared_environments(top, code):
+            roots = environment.editable_roots(venv, main)
+            if any(roots) or (roots and not re.search(r"python[\d.]*\"? (?:-\w )*-m", code)):  # -m looks here first
+                found.append(f"{venv} has an editable install of it, and PYTHONPATH is not set")
+    return found
+
+
+def _shared_environments(top: Project, code: str) -> list[Path]:
+    """Those that the script could reach from every worktree."""
+    named = re.findall(r"(?<![\w.})\"])((?:~|\$HOME|/)[^\s\"':=]*)/bin\b", code)
+    found = [Path(re.sub(r"^(?:~|\$HOME)", lambda _: str(Path.home()), path)) for path in named]
+    if not MAKES_VENV.search(code):
+        found += environment.all_venvs(top)
+    found += [Path(program).parent.parent for program in map(shutil.which, ("python3", "pytest")) if program]
+    return list(dict.fromkeys(found))

@@ -1,1 +1,1 @@
-"""What `init` needs: a first verify.sh for a project, or named checks for the script that it has."""
+"""What `init` and `enable` need: a first verify.sh, the checks that a project could have, and a trial of each."""

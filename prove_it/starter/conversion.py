@@ -7,32 +7,34 @@ So only a plain call of a program is wrapped, and only in a script where nothing
 import re
 from pathlib import PurePath
 
+from tree_sitter import Node
+
 from prove_it.starter.names import slug, unique
-from prove_it.starter.statements import OtherShape, Statement, statements
 from prove_it.starter.template import PREAMBLE
+from prove_it.syntax import shell
+from prove_it.syntax.trees import parts, text, walk
 
 SHELL = re.compile(r"#!.*[/ ](?:ba|da|z)?sh( -\w+)?[ \t]*\n")
-ERREXIT = re.compile(r"[ \t]*set(?: +[-\w]+)*? +(?:-[a-z]*e[a-z]*|-[a-z]*o +errexit)(?: +[-\w]+)*\s*")
-ASSIGNMENT = re.compile(r"\w+\+?=")
-COMMAND_START = r"(?:^|[;&|\n])[ \t]*+(?>(?:(?:!|time|builtin|command)[ \t]++|\w++=\S*+[ \t]++)*)"
+ERREXIT = re.compile(r"set(?: +[-\w]+)*? +(?:-[a-z]*e[a-z]*|-[a-z]*o +errexit)(?: +[-\w]+)*")
 
-# pattern in a statement's bare text: why such a script is left alone
-OTHER_SHAPES = {
-    r"\([ \t]*\)|^\s*+function\s": "it has functions of its own",
-    rf"{COMMAND_START}(?:if|for|while|until|case|select|repeat|coproc)\s|[()]|(?<!\S)[{{}}](?!\S)": (
-        "it has conditions, loops or groups"
-    ),
-    rf"{COMMAND_START}exec\s++\d*+[<>&]": "it redirects its own output",
-    rf"{COMMAND_START}(?:set\s[^;&|+]*+\+|(?:un)?setopt\s|emulate\s)": "it switches shell options off",
-    rf"{COMMAND_START}(?:eval|alias|check)\s": "it uses eval, alias or a `check` of its own",
+# Why a script is left alone: by the kind of a node in it, or by the start of a command.
+OTHER_NODES = {
+    r"function_definition": "it has functions of its own",
+    r"(?:if|for|c_style_for|while|case|compound)_statement|subshell": "it has conditions, loops or groups",
+    r"heredoc_redirect|herestring_redirect": "it has a here-document",
+}
+OTHER_COMMANDS = {
+    r"(?:select|repeat|coproc) ": "it has conditions, loops or groups",
+    r"exec$": "it redirects its own output",
+    r"set .*\+|(?:un)?setopt |emulate ": "it switches shell options off",
+    r"(?:eval|alias|check) ": "it uses eval, alias or a `check` of its own",
+    r"(?:\.|source) (?!\S*(?:/activate|[./]env)$)": "it loads another script, which may define functions",
 }
 READS_STATUS = re.compile(r"\$\{?[?_](?!\w)|PIPESTATUS|pipestatus")
-SOURCES = re.compile(rf"{COMMAND_START}(?:\.|source)\s")
-ONLY_SETS_VARIABLES = re.compile(r"""(?:/activate|[./]env)["']?""")
 
 # These act on the shell itself, or only prepare the ground.
 NOT_A_CHECK = re.compile(
-    r"[.:!]|\[\[|bg|builtin|cd|chdir|command|declare|dirs|disown|echo|enable|exec|exit|export|fg|getopts|hash|jobs|kill"
+    r"[.:!]|bg|builtin|cd|chdir|command|declare|dirs|disown|echo|enable|exec|exit|export|fg|getopts|hash|jobs|kill"
     r"|let|local|mapfile|popd|print|printf|pushd|pwd|read|readarray|readonly|return|set|shift|shopt|source|time|trap"
     r"|type|typeset|ulimit|umask|unalias|unset|wait|cat|chmod|cp|ln|ls|mkdir|mv|rm|sleep|touch"
 )
@@ -41,89 +43,110 @@ GUARDED = re.compile(r"\b(?:deploy|publish|upload|push)\b|\bgit (?:commit|tag|re
 RUNNERS = {"uv", "poetry", "pdm", "pipenv", "run", "exec", "npx", "uvx", "python", "python3", "bash", "sh", "env"}
 
 
+class OtherShape(Exception):
+    """The script cannot be converted safely. The message is the reason, worded to follow "because"."""
+
+
 def converted(script: str) -> str:
     """Raises OtherShape."""
     shebang = SHELL.match(script)
     if not shebang or "\r" in script:
         raise OtherShape("it is not a sh, bash or zsh script with Unix line ends")
-    parts = list(statements(script))
-    for part in parts:
-        _require_flat(part)
-    start = 1 if "e" in (shebang[1] or "") else _after_errexit(parts)
-    first = max([start, *(index + 1 for index, part in enumerate(parts) if _is_guarded(part))])
-    before, after = [part.text for part in parts], _wrapped(parts[first:])
-    if after == before[first:]:
+    tree = shell.parse(script)
+    _require_flat(tree)
+    if is_misread(script):
+        raise OtherShape("it cannot be parsed; perhaps a quote in it is never closed")
+    statements, lines = parts(tree), script.split("\n")
+    start = 1 if "e" in (shebang[1] or "") else _line_after_errexit(statements)
+    first = max([start, *(node.end_point[0] + 1 for node in statements if _is_guarded(node))])
+    calls = _named([node for node in statements if node.start_point[0] >= first])
+    if not calls:
         raise OtherShape("none of its commands can safely become a check")
-    return "".join([*before[:start], PREAMBLE, *before[start:first], *after])
+    for name, node in calls:
+        line = lines[node.start_point[0]]
+        indent = len(line) - len(line.lstrip(" \t"))
+        env = "env " if node.children[0].type == "variable_assignment" else ""
+        lines[node.start_point[0]] = f"{line[:indent]}check {name} {env}{line[indent:]}"
+    return "\n".join([*lines[:start], PREAMBLE.removesuffix("\n"), *lines[start:]])
 
 
-def _require_flat(part: Statement) -> None:
-    for pattern, reason in OTHER_SHAPES.items():
-        if re.search(pattern, part.bare):
-            raise OtherShape(reason)
-    code = " ".join(part.words)
-    if "<<" in code:  # also inside $(...), where its quotes need not pair up
-        raise OtherShape("it has a here-document")
-    if READS_STATUS.search(code):
+def is_misread(script: str) -> bool:
+    """The parser joins a line that starts with a backslash to the command before it."""
+    return shell.parse(script).has_error or re.search(r"(?m)^[ \t]*+\\.", script) is not None
+
+
+def _require_flat(tree: Node) -> None:
+    for node in walk(tree):
+        reasons = [reason for kind, reason in OTHER_NODES.items() if node.is_named and re.fullmatch(kind, node.type)]
+        if node.type == "command":
+            command = re.sub(r"^(?:(?:time|builtin|command) )+", "", " ".join(map(shell.unquoted, _words(node))))
+            reasons += [reason for start, reason in OTHER_COMMANDS.items() if re.match(start, command)]
+        if reasons:
+            raise OtherShape(reasons[0])
+    if any(READS_STATUS.search(text(node)) for node in parts(tree)):
         raise OtherShape("it reads the exit status of its commands")
-    if SOURCES.search(part.bare) and not (len(part.words) == 2 and ONLY_SETS_VARIABLES.search(part.words[1][-11:])):
-        raise OtherShape("it loads another script, which may define functions")
 
 
-def _after_errexit(parts: list[Statement]) -> int:
-    for index, part in enumerate(parts):
-        if ERREXIT.fullmatch(part.bare):
-            return index + 1
+def _words(command: Node) -> list[Node]:
+    return [node for node in command.children if node.type != "variable_assignment" and "redirect" not in node.type]
+
+
+def _line_after_errexit(statements: list[Node]) -> int:
+    for node in statements:
+        if ERREXIT.fullmatch(text(node)) and _has_its_lines(node):
+            return node.end_point[0] + 1
     raise OtherShape("it does not stop at a failure (add `set -e`)")
 
 
-def _is_guarded(part: Statement) -> bool:
-    return not _is_banner(part) and GUARDED.search(" ".join(part.words)) is not None
+def _has_its_lines(node: Node) -> bool:
+    """Nothing but a comment shares them, not even `;` or `&`."""
+    before, after = node.prev_sibling, node.next_sibling
+    if before and before.end_point[0] == node.start_point[0]:
+        return False
+    return not after or after.type == "comment" or after.start_point[0] > node.end_point[0]
 
 
-def _is_banner(part: Statement) -> bool:
-    return part.words[:1] in (["echo"], ["printf"]) and not re.search(r"[;&|<>]", part.bare)
+def _is_guarded(node: Node) -> bool:
+    return not _is_banner(node) and GUARDED.search(" ".join(text(node).split())) is not None
 
 
-def _wrapped(parts: list[Statement]) -> list[str]:
-    lines, banner, taken = [], "", set[str]()
-    for part in parts:
-        line = part.text
-        if _is_banner(part):
-            banner = _title(part) or banner
-        elif command := _command(part):
-            name = unique(slug(banner or _subject(command)), taken)
-            env = "env " if len(command) < len(part.words) else ""
-            indent = len(line) - len(line.lstrip(" \t"))
-            line, banner = f"{line[:indent]}check {name} {env}{line[indent:]}", ""
-        lines.append(line)
-    return lines
+def _is_banner(node: Node) -> bool:
+    return node.type == "command" and text(node.child_by_field_name("name")) in ("echo", "printf")
 
 
-def _command(part: Statement) -> list[str]:
-    """The words after any leading assignments, if the statement is one plain call of a program."""
-    words = part.words
-    while words and ASSIGNMENT.match(words[0]):
-        # As an argument of env, an unquoted value would be split, and its ~ or * read otherwise.
-        if not re.fullmatch(r"""\w+=(?:[\w./:,-]*|"[^"@]*"|'[^']*')""", words.pop(0)):
-            return []
-    if not words or re.search(r"[;&|<>]", part.bare):
-        return []
-    program = re.sub(r"""["'\\\n]""", "", words[0])
+def _named(statements: list[Node]) -> list[tuple[str, Node]]:
+    calls, banner, taken = [], "", set[str]()
+    for node in statements:
+        if _is_banner(node):
+            banner = _title(node) or banner
+        elif _is_plain_call(node):
+            calls.append((unique(slug(banner or _subject(node)), taken), node))
+            banner = ""
+    return calls
+
+
+def _is_plain_call(node: Node) -> bool:
+    if node.type not in ("command", "test_command") or text(node).startswith(("[[", "((")) or not _has_its_lines(node):
+        return False
+    # As an argument of env, an unquoted value would be split, and its ~ or * read otherwise.
+    others = [text(child) for child in node.children if child not in _words(node)]
+    if not all(re.fullmatch(r"""\w+=(?:[\w./:,-]*|"[^"@]*"|'[^']*')""", other) for other in others):
+        return False
+    program = re.sub(r"""["'\\\n]""", "", text(_words(node)[0]))
     # A variable could name a builtin, such as cd; a path cannot.
-    known = re.fullmatch(r"\w[\w.+-]*|\[", program) or re.search(r"/[\w.-]+$", program)
-    return words if known and not NOT_A_CHECK.fullmatch(program) else []
+    is_known = re.fullmatch(r"\w[\w.+-]*|\[", program) or re.search(r"/[\w.-]+$", program)
+    return bool(is_known) and not NOT_A_CHECK.fullmatch(program)
 
 
-def _title(banner: Statement) -> str:
-    text = " ".join(word for word in banner.words[1:] if not re.fullmatch(r"-[neE]+", word))
+def _title(banner: Node) -> str:
+    said = " ".join(text(word) for word in _words(banner)[1:] if not re.fullmatch(r"-[neE]+", text(word)))
     noise = r"\\(?:033|e|x1b)\[[\d;]*m|\\.|%\w|\$\{?\w+|\d+/\d+|\b(?:running|run|checking|step|the|\d+)\b"
-    return " ".join(re.findall(r"[a-z0-9]+", re.sub(noise, " ", text.lower())))
+    return " ".join(re.findall(r"[a-z0-9]+", re.sub(noise, " ", said.lower())))
 
 
-def _subject(command: list[str]) -> str:
+def _subject(command: Node) -> str:
     """`uv run ruff check .` is about "ruff check"."""
-    program, *arguments = (word.strip("\"'") for word in command)
+    program, *arguments = map(shell.unquoted, _words(command))
     words = [PurePath(program).stem, *(word for word in arguments if re.fullmatch(r"[a-z][a-z0-9:-]*", word))]
     scripts = [PurePath(word).stem for word in arguments if word.endswith((".py", ".sh"))]
     return " ".join([word for word in words if word not in RUNNERS][:2] or scripts[:1] or words[:1])

@@ -1,79 +1,73 @@
 """A folder of the user's repository, read for clues. A file that is missing or garbled gives none."""
 
 import json
+import posixpath
 import re
-import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import tomli
+import yaml
 
-AUTOMATION = (
-    ".github/workflows/*.y*ml",
-    ".gitlab-ci.yml",
-    ".circleci/config.yml",
-    ".pre-commit-config.yaml",
-    "Makefile",
-    "[jJ]ustfile",
-    "tox.ini",
-    "noxfile.py",
+NOT_THE_PRODUCT = re.compile(
+    r"(?:^|/)(?:docs?|examples?|samples?|testdata|_*fixtures?_*|templates?|bench\w*|fuzz|vendor|third_party"
+    r"|node_modules|\.[^/]+)/"
 )
-NO_CHECK = {"--version", "-V", "--help", "-h", "--fix"}  # a call with one of these cannot fail, or rewrites files
 
 
 @dataclass(frozen=True)
-class Stack:
-    """One language or build tool found in a folder, with a shell command for each check that it offers."""
-
-    name: str
-    tool: str
-    checks: dict[str, str]
-    without_home: str = ""  # a variable that the tool needs where it cannot write to its cache
-
-    def missing_program(self) -> str:
-        """The stack's tool, if its checks call it and this machine lacks it."""
-        program = self.tool.partition(",")[0]
-        called = any(mentions(command, program) for command in self.checks.values())
-        return program if called and not shutil.which(program) else ""
-
-
-@dataclass
 class Project:
     root: Path
-    folder: Path
-    files: list[str]  # relative to `folder`; ignored ones are left out
+    all_files: list[str] = field(repr=False, compare=False)  # relative to the root; ignored ones are left out
+    folder: str = ""  # relative to the root
 
-    def has(self, *patterns: str) -> bool:
-        return any(any(self.folder.glob(pattern)) for pattern in patterns)
-
-    def text(self, *patterns: str) -> str:
-        return _read(self.folder, patterns)
-
-    def data(self, name: str) -> dict[str, Any]:
-        parse = json.loads if name.endswith(".json") else tomli.loads
-        try:
-            return table(parse(self.text(name)))
-        except (ValueError, RecursionError):
-            return {}
+    @property
+    def path(self) -> Path:
+        return self.root / self.folder
 
     @cached_property
-    def automation(self) -> str:
-        """What CI, task runners and commit hooks say, without their comments."""
-        text = "\n".join(_read(folder, AUTOMATION) for folder in dict.fromkeys((self.folder, self.root)))
-        return re.sub(r"(?m)(^|[ \t])#.*", "", text)
+    def files(self) -> list[str]:
+        """Relative to the folder."""
+        prefix = posixpath.join(self.folder, "")
+        return [path.removeprefix(prefix) for path in self.all_files if path.startswith(prefix)]
 
-    def runs(self, command: str) -> bool:
-        return mentions(self.automation, command)
+    @property
+    def top(self) -> "Project":
+        return Project(self.root, self.all_files)
 
-    def arguments_of(self, command: str) -> str:
-        """The arguments that automation gives a command, if they are plain enough to mean the same here."""
-        if self.folder != self.root or "working-directory" in self.automation:
+    def at(self, folder: str) -> "Project | None":
+        """None if that is no folder of the repository."""
+        joined = posixpath.normpath(posixpath.join(self.folder, folder))
+        if joined.startswith(("..", "/")) or not (self.root / joined).is_dir():
+            return None
+        return Project(self.root, self.all_files, "" if joined == "." else joined)
+
+    def has(self, *patterns: str) -> bool:
+        return any(any(self.path.glob(pattern)) for pattern in patterns)
+
+    def read(self, name: str) -> str:
+        try:
+            return (self.path / name).read_text("utf-8-sig", "replace")
+        except (OSError, ValueError):
             return ""
-        start = r"(?:^[ \t]*+(?:- |@)?|run:[ \t]++)(?:(?:uv|poetry|pdm|pipenv) run |python3? -m )?"
-        calls = re.findall(rf"(?m){start}{command} ([\w./=,: -]++)$", self.automation)
-        return next((call.strip() for call in calls if NO_CHECK.isdisjoint(call.split())), "")
+
+    def names(self, *patterns: str) -> list[str]:
+        return [str(path.relative_to(self.path)) for pattern in patterns for path in sorted(self.path.glob(pattern))]
+
+    def text(self, *patterns: str) -> str:
+        return "\n".join(map(self.read, self.names(*patterns)))
+
+    def data(self, name: str) -> dict[str, Any]:
+        try:
+            if name.endswith(".json"):
+                return table(json.loads(self.read(name)))
+            if name.endswith(".toml"):
+                return table(tomli.loads(self.read(name)))
+            return table(yaml.load(self.read(name), yaml.BaseLoader))  # every scalar a string, `on` included
+        except (ValueError, RecursionError, yaml.YAMLError):
+            return {}
 
 
 def mentions(text: str, word: str) -> bool:
@@ -87,6 +81,8 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
     return table(value.get(keys[0]), *keys[1:]) if keys else value
 
 
-def _read(folder: Path, patterns: tuple[str, ...]) -> str:
-    paths = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()]
-    return "\n".join(path.read_text("utf-8-sig", "replace") for path in paths)
+def listed(value: Any) -> list[Any]:
+    """For a field that takes one item or a list of them."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []

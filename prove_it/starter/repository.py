@@ -1,12 +1,12 @@
-"""The user's repository, as `init` sees it."""
+"""The user's repository, as `init` and `enable` see it."""
 
+import os
 import shutil
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import one_line
-from prove_it.base.worktree import find_root
-from prove_it.git.command import forget_redirects
+from prove_it.base.worktree import WorkTree, find_root
+from prove_it.git.command import git_list
 
 
 def root_of(directory: Path) -> Path:
@@ -18,16 +18,28 @@ def root_of(directory: Path) -> Path:
     return Path(root)
 
 
-def files(root: Path) -> list[str]:
-    """Tracked and untracked, without the ignored ones."""
-    try:
-        import git
-    except ImportError as error:  # GitPython runs `git version`, and a Mac without its developer tools has only a stub
-        raise Refusal(f"git does not run; see `git version`. {one_line(str(error), 400)}") from error
+def main_checkout(root: Path) -> Path:
+    tree = WorkTree(str(root))
+    common = Path(tree.common_dir())
+    return common.parent if tree.is_linked() and common.name == ".git" else root
 
-    forget_redirects()
-    try:
-        listing = git.Git(root).ls_files("-z", "--cached", "--others", "--exclude-standard")
-    except git.GitCommandError as error:
-        raise Refusal(f"git cannot read {root}; see `git status` there. {one_line(error.stderr, 400)}") from error
-    return str(listing).split("\0")[:-1]
+
+def files(root: Path) -> list[str]:
+    """Tracked and untracked, without the ignored and the deleted ones."""
+    paths = _listed(root, "--cached", "--others", "--exclude-standard")
+    return [path for path in dict.fromkeys(paths) if os.path.lexists(f"{root}/{path}")]
+
+
+def ignored(root: Path, folders: list[str]) -> list[str]:
+    if not folders:
+        return []
+    return _listed(root, "--others", "--ignored", "--exclude-standard", "--", *(f":(literal){f}" for f in folders))
+
+
+def untracked(root: Path, pattern: str) -> list[str]:
+    """Ignored ones too."""
+    return _listed(root, "--others", "--", pattern)
+
+
+def _listed(root: Path, *options: str) -> list[str]:
+    return git_list(WorkTree(str(root)), "ls-files", "-z", *options)

@@ -3,8 +3,6 @@
 import shlex
 from collections.abc import Sequence
 
-from prove_it.starter.project import Stack
-
 PREAMBLE = """\
 check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )
 [ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"
@@ -43,25 +41,10 @@ exempt=(
 check whitespace whitespace "${exempt[@]}"
 """
 
-INVITATION = """
-# Remove the "# " before each check that passes today, or add your own. The form is: check NAME COMMAND...
-"""
 
-
-def render(stacks: Sequence[Stack] = (), already_untidy: Sequence[str] = ()) -> str:
-    exempt = [f"  {shlex.quote(f':(exclude,literal){path}')}\n" for path in already_untidy]
+def render(exempt_paths: Sequence[str] = ()) -> str:
+    """A script with the whitespace check alone."""
+    exempt = [f"  {shlex.quote(f':(exclude,literal){path}')}\n" for path in exempt_paths]
     if exempt:
-        exempt.insert(0, "  # These were untidy before the gate came. Remove each line once its files are committed.\n")
-    suggestions = "".join(_suggestions(stack) for stack in stacks if stack.checks)
-    return HEAD + _caches(stacks) + WHITESPACE % "".join(exempt) + INVITATION + suggestions
-
-
-def _caches(stacks: Sequence[Stack]) -> str:
-    variables = " ".join(sorted({stack.without_home for stack in stacks} - {""}))
-    return variables and f"[ -w ~ ] || export {variables} # in an agent's sandbox, the usual cache is read-only\n"
-
-
-def _suggestions(stack: Stack) -> str:
-    lines = [f"{stack.name} ({stack.tool})", *(f"check {name} {command}" for name, command in stack.checks.items())]
-    # A line feed in a project's own words must not end the comment.
-    return "\n" + "".join(f"# {' '.join(line.splitlines())}\n" for line in lines)
+        exempt.insert(0, "  # These failed before the gate came. Remove each line once its files are committed.\n")
+    return HEAD + WHITESPACE % "".join(exempt)

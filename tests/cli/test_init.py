@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 
@@ -43,16 +44,23 @@ def test_its_steps_can_be_typed_where_the_user_stands(repo):
     assert "Go to the project" not in inside and "on your PATH" not in inside
 
 
-@pytest.mark.parametrize("installed", [False, True])
-def test_a_tool_that_the_offered_checks_need_is_named_if_missing(repo, tmp_path, installed):
-    repo.write({"pdm.lock": "", "pyproject.toml": "", "test_app.py": ""})
-    if installed:
-        (tmp_path / "pdm").symlink_to("/usr/bin/true")
+@pytest.mark.parametrize(("answer", "is_on"), [(b"\n", True), (b"n\n", False)])
+def test_a_terminal_is_offered_enable(repo, answer, is_on):
+    repo.commit({"test_a.py": "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"})
+    ours, theirs = os.openpty()
+    os.write(ours, answer)
 
-    done = init(repo, env=os.environ | {"PATH": f"{tmp_path}:/usr/bin:/bin"})
+    process = subprocess.Popen(
+        [PROVE_IT, "init", "--host", "git"], cwd=repo.root, stdin=theirs, stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    with contextlib.suppress(OSError):  # Linux says so when the other end closes
+        while os.read(ours, 4096):
+            pass
+    os.close(ours)
 
-    assert "Found Python (pdm)" in done.stdout
-    assert ("pdm is not on PATH" in done.stdout) != installed
+    assert process.wait() == 0
+    assert ("\ncheck tests " in (repo.root / "verify.sh").read_text()) == is_on
 
 
 def test_a_second_run_changes_nothing(repo):
@@ -67,20 +75,20 @@ def test_a_second_run_changes_nothing(repo):
 
 
 @pytest.mark.parametrize("commits", [0, 1])
-def test_a_tree_that_is_untidy_already_is_green_and_new_blanks_are_not(repo, commits):
+def test_a_tree_with_trailing_blanks_is_green_and_new_blanks_are_not(repo, commits):
     if commits:
         repo.commit({"app.py": ""})
     repo.write({"app.py": "one \n", "it's [odd] é.py": "two \n"})
 
     done = init(repo)
 
-    assert "untidy already: 2 paths" in done.stdout
+    assert "fail it already: 2 paths" in done.stdout
     assert "verify.sh passes" in done.stdout
     repo.sh("./verify.sh")
     assert repo.write({"new.py": "three \n"}).prove_it("run").returncode == 1
 
 
-def test_many_untidy_files_are_exempt_by_folder(repo):
+def test_many_such_files_are_exempt_by_folder(repo):
     repo.write({f"build/gen/{number}.c": "x \n" for number in range(50)})
 
     assert "1 path (build/gen)" in init(repo).stdout
@@ -103,7 +111,7 @@ def test_an_inherited_git_dir_is_ignored(repo):
 
     done = init(repo, env=os.environ | {"GIT_DIR": "/nowhere"})
 
-    assert "Found Go" in done.stdout
+    assert "Found, and left off: web-format" in done.stdout
     assert "verify.sh passes" in done.stdout
 
 
@@ -149,7 +157,7 @@ def test_an_existing_script_is_kept_and_explained(repo, script, mode, message):
     ("setup", "options", "message"),
     [
         ("mv .git ../elsewhere", [], "git init"),
-        ("echo garbage > .git/index", [], "git cannot read"),
+        ("echo garbage > .git/index", [], "git failed"),
         ("mkdir verify.sh", [], "folder or a broken link"),
         ("ln -s ../nothing verify.sh", [], "folder or a broken link"),
         ("true", ["--convert"], "no verify.sh to convert"),

@@ -1,11 +1,11 @@
+import re
 import subprocess
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prove_it.starter.conversion import converted
-from prove_it.starter.statements import OtherShape, statements
+from prove_it.starter.conversion import OtherShape, converted
 from prove_it.starter.template import PREAMBLE
 
 HEAD = "#!/usr/bin/env bash\nset -euo pipefail\n"
@@ -34,7 +34,7 @@ def test_plain_commands_are_wrapped(body, expected):
     "line",
     [
         'cd "$(dirname "${BASH_SOURCE[0]}")"',
-        "\\cd sub",
+        "'cd' sub",
         "export A=1",
         "A=$(date)",
         "A=$B make",
@@ -47,6 +47,7 @@ def test_plain_commands_are_wrapped(body, expected):
         "[[ -f a ]]",
         "$STEP here",
         "server &",
+        "cd sub; make",
         'test -n "$OUT"\nrm -rf "$OUT"/old',
         "pytest\ngit push",
     ],
@@ -74,6 +75,7 @@ def test_what_a_check_would_change_stays_as_it_is(line):
         (HEAD + 'eval "$(tool init)"\nmake\n', "eval"),
         (HEAD + "check all\n", "of its own"),
         (HEAD + "exec make test\n", "none of its commands"),
+        (HEAD + "make\n\\cd sub\n", "cannot be parsed"),
         (HEAD + "make 'all\n", "never closed"),
     ],
 )
@@ -119,11 +121,10 @@ def test_a_conversion_keeps_the_verdict(repo, shell, lines):
     assert green(converted(script), ["prove-it", "run"]) == original
 
 
-@given(st.text("ab $'\"`(){}#\\\n|&;"))
-def test_splitting_loses_nothing(script):
+@given(st.text("ab $'\"`(){}#\\\n|&;é"))
+def test_a_conversion_only_adds(body):
     try:
-        parts = list(statements(script))
+        script = converted(HEAD + body)
     except OtherShape:
         return
-    assert "".join(part.text for part in parts) == script
-    assert all(len(part.bare) == len(part.text) for part in parts)
+    assert re.sub(r"check \S+ ", "", script.replace(PREAMBLE, "")) == HEAD + body

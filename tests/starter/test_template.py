@@ -5,15 +5,15 @@ import subprocess
 
 import pytest
 
-from prove_it.starter.project import Stack
+from prove_it.starter import script
 from prove_it.starter.template import render
 
-UNTIDY = "".join(f"line {number} \n" for number in range(20))
+BLANKS = "".join(f"line {number} \n" for number in range(20))
 
 
 @pytest.fixture
 def armed(repo):
-    return repo.commit({"verify.sh": render(), "app.py": "one = 1\n", "legacy.c": UNTIDY})
+    return repo.commit({"verify.sh": render(), "app.py": "one = 1\n", "legacy.c": BLANKS})
 
 
 def by_hand(repo, **env):
@@ -51,7 +51,7 @@ def test_honest_work_is_green(armed, work):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-UNTIDY_WORK = {
+FAULTY_WORK = {
     "unstaged": "echo 'two ' >> app.py",
     "staged": "echo 'two ' >> app.py; git add app.py",
     "untracked": "mkdir src; echo 'two ' > 'src/new app.py'",
@@ -64,8 +64,8 @@ UNTIDY_WORK = {
 }
 
 
-@pytest.mark.parametrize("work", UNTIDY_WORK.values(), ids=UNTIDY_WORK)
-def test_untidy_work_is_red_and_named(armed, work):
+@pytest.mark.parametrize("work", FAULTY_WORK.values(), ids=FAULTY_WORK)
+def test_faulty_work_is_red_and_named(armed, work):
     armed.sh(work)
 
     done = by_hand(armed)
@@ -122,9 +122,10 @@ def test_a_broken_repository_is_not_green(armed):
     assert by_hand(armed).returncode != 0
 
 
-def test_it_passes_shellcheck_with_only_whitespace_active():
-    script = render([Stack("Node", "npm", {"tests": "npm test\nexit 0"}, 'A="$UID"')], ["it's here"])
+def test_it_passes_shellcheck_with_only_whitespace_active(repo):
+    files = ["poetry.lock", "pyproject.toml", "test_a.py", "package.json", "composer.json", "a b/go.mod", "a b/a.go"]
+    text = script.plan(repo.write(dict.fromkeys(files, "") | {"it's here": "a \n"}).root).text
 
-    subprocess.run(["shellcheck", "-"], input=script, text=True, check=True)
-    assert [line.split()[1] for line in script.splitlines() if line.startswith("check ")] == ["whitespace"]
-    assert script.endswith("# check tests npm test exit 0\n")
+    subprocess.run(["shellcheck", "-"], input=text, text=True, check=True)
+    assert [line.split()[1] for line in text.splitlines() if line.startswith("check ")] == ["whitespace"]
+    assert "# check a-b-tests inside 'a b' go test ./...  # off: not tried yet\n" in text

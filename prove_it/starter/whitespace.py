@@ -12,7 +12,7 @@ COMPLAINT = re.compile(r"(?m)^(.+):\d+: (?:trailing whitespace|leftover conflict
 MAX_PATHS = 20
 
 
-def untidy_paths(root: Path, files: list[str]) -> list[str]:
+def failing_paths(root: Path, files: list[str]) -> list[str]:
     """Files, or their folders where the list would be long."""
     trial = ["bash", "-c", render(), str(root / "verify.sh")]
     output = subprocess.run(trial, env=trial_environment(), stdin=subprocess.DEVNULL, capture_output=True).stdout

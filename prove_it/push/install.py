@@ -1,0 +1,148 @@
+"""Put the gate into git's pre-push hook, beside whatever is there, and take it out again."""
+
+import contextlib
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from prove_it.base.errors import Refusal
+from prove_it.base.files import read_or_empty, write_atomic
+from prove_it.base.text import one_line
+from prove_it.base.worktree import WorkTree
+from prove_it.git.command import clean_environment
+
+BEGIN, END = "# >>> prove-it\n", "# <<< prove-it\n"
+OURS = re.compile(f"{BEGIN}.*?{END}", re.DOTALL)
+SHELL = re.compile(r"#!.*[/ ](?:ba|da|z)?sh\b.*(?<!\r)\n")
+NEW_FILE = "#!/bin/sh\n"
+KEPT = ".before-prove-it"  # added to the name of a hook that cannot take our lines
+CALL_KEPT = f'[ ! -x "$0{KEPT}" ] || exec "$0{KEPT}" "$@"\n'
+SWITCH = "prove-it.push"  # set in the repositories that want the gate, where several share a folder of hooks
+
+# Git lists the refs on stdin, and the rest of the hook must still find them there.
+LINES = """\
+if {wanted}; then
+  prove_it_refs=$(cat)
+  prove_it={program}
+  [ -x "$prove_it" ] || prove_it=prove-it
+  if command -v "$prove_it" >/dev/null; then
+    printf '%s\\n' "$prove_it_refs" | "$prove_it" pre-push -- "$@" || exit 1
+  else
+    echo "prove-it is not installed, so this push is UNVERIFIED." >&2
+  fi
+  [ -z "$prove_it_refs" ] || exec <<PROVE_IT
+$prove_it_refs
+PROVE_IT
+fi
+"""
+
+
+@dataclass(frozen=True)
+class Hook:
+    root: Path
+    path: Path
+    is_shared: bool  # with other repositories
+    by_husky: bool
+
+    @property
+    def is_in_work_tree(self) -> bool:
+        return self.path.is_relative_to(self.root) and not self.path.is_relative_to(self.root / ".git")
+
+    @property
+    def kept(self) -> Path:
+        return Path(f"{self.path}{KEPT}")
+
+    def text(self) -> str:
+        return "" if self.path.is_symlink() else os.fsdecode(read_or_empty(str(self.path)))
+
+    def takes_lines(self) -> bool:
+        """A link may lead to a tracked file, and a hook that is switched off must stay so."""
+        if self.path.is_symlink():
+            return False
+        return self.by_husky or (bool(SHELL.match(self.text())) and os.access(self.path, os.X_OK))
+
+
+def plan(root: Path) -> Hook:
+    """Writes nothing, and raises every Refusal that installing could meet."""
+    hook = _find(root)
+    folder = next(folder for folder in hook.path.parents if folder.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK) or hook.path.is_dir():
+        raise Refusal(f"{hook.path} cannot be written; make it writable, or change git's core.hooksPath")
+    if os.path.lexists(hook.path) and not hook.takes_lines() and os.path.lexists(hook.kept):
+        raise Refusal(f"both {hook.path} and {hook.kept} exist; remove the one that you no longer use")
+    return hook
+
+
+def install(hook: Hook, program: str) -> bool:
+    """`program` is shell text for the path of prove-it. Returns whether anything changed."""
+    wanted = f'[ "$(git config --local {SWITCH})" = true ]' if hook.is_shared else "true"
+    lines = BEGIN + LINES.format(wanted=wanted, program=program) + END
+    was_installed, before = installed(hook.root), hook.text()
+    if not os.path.lexists(hook.path):
+        rest, mode = NEW_FILE, 0o755
+    elif hook.takes_lines():
+        rest, mode = OURS.sub("", before), hook.path.stat().st_mode & 0o777
+    else:
+        hook.path.rename(hook.kept)
+        rest, mode = NEW_FILE + CALL_KEPT, 0o755
+    start = rest.find("\n") + 1 if rest.startswith("#!") else 0
+    text = rest[:start] + lines + rest[start:]
+    if text != before:
+        _write(hook.path, text, mode)
+    if hook.is_shared:
+        _git(hook.root, "config", "--local", SWITCH, "true")
+    return text != before or not was_installed
+
+
+def installed(root: Path) -> Path | None:
+    hook = _find(root)
+    is_on = not hook.is_shared or _git(root, "config", "--local", "--default=", SWITCH) == "true"
+    return hook.path if is_on and OURS.search(hook.text()) else None
+
+
+def remove(root: Path) -> Path | None:
+    """Returns the hook that held the gate. One that other repositories share keeps its lines, and ignores this one."""
+    if not (root / ".git").exists() or not installed(root):
+        return None
+    hook = _find(root)
+    rest = OURS.sub("", hook.text())
+    if hook.is_shared:
+        _git(root, "config", "--local", "--unset", SWITCH)
+    elif rest in (NEW_FILE, NEW_FILE + CALL_KEPT):
+        hook.path.unlink()
+        with contextlib.suppress(FileNotFoundError):
+            hook.kept.rename(hook.path)
+    else:
+        _write(hook.path, rest, hook.path.stat().st_mode & 0o777)
+    return hook.path
+
+
+def _find(root: Path) -> Hook:
+    folder = root / _git(root, "rev-parse", "--git-path", "hooks")
+    own = (root, Path(WorkTree(str(root)).common_dir()))
+    scope = _git(root, "config", "--show-scope", "--default=", "core.hooksPath").partition("\t")[0]
+    is_shared = scope in ("global", "system") and not any(map(folder.is_relative_to, own))
+    by_husky = folder.name == "_" and ((folder / "h").exists() or (folder / "husky.sh").exists())
+    path = folder / "pre-push"
+    # These two write their hook anew at each install, and call another file that is the user's.
+    if by_husky:
+        path = folder.parent / "pre-push"
+    elif b"generated by pre-commit" in (path.read_bytes() if path.is_file() else b""):
+        path = folder / "pre-push.legacy"
+    return Hook(root, path, is_shared, by_husky)
+
+
+def _write(path: Path, text: str, mode: int) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomic(str(path), os.fsencode(text), mode)
+    path.chmod(mode)
+
+
+def _git(root: Path, *arguments: str) -> str:
+    """With the user's own core.hooksPath, which our other calls of git override."""
+    done = subprocess.run(["git", "-C", root, *arguments], env=clean_environment(), capture_output=True)
+    if done.returncode:
+        raise Refusal(f"git failed in {root}: {one_line(os.fsdecode(done.stderr), 400)}")
+    return os.fsdecode(done.stdout).removesuffix("\n")

@@ -1,0 +1,120 @@
+"""The usual commands of each stack, for the purposes that a project has no command of its own for."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from prove_it.starter.candidates.sources import speaks_of
+from prove_it.starter.project import Project, mentions, table
+from prove_it.starter.stacks import PYTHON
+
+PYTHON_SETTINGS = (
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "setup.py",
+    "Pipfile",
+    "*requirements*.txt",
+    "requirements/*",
+)
+
+# The files that call for a command. All of a row's patterns must match.
+BY_FILES = (
+    (["go.mod"], "go test ./..."),
+    (["go.mod"], "go vet ./..."),
+    (["go.mod"], "gofmt -l . | diff /dev/null -"),  # gofmt lists what it would change, and exits 0
+    (["go.mod", ".golangci.*"], "golangci-lint run"),
+    (["Cargo.toml", "*rustfmt.toml"], "cargo fmt --all --check"),
+    (["Cargo.toml", "*clippy.toml"], "cargo clippy -- -D warnings"),
+    (["bin/rails", "test"], "rails test"),
+    (["spec/**/*_spec.rb"], "rspec"),
+    (["Rakefile", "test/**/*.rb"], "rake test"),
+    (["test/**/*test*.rb"], """ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].each { |f| load f }'"""),
+    ([".rubocop.yml"], "rubocop"),
+    ([".standard.yml"], "standardrb"),
+    (["pom.xml", "mvnw"], "./mvnw -B test"),
+    (["pom.xml"], "mvn -B test"),
+    (["gradlew"], "./gradlew test --continue"),
+    (["*.gradle*"], "gradle test --continue"),
+    (["composer.json", "vendor/bin/pest"], "pest"),
+    (["phpunit.xml*"], "phpunit"),
+    (["composer.json", "tests/**/*Test.php"], "phpunit tests"),
+    (["phpstan*.neon*"], "phpstan analyse --no-progress"),
+    (["*phpcs.xml*"], "phpcs"),
+    ([".php-cs-fixer*.php"], "php-cs-fixer fix --dry-run"),
+    (["*.sln*"], "dotnet test"),
+    (["*.csproj"], "dotnet test"),
+    (["*.csproj"], "dotnet build"),
+    (["package.json", "bun.lock*"], "bun test"),
+    (["package.json", "vitest.config.*"], "vitest run"),
+    (["package.json", "jest.config.*"], "jest"),
+    (["package.json", "eslint.config.*"], "eslint ."),
+)
+
+
+def commands(project: Project) -> Iterator[str]:
+    yield from (command for patterns, command in BY_FILES if all(map(project.has, patterns)))
+    if PYTHON.is_in(project) or project.has("pytest.ini", "test_*.py", "*_test.py", "test*/test*.py"):
+        yield from _python(project)
+    if project.has("Cargo.toml"):
+        yield "cargo test" if "package" in project.data("Cargo.toml") else "cargo test --workspace"
+        if speaks_of(project, "rustfmt"):
+            yield "cargo fmt --all --check"
+        if speaks_of(project, "clippy"):
+            yield "cargo clippy -- -D warnings"
+    if project.has("tsconfig.json") and "typescript" in table(project.data("package.json"), "devDependencies"):
+        # Only --build follows references.
+        yield "tsc --build" if '"files":[]' in "".join(project.read("tsconfig.json").split()) else "tsc --noEmit"
+    if project.has("pubspec.yaml"):
+        tool = "flutter" if mentions(project.read("pubspec.yaml"), "flutter") else "dart"
+        yield from (f"{tool} analyze", f"{tool} test")
+
+
+def _python(project: Project) -> Iterator[str]:
+    if _uses(project, "ruff", "ruff.toml", ".ruff.toml"):
+        yield "ruff check --no-fix ."
+    if re.search(r"(?m)^\[(?:tool\.ruff\.)?format\]", project.text("pyproject.toml", "*ruff.toml")):
+        yield "ruff format --check ."
+    if _uses(project, "black"):
+        yield "black --check ."
+    if _uses(project, "flake8", ".flake8"):  # it does not read .gitignore, and would lint the virtual environment
+        yield f"flake8 {_sources(project)}"
+    if _uses(project, "mypy", "mypy.ini", ".mypy.ini"):
+        has_list = re.search(
+            r"(?m)^\[(?:tool\.)?mypy\][^\[]*^(?:files|packages|modules) *=", project.text(*PYTHON_SETTINGS, "*mypy.ini")
+        )
+        yield "mypy" if has_list else f"mypy {_sources(project)}"
+    if _uses(project, "pyright", "pyrightconfig.json"):
+        yield "pyright"
+    if any(map(PYTHON.test_name, project.files)):
+        yield from _python_tests(project)
+
+
+def _python_tests(project: Project) -> Iterator[str]:
+    tests = project.text("test*.py", "test*/test*.py")
+    is_unittest = mentions(tests, "unittest") and not re.search(r"(?m)^(?:def test|import pytest)", tests)
+    if _uses(project, "pytest", "pytest.ini", "pytest.toml", "conftest.py", "test*/conftest.py"):
+        yield "pytest -q"
+    if project.has("manage.py"):
+        yield "python3 manage.py test"
+    elif not is_unittest:
+        yield "pytest -q"
+    else:  # discovery from the top enters only packages
+        loose = [name for name in ("tests", "test") if project.has(name) and not project.has(f"{name}/__init__.py")]
+        yield f"python3 -m unittest discover -s {loose[0]}" if loose else "python3 -m unittest"
+
+
+def _uses(project: Project, tool: str, *own_files: str) -> bool:
+    text = re.sub(r"(?m)^[ \t]*+#.*", "", project.text(*PYTHON_SETTINGS))
+    section = re.search(rf"(?m)^\[(?:tool[.:])?{tool}[].]", text)
+    # At the start of a line or a string, as in a list of dependencies; not in the middle of a description.
+    dependency = re.search(rf"""(?im)(?:^[ \t]*+|["']){tool}[ \t]*+(?:$|["'<>=~!;\[(])""", text)
+    return bool(section or dependency) or project.has(*own_files) or (not project.folder and speaks_of(project, tool))
+
+
+def _sources(project: Project) -> str:
+    if project.has("src"):
+        return "src"
+    packages = [path.parts[0] for path in map(PurePath, project.files) if path.parts[1:] == ("__init__.py",)]
+    return shlex.join(name for name in packages if name.isidentifier() and not name.startswith("test")) or "."

@@ -1,0 +1,95 @@
+"""Add checks to the text of a verify.sh. Its own lines stay as they are, and keep their meaning."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from prove_it.base.errors import Refusal
+from prove_it.base.text import one_line
+from prove_it.starter.candidates.following import follow, words_of
+from prove_it.starter.conversion import SHELL
+from prove_it.starter.project import Project
+from prove_it.starter.template import HEAD, PREAMBLE
+from prove_it.syntax import shell
+from prove_it.syntax.trees import parts, text
+
+# These two forms of comment are ours, and are written anew each time.
+OFF = "  # off: "
+HEADING = '# Checks that are off. To turn one on, remove the "# " before it.\n'
+OUR_COMMENTS = re.compile(rf"(?m)\n?^{re.escape(HEADING)}|^# check .*{OFF}.*\n")
+
+# A subshell before the script's own lines: those may change folder, exit early, or have a `check` of their own.
+BLOCK = f"""
+# Added by `prove-it enable`.
+(
+set -eu
+{PREAMBLE}cd "$(dirname "$0")"
+%swait
+)
+case $? in 0) ;; *) exit 1 ;; esac
+
+"""
+
+
+def comment(name: str, command: str, reason: str) -> str:
+    """A line feed in a project's own words must not end it."""
+    return f"# check {name} {' '.join(command.splitlines())}{OFF}{one_line(reason, 300)}\n"
+
+
+def require_shell(script: str) -> None:
+    if not SHELL.match(script) or "\r" in script:
+        raise Refusal(
+            "checks can be added only to a sh, bash or zsh script with Unix line ends, and verify.sh is none. "
+            "Rename it, run `prove-it enable` again, and call it from a `check` line of the new one"
+        )
+
+
+def extended(script: str, pieces: list[str], checks: list[str], comments: list[str]) -> str:
+    """`pieces` are what the checks and comments need before them."""
+    script = OUR_COMMENTS.sub("", script)
+    if not any(re.search(r"\binside ", line) for line in [*checks, *comments]):
+        pieces = [piece for piece in pieces if not piece.startswith("inside()")]
+    if _ends_in_checks(script):
+        missing = [piece for piece in pieces if f"\n{piece}" not in script and (checks or comments)]
+        script = script.removesuffix("\n") + "\n" + "".join(f"\n{''.join(part)}" for part in (missing, checks) if part)
+    elif checks:
+        header = re.match(r"(?:#.*\n)*", script)
+        start = header.end() if header else 0
+        script = script[:start] + BLOCK % "".join([*pieces, *checks]) + script[start:]
+    if comments:
+        script = script.removesuffix("\n") + "\n\n" + HEADING + "".join(comments)
+    return script
+
+
+def _ends_in_checks(script: str) -> bool:
+    """Whether a line at its end would run at the root, with the `check` and the options of a new script."""
+    start = HEAD[HEAD.index("set -") :]
+    if start not in script:
+        return False
+    own = [command.words for command in shell.commands(script.partition(start)[2]) if not command.function]
+    if any(words[:1] in (["cd"], ["pushd"], ["exit"], ["exec"], ["set"]) for words in own if "$there" not in words):
+        return False
+    return not text(parts(shell.parse(script))[-1]).startswith(("if", "case"))
+
+
+def check_names(script: str) -> list[str]:
+    return [
+        command.words[1] for command in shell.commands(script) if command.words[:1] == ["check"] and command.words[1:]
+    ]
+
+
+def purposes(top: Project, script: str) -> Iterator[tuple[str, str, str]]:
+    """What the script checks already: a folder, a stack's name and a purpose for each tool that it reaches."""
+    for command in shell.commands(script):
+        words, place = words_of(command.node), top
+        if words[:1] == ["check"]:
+            words = words[2:]
+            while words and words[0].startswith("--"):
+                words.pop(0)
+        elif command.masked:
+            continue
+        if words[:1] == ["inside"] and words[1:]:
+            place, words = top.at("".join(shlex.split(words[1]))) or top, words[2:]
+        for step in follow(place, " ".join(words)):
+            calls = [inner for inner in step.everything() if inner.tool]
+            yield from ((call.project.folder, call.tool.stack.name, call.tool.purpose) for call in calls if call.tool)

@@ -1,0 +1,133 @@
+"""`prove-it enable`: try the candidates, one purpose at a time, and add those that work to verify.sh."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from prove_it.base.worktree import WorkTree
+from prove_it.git.command import GitError, git
+from prove_it.starter import candidates, editing, environment, repository, script
+from prove_it.starter.candidates import Candidate, Need
+from prove_it.starter.candidates.packages import packages
+from prove_it.starter.candidates.tools import BUILD, FORMAT, GO_PACKAGES, LINT, PURPOSES, TESTS, TYPES
+from prove_it.starter.enabling import lines, scratch, speed, trials
+from prove_it.starter.enabling.lines import NewCheck
+from prove_it.starter.enabling.trials import Bench, Trial
+from prove_it.starter.names import unique
+from prove_it.starter.project import NOT_THE_PRODUCT, Project
+from prove_it.starter.stacks import GO, RUST
+from prove_it.state import runs
+
+MOST_TRIALS = 4  # for one purpose
+Key = tuple[str, str, str]  # a folder, a stack's name and a purpose
+
+
+class Audience(Protocol):
+    def listed(self, needs: list[Need]) -> None: ...
+    def trying(self, name: str, candidate: Candidate) -> None: ...
+    def running(self, activity: str, seconds: float) -> None: ...
+    def tried(self, name: str, trial: Trial) -> None: ...
+
+
+@dataclass
+class Enabled:
+    old_checks: list[str]  # their names
+    served: set[Key]
+    earlier_checks: set[str]  # the names that the last commit has, or that have passed here
+    checks: list[NewCheck] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    displaced: Path | None = None  # the folder that keeps what candidates wrote over the user's files
+
+    def has_tests(self) -> bool:
+        return any(purpose == TESTS for _, _, purpose in self.served)
+
+    def may_be_known(self, by_agent: bool) -> list[str]:
+        """The checks whose failures to record. An agent gains nothing by taking a check out and adding it again."""
+        new = [check.name for check in self.checks if check.trial.failures]
+        if by_agent:
+            return [name for name in new if name not in self.earlier_checks]
+        return [*(name for name in self.old_checks if name != "whitespace"), *new]
+
+
+def enable(root: Path, audience: Audience) -> Enabled:
+    scratch.remove(root)  # after a power cut
+    planned = script.plan(root)
+    editing.require_shell(planned.text)
+    script.require_writable(planned.path)
+    top = Project(root, repository.files(root))
+    result = Enabled(editing.check_names(planned.text), set(editing.purposes(top, planned.text)), _earlier_checks(root))
+    needs = sorted(candidates.find(top), key=_order)
+    audience.listed([need for need in needs if not _is_served(need, result.served)])
+    with trials.bench(top, audience.running) as bench:
+        for need in needs:
+            _meet(need, bench, result, audience)
+    if bench.backup.displaced.exists():
+        result.displaced = bench.backup.displaced
+    result.checks = lines.arranged(result.checks)
+    pieces, members = environment.pieces(top), packages(top)
+    if any(GO_PACKAGES in check.trial.quick for check in result.checks):
+        pieces.append(speed.GO_PACKAGES_FUNCTION)
+    text = editing.extended(planned.text, pieces, [check.line(members) for check in result.checks], result.comments)
+    if isinstance(planned, script.NewScript) or text != planned.text:
+        script.write(planned.path, text)
+    return result
+
+
+def _earlier_checks(root: Path) -> set[str]:
+    tree = WorkTree(str(root))
+    try:
+        committed = git(tree, "cat-file", "blob", "HEAD:verify.sh")
+    except GitError:  # it was never committed
+        committed = ""
+    return {*editing.check_names(committed), *runs.locked(tree)}
+
+
+def _meet(need: Need, bench: Bench, result: Enabled, audience: Audience) -> None:
+    name = unique(need.name, {*result.old_checks, *(check.name for check in result.checks)})
+    left_off = [Trial(candidate, candidate.obstacle) for candidate in need.candidates if candidate.obstacle]
+    if not _is_served(need, result.served):
+        for trial in left_off:
+            audience.tried(name, trial)
+        tried = list(_trials(name, need, bench, audience))
+        if tried and not tried[-1].reason:
+            result.checks.append(NewCheck(name, need, tried[-1]))
+            result.served.add(need.key)
+        else:
+            left_off += tried
+    result.comments += [editing.comment(need.name, trial.candidate.command(), trial.reason) for trial in left_off]
+
+
+def _trials(name: str, need: Need, bench: Bench, audience: Audience) -> Iterator[Trial]:
+    """Up to the first that is fit."""
+    for candidate in [candidate for candidate in need.candidates if not candidate.obstacle][:MOST_TRIALS]:
+        audience.trying(name, candidate)
+        trial = bench.try_out(candidate)
+        audience.tried(name, trial)
+        yield trial
+        if not trial.reason:
+            return
+
+
+def _order(need: Need) -> tuple[int, bool]:
+    """The root's linters serve for its packages, and the packages' tests for the root's."""
+    folder, _, purpose = need.key
+    return PURPOSES.index(purpose), bool(folder) != (purpose == TESTS)
+
+
+def _is_served(need: Need, served: set[Key]) -> bool:
+    folder, stack_name, purpose = need.key
+    project, stack = need.candidates[0].project, need.candidates[0].stack
+    if need.key in served:
+        return True
+    if purpose == BUILD:
+        return any(
+            key[0].startswith(folder) and key[1:] in ((stack_name, TESTS), (stack_name, TYPES)) for key in served
+        )
+    if purpose in (FORMAT, LINT):
+        return ("", stack_name, purpose) in served and stack != GO  # Go's tools stop at another module
+    inner = tuple(f"{key[0]}/" for key in served if key[0] and key[1:] == (stack_name, TESTS))
+    if purpose != TESTS or folder or not inner:
+        return False
+    has_tests = stack.is_source if stack in (GO, RUST) else stack.test_name
+    return all(path.startswith(inner) or NOT_THE_PRODUCT.search(path) for path in project.files if has_tests(path))

@@ -1,0 +1,316 @@
+"""What is offered, and what may be run. Nothing is run here."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prove_it.starter import candidates, editing
+from prove_it.starter.candidates.following import follow
+from prove_it.starter.candidates.packages import packages
+from prove_it.starter.project import Project
+
+CI = ".github/workflows/ci.yml"
+UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"
+PYTEST = "python3 -m pytest -q"
+
+
+def package(**fields):
+    return json.dumps(fields)
+
+
+def scripts(**bodies):
+    return {"package.json": package(scripts={name.replace("_", ":"): body for name, body in bodies.items()})}
+
+
+def workflow(*runs, on="push"):
+    return {
+        CI: json.dumps(
+            {"on": on, "jobs": {"a": {"steps": [run if isinstance(run, dict) else {"run": run} for run in runs]}}}
+        )
+    }
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """With every package manager on PATH."""
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setattr("shutil.which", lambda name: name)
+
+    def project(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        return Project(tmp_path, list(files))
+
+    return project
+
+
+def best(top):
+    runnable = {need.name: [each for each in need.candidates if not each.obstacle] for need in candidates.find(top)}
+    return {name: found[0].command() for name, found in runnable.items() if found}
+
+
+CASES = {
+    "nothing known": ({"notes.txt": ""}, {}),
+    "pytest": ({"test_a.py": "def test_a(): pass"}, {"tests": PYTEST}),
+    "unittest": ({"tests/test_a.py": UNITTEST}, {"tests": "python3 -m unittest discover -s tests"}),
+    "a tool that is only talked about": ({"pyproject.toml": '[project]\ndescription = "a black box"\n# mypy\n'}, {}),
+    "settings, with BOM and CRLF": (
+        {"pyproject.toml": '\ufeff[tool.mypy]\r\nfiles = ["a"]\r\n[tool.ruff.format]\r\n'},
+        {"format": "ruff format --check .", "lint": "ruff check --no-fix .", "types": "mypy"},
+    ),
+    "uv, before its environment is made": (
+        {
+            "uv.lock": "",
+            "app/__init__.py": "",
+            "manage.py": "",
+            "app/tests.py": "",
+            "pyproject.toml": '[project.optional-dependencies]\na = ["black"]\n[dependency-groups]\ndev = ["flake8"]\n',
+        },
+        {
+            "format": "uv run --extra a black --check .",
+            "lint": "uv run flake8 app",
+            "tests": "uv run python3 manage.py test",
+        },
+    ),
+    "poetry, with CI's arguments": (
+        {"pyproject.toml": "[tool.poetry]\n", **workflow("pip install mypy\npoetry run mypy -p a")},
+        {"types": "poetry run mypy -p a"},
+    ),
+    "an environment that has the tool needs no launcher": (
+        {"uv.lock": "", ".venv/pyvenv.cfg": "", ".venv/bin/pytest": "", **workflow("uv run --python 3.12 pytest -x a")},
+        {"tests": "python3 -m pytest a"},
+    ),
+    "CI comes before a task, and a task before a convention": (
+        {
+            "go.mod": "",
+            "Makefile": "test:\n\tgo test -race ./...\nvet:\n\tgo vet .\n",
+            **workflow("go test -short ./..."),
+        },
+        {
+            "format": "bash -o pipefail -c 'gofmt -l . | diff /dev/null -'",
+            "types": "make vet",
+            "tests": "go test -short ./...",
+        },
+    ),
+    "what CI does not need for green": (
+        workflow({"run": "mypy a", "continue-on-error": True}, "flake8 || true", "pytest ${{ matrix.a }}", "black ."),
+        {},
+    ),
+    "a release workflow": (workflow("pytest", on={"push": {"tags": ["v*"]}}), {}),
+    "CI in a folder": (
+        {"a b/x": "", "c/x": "", **workflow({"run": "A=1 mypy .", "working-directory": "a b"}, "cd c\nflake8")},
+        {"c-lint": "inside c flake8", "a-b-types": "inside 'a b' env A=1 mypy ."},
+    ),
+    "GitLab and CircleCI": (
+        {
+            ".gitlab-ci.yml": "a:\n  script:\n  - flake8 a\n",
+            ".circleci/config.yml": "jobs: {a: {steps: [{run: mypy a}]}}",
+        },
+        {"lint": "flake8 a", "types": "mypy a"},
+    ),
+    "tox": (
+        {"tox.ini": "[testenv]\ncommands =\n  coverage run -m pytest {posargs:tests}\n  mypy {envdir}\n"},
+        {"tests": "python3 -m pytest tests"},
+    ),
+    "tox, in TOML": ({"tox.toml": 'env.a.commands = [["flake8", {replace = "posargs"}]]'}, {"lint": "flake8"}),
+    "pre-commit's hooks, in their checking modes": (
+        {".pre-commit-config.yaml": "repos:\n- hooks: [{id: black}]\n- repo: local\n  hooks: [{id: a, entry: pylint}]"},
+        {"format": "black --check .", "lint": "pylint ."},
+    ),
+    "just": (
+        {"justfile": 'dir := "a"\n[no-cd]\ntest *args="": lint\n  @pytest {{dir}} {{args}}\nlint:\n  flake8\n'},
+        {"lint": "flake8", "tests": "python3 -m pytest a"},
+    ),
+    "a folder named like a target": ({"Makefile": "test:\n\tpytest\n", "test/a": ""}, {"tests": "make -B test"}),
+    "a task of several purposes is split": (
+        scripts(test="run-s lint && jest", lint="eslint . && prettier -c ."),
+        {"format": "prettier -c .", "lint": "eslint .", "tests": "jest"},
+    ),
+    "a build stays with its tests": (scripts(pretest="tsc", test="mocha"), {"tests": "npm test"}),
+    "pnpm, and a runner that would watch": (
+        {**scripts(test="vitest"), "pnpm-lock.yaml": ""},
+        {"tests": "env CI=1 pnpm test"},
+    ),
+    "yarn, declared over a stale lock": (
+        {"package.json": package(packageManager="yarn@4", scripts={"test": "jest"}), "package-lock.json": ""},
+        {"tests": "yarn test"},
+    ),
+    "bun's script": ({**scripts(test="jest"), "bun.lock": ""}, {"tests": "bun run test"}),
+    "a tsconfig that only refers to others": (
+        {
+            "package.json": package(devDependencies={"typescript": "5"}),
+            "tsconfig.json": '{"files": [], "noEmit": true}',
+        },
+        {"types": "tsc --build"},
+    ),
+    "garbled files": (
+        {"package.json": "[1", "Cargo.toml": "=", CI: "a: [", "tox.ini": "a", ".pre-commit-config.yaml": "repos: 1"},
+        {"tests": "cargo test --no-fail-fast --workspace"},
+    ),
+    "fields of the wrong type": ({"package.json": package(scripts=[], packageManager=3), CI: "jobs: [1]"}, {}),
+    "ruby": (
+        {"Gemfile.lock": "", "spec/a_spec.rb": "", ".rubocop.yml": ""},
+        {"lint": "bundle exec rubocop", "tests": "bundle exec rspec"},
+    ),
+    "rake": ({"Rakefile": "Rake::TestTask.new(:test) do |t|\nend\n", "test/test_a.rb": ""}, {"tests": "rake test"}),
+    "maven": ({"pom.xml": "", "mvnw": "", "a/pom.xml": ""}, {"tests": "./mvnw -B test"}),
+    "gradle": ({"build.gradle.kts": ""}, {"tests": "gradle test --continue"}),
+    "php": (
+        {"composer.json": package(scripts={"test": ["@cs", "@php vendor/bin/phpunit"], "cs": "phpcs"})},
+        {"lint": "composer cs", "tests": "phpunit"},
+    ),
+    ".net": ({"a.sln": "", "a/a.csproj": ""}, {"tests": "dotnet test"}),
+    "flutter": ({"pubspec.yaml": "flutter:\n"}, {"lint": "flutter analyze", "tests": "flutter test"}),
+    "two stacks": ({"test_a.py": "", **scripts(test="jest")}, {"python-tests": PYTEST, "node-tests": "npm test"}),
+    "folders, but not examples": (
+        {"web/package.json": package(scripts={"test": "jest"}), "examples/a/go.mod": "", "tests/a/go.mod": ""},
+        {"web-tests": "inside web npm test"},
+    ),
+    "a package is tested after the builds that it imports": (
+        {
+            **scripts(test="npm test --workspaces"),
+            "a/package.json": package(name="a", main="dist/a.js", scripts={"build": "rollup -c"}),
+            "b/package.json": package(dependencies={"a": "*"}, scripts={"test": "jest"}),
+        },
+        {
+            "b-tests": "inside b bash -o pipefail -c '(cd ../a && npm run build) && npm test'",
+            "a-build": "inside a npm run build",
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
+def test_the_best_candidate_for_each_purpose(project, files, expected):
+    top = project(files)
+
+    assert best(top) == expected
+
+
+@pytest.mark.parametrize("files", [files for files, _ in CASES.values()], ids=CASES)
+def test_a_line_that_was_written_is_recognised(project, files):
+    top = project(files)
+    script = "".join(f"check {name} --parallel {command}\n" for name, command in best(top).items())
+
+    wanted = {need.key for need in candidates.find(top) if need.name in best(top)}
+    assert wanted <= set(editing.purposes(top, script))
+
+
+def make(text):
+    return {"Makefile": text}, "make test"
+
+
+UNSAFE = {
+    "a deploy beside the tests": make("test:\n\tpytest\n\t./deploy.sh\n"),
+    "a prerequisite": make("test: reset\n\tpytest\nreset:\n\tdropdb app\n"),
+    "a second rule": make("test:\n\tpytest\ntest: reset\nreset: ; dropdb app\n"),
+    "a variable": make("RUN = dropdb app;\ntest:\n\t$(RUN) pytest\n"),
+    "a variable under a condition": make("ifdef A\nRUN = dropdb app;\nelse\nRUN =\nendif\ntest:\n\t$(RUN) pytest\n"),
+    "make in make": make("test:\n\t$(MAKE) -C . reset\n\tpytest\nreset:\n\tdropdb app\n"),
+    "a command run on reading": make("A := $(shell dropdb app)\ntest:\n\tpytest\n"),
+    "the same with !=": make("A != dropdb app\ntest:\n\tpytest\n"),
+    "an include": make("include more.mk\ntest:\n\tpytest\n"),
+    "a pattern rule": make("test: a.db\n\tpytest\n%.db:\n\tdropdb app\n"),
+    "a rule for the Makefile": make("Makefile: a\n\tdropdb app\na:\ntest:\n\tpytest\n"),
+    "a shell of its own": make("SHELL = ./mine\ntest:\n\tpytest\n"),
+    "a circle": make("test:\n\tmake test\n\tmake test\n\tpytest\n"),
+    "just: a dependency": ({"justfile": "test: a\n  pytest\na:\n  dropdb app\n"}, "just test"),
+    "just: backticks": ({"justfile": "a := `dropdb app`\ntest:\n  pytest\n"}, "just test"),
+    "just: a script": ({"justfile": "test:\n  #!/usr/bin/env python\n  pytest\n"}, "just test"),
+    "just: an import": ({"justfile": "import 'a'\ntest:\n  pytest\n"}, "just test"),
+    "pretest": (scripts(pretest="dropdb app", test="jest"), "npm test"),
+    "posttest": (scripts(posttest="npm publish", test="jest"), "npm test"),
+    "a script named like a command": (scripts(publish="jest"), "yarn publish"),
+    "a fix passed on": (scripts(lint="eslint ."), "npm run lint -- --fix"),
+    "a script file": ({"t.sh": '#!/bin/sh\ncd "$(dirname "$0")"\npytest\nrm -rf data\n'}, "./t.sh"),
+    "rake, extended": ({"Rakefile": "Rake::TestTask.new\ntask test: :reset\n"}, "rake test"),
+    "ruff, set to fix": ({"ruff.toml": "fix = true\n"}, "ruff check ."),
+    **{
+        command: ({}, command)
+        for command in [
+            "pytest $(dropdb app)",
+            "pytest > app.py",
+            "pytest & dropdb app",
+            "if true; then dropdb app; fi",
+            "cd /; pytest",
+            "sh -c 'pytest; dropdb app'",
+            "env A=1 xargs dropdb",
+            "npx -y jest",
+            "ruff format .",
+            "prettier --check --write .",
+            "jest -u",
+            "rubocop -A",
+            "cargo fmt",
+            "mvn test deploy",
+            "mvn test -DskipTests",
+            "./gradlew test publish",
+            "find . -delete",
+            "rm -rf dist data",
+            "node -e 1 --test",
+            "./verify.sh",
+            "pytest 'open",
+            "pytest\n\\dropdb app",
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize(("files", "command"), UNSAFE.values(), ids=UNSAFE)
+def test_what_does_more_than_check_is_not_run(project, files, command):
+    assert any(step.first_obstacle() for step in follow(project(files), command))
+
+
+SAFE = {
+    "make": make(
+        ".PHONY: test\nPY ?= python3\nA = $(shell git ls-files)\ntest: a\n\t@$(PY) -m pytest $(ARGS)\na:\n\techo\n"
+    ),
+    "a script file": ({"s/t.sh": '#!/bin/sh\nset -e\ncd "$(dirname "$0")/.."\npytest "$@" 2>&1\n'}, "s/t.sh"),
+    "scripts": (scripts(test="rimraf coverage && cross-env A=1 c8 -r text mocha --watch=false"), "npm test"),
+    "maven": ({}, "./mvnw -B -q clean verify -Pci"),
+    "substitution": ({}, 'test -z "$(gofmt -l .)"'),
+}
+
+
+@pytest.mark.parametrize(("files", "command"), SAFE.values(), ids=SAFE)
+def test_what_only_checks_is_followed(project, files, command):
+    (step,) = follow(project(files), command)
+
+    assert (step.first_obstacle(), len(step.tools())) == ("", 1)
+
+
+def test_any_makefile_gives_steps(project):
+    @given(st.lists(st.sampled_from([*"\n\t :=$()%#\\;'", "test", "a", "pytest", "shell ", "make "])))
+    def check(pieces):
+        top = project({"Makefile": "".join(pieces), "justfile": "".join(pieces)})
+        assert len(follow(top, "make test; just test")) == 2
+
+    check()
+
+
+NEEDS = {
+    "declared": {"a/package.json": package(name="@x/a"), "b/package.json": package(dependencies={"@x/a": "*"})},
+    "only imported": {"a/package.json": package(name="@x/a"), "b/package.json": "", "b/i.js": "require('@x/a/b')"},
+    "by path": {"a/package.json": "", "b/package.json": "", "b/src/i.js": "import '../../a/i.js'"},
+    "python": {
+        "a/pyproject.toml": "",
+        "a/src/core/__init__.py": "",
+        "b/setup.py": "",
+        "b/t.py": "from core.x import y",
+    },
+    "go": {"a/go.mod": "module x.org/a", "b/go.mod": "module x.org/b\nrequire x.org/a v1"},
+    "cargo, renamed": {
+        "Cargo.toml": '[workspace.dependencies]\nother = {path = "a"}',
+        "a/Cargo.toml": "",
+        "b/Cargo.toml": "[dependencies]\nother.workspace = true",
+    },
+}
+
+
+@pytest.mark.parametrize("files", NEEDS.values(), ids=NEEDS)
+def test_what_a_package_needs(project, files):
+    found = packages(project(files))
+
+    assert [[other.project.folder for other in each.all_needs()] for each in found] == [[], ["a"]]

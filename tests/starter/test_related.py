@@ -1,0 +1,46 @@
+"""The selection behind a Python check's --quick."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from prove_it.starter.enabling.trials import PLUGINS
+
+APP = "LIMIT = 1\ndef _half(): return LIMIT\ndef one(): return _half()\ndef two(): return 2\ndef unused(): pass\n"
+FILES = {
+    "app.py": APP,
+    "test_app.py": "import app\ndef test_one(): assert [app.one() for _ in 'a']\ndef test_two(): assert app.two()\n",
+    "test_other.py": "def test_other(): pass\n",
+}
+
+
+def selected(repo, changes):
+    listing = repo.write(changes).root.parent / "changed"
+    listing.write_text("".join(f"{path}\n" for path in changes))
+    variables = {"PROVE_IT_BASE": "HEAD", "PROVE_IT_CHANGED": str(listing), "PYTHONPATH": str(PLUGINS)}
+    command = [sys.executable, "-B", "-m", "pytest", "-v", "-p", "prove_it_related"]
+    env = os.environ | variables | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(command, cwd=repo.root, env=env, capture_output=True, text=True)
+    return done.returncode, re.findall(r"::test_(\w+) [PF]", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"README.md": ""}, []),
+        ({"app.py": APP.replace("return 2", "return 3")}, ["two"]),
+        ({"app.py": APP.replace("= 1", "= 2")}, ["one"]),
+        ({"app.py": APP.replace("pass", "return")}, ["one", "two"]),
+        ({"test_new.py": "def test_new(): pass\n"}, ["new"]),
+    ],
+)
+def test_the_tests_that_use_what_changed(repo, changes, expected):
+    assert selected(repo.commit(FILES), changes) == (0, expected)
+
+
+def test_the_tests_that_failed_last(repo):
+    assert selected(repo.commit(FILES), {"test_other.py": "def test_other(): assert 0\n"}) == (1, ["other"])
+    assert selected(repo, {}) == (1, ["other"])
