@@ -1,1 +1,4 @@
-"""Running verify.sh: the supervisor, the records of its checks, and reuse of earlier results."""
+"""Running verify.sh: start at prove.py.
+
+prove -> proofs (does an earlier run stand?) -> runner (one run) -> schedule (answers check.sh) -> judging, reuse.
+"""

@@ -43,6 +43,12 @@ class Disk:
             path = path.rpartition("/")[0]
         return path in self.ignored
 
+    def holds_work(self, folder: str) -> bool:
+        """It is no cache, and no folder of installed dependencies."""
+        full = f"{self.root}/{folder}"
+        left_out = self._is_left_out(os.path.basename(folder), folder, with_reports=True)
+        return not left_out and not self._is_foreign(full, folder, installed.entries(full))
+
     def matching(self, given: list[str], folder: str) -> tuple[set[str], list[str]]:
         """The paths that the pathspecs cover, relative to the root, and the pathspecs that cover no file."""
         inside = os.path.relpath(folder, self.root)

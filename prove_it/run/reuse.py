@@ -150,7 +150,7 @@ class Reuse:
         covered = set(map(os.path.dirname, paths))
         for folder in (path.removeprefix(f"{root}/") for path in own.folders if path.startswith(f"{root}/")):
             # Where the pathspecs pick from a folder that the command names, they are the promise; else it is all read.
-            if not any(f"{other}/".startswith(f"{folder}/") for other in covered) and not is_by_product(folder):
+            if not any(f"{other}/".startswith(f"{folder}/") for other in covered) and disk.holds_work(folder):
                 paths.update(disk.below(folder))
         paths |= disk.settings({*covered, call.folder.removeprefix(f"{root}/")})
         return paths | self.manifests | {path.removeprefix(f"{root}/") for path in own.files}, unmatched
