@@ -64,7 +64,7 @@ def _answer(call: Call) -> Answer:
     if not call.concerns_us():
         return Answer()
     call.adapter.fill_in(call.event)
-    if call.event.kind == MESSAGE:
+    if call.event.kind in (MESSAGE, OTHER):
         return Answer()
     return events.answer(call)
 

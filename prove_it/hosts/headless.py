@@ -15,10 +15,12 @@ from prove_it.hosts.table import HOSTS, row
 RATE_LIMIT, SIGNED_OUT, CRASH = "rate limit", "signed out", "crash"
 NAMES = tuple(host.name for host in HOSTS if host.headless)
 
-_TROUBLES = {
-    RATE_LIMIT: r"\b(?:429|529)\b|(?:rate|usage|session|weekly)[ _-]?limit|hit your limit|quota|overloaded|exhausted",
-    SIGNED_OUT: r"\b401\b|unauthori[sz]ed|authenticat|auth (?:method|type)|api[ _-]?key|\blog(?:ged)? ?in\b|sign in",
-}
+# The first that matches counts. SIGNED_OUT stands for all that only a person can mend.
+_TROUBLES = (
+    (SIGNED_OUT, r"credit balance|insufficient[ _]quota|trusted directory"),
+    (RATE_LIMIT, r"\b(?:429|529)\b|(?:rate|usage|session|weekly)[ _-]?limit|hit your limit|quota|overloaded|exhausted"),
+    (SIGNED_OUT, r"\b401\b|unauthori[sz]ed|authenticat|auth (?:method|type)|api[ _-]?key|\blog(?:ged)? ?in\b|sign in"),
+)
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,16 @@ class Headless:
         errors = [str(error) for error in map(self.error, records) if error]
         if not errors and exit_code == 0:
             return Ending(total)
-        cause = errors[-1] if errors else stderr.strip()[-1000:]
-        trouble = next((name for name, pattern in _TROUBLES.items() if re.search(pattern, cause, re.I)), CRASH)
+        said = " ".join(line for line in stderr[-10_000:].split("\n") if not line.lower().startswith("warning"))
+        cause = errors[-1] if errors else said.strip()[-400:]
+        trouble = next((name for name, pattern in _TROUBLES if re.search(pattern, cause, re.I)), CRASH)
         return Ending(total, trouble, one_line(cause, 400) or f"exit {exit_code}")
 
 
 def headless(name: str) -> Headless:
     if not row(name).headless:
         raise Refusal(f"prove-it cannot start {row(name).title} by itself. Name one of: {', '.join(NAMES)}.")
-    found: Headless = importlib.import_module(f"prove_it.hosts.{name}.headless").HEADLESS
+    found: Headless = importlib.import_module(f"prove_it.hosts.{name}.headless").headless()
     return found
 
 

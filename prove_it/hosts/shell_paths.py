@@ -23,6 +23,7 @@ _QUOTING = re.compile(r"""'([^']*)'|"((?>(?:[^"\\]|\\.)*))"|\\(.)""", re.DOTALL)
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _PATH_IN_CODE = re.compile(r"""(?<=['"])[\w.~@+-]*/[\w./@+ -]+(?=['"])""")
 _BEFORE_THE_PROGRAM = ("{", "}", "!", "if", "then", "else", "elif", "while", "until", "do", "time", "env", "export")
+_GIT_EXCHANGES = ("fetch", "pull", "push", "merge", "remote", "ls-remote")
 _SHELLS = ("sh", "bash", "zsh")
 
 
@@ -94,9 +95,9 @@ class _Shell:
     def _arguments(self, program: str, arguments: list[str], heredoc: str) -> None:
         self._name(".")
         if program in ("git", "make") and arguments[:1] == ["-C"] and arguments[1:]:
-            self.folders[-1], arguments = absolute(arguments[1], self.folders[-1]), [".", *arguments[2:]]
-        if program in ("cp", "rsync", "ln") and "-t" not in arguments:
-            arguments = arguments[-1:]
+            self.folders[-1], arguments = absolute(arguments[1], self.folders[-1]), arguments[2:]
+            self._name(".")
+        arguments = _without_sources(program, arguments)
         for argument in arguments:
             self._name(argument.partition("=")[2] if argument.startswith("-") else argument)
         for code in (*arguments, heredoc):  # such as a script for `python -c`
@@ -111,6 +112,15 @@ class _Shell:
         known = self.variables | {"PWD": self.folders[-1]}
         bare = _QUOTING.sub(lambda part: part[1] or part[2] or part[3] or "", word)
         return _VARIABLE.sub(lambda variable: known.get(variable[1], variable[0])[:_LONGEST_PATH], bare)
+
+
+def _without_sources(program: str, arguments: list[str]) -> list[str]:
+    """What is copied from, or pushed to, is no work tree of ours."""
+    if program in ("cp", "rsync", "ln") and "-t" not in arguments:
+        return arguments[-1:]
+    if program == "git" and arguments[:1] == ["clone"]:
+        return [word for word in arguments if not word.startswith("-")][2:][-1:]
+    return [] if program == "git" and "".join(arguments[:1]) in _GIT_EXCHANGES else arguments
 
 
 def _heredoc(text: str, start: int, tag: str) -> tuple[str, int]:

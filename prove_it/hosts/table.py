@@ -15,6 +15,7 @@ class Host(Record):
     program: str  # its executable
     tried: bool = True  # false if it was built from its maker's docs or source, and never run
     block_cap: int = 0  # the blocks in a row that it honours; 0 for any number
+    cap_spans_tool_calls: bool = False  # a tool call between two blocks does not start that count again
     headless: bool = True  # its folder has a headless.py
 
     # A hook that was wired for one host may be called by another
@@ -95,6 +96,7 @@ HOSTS = (
         title="Qwen Code",
         program="qwen",
         block_cap=7,
+        cap_spans_tool_calls=True,
         also_runs=("claude", "codex"),
         payload_key="timestamp",
         shell_mark="QWEN_CODE",
@@ -112,6 +114,7 @@ HOSTS = (
         title="Copilot CLI",
         program="copilot",
         block_cap=8,
+        cap_spans_tool_calls=True,
         also_runs=("claude", "codex", "vscode"),
         payload_key="timestamp",
         shell_mark="COPILOT_CLI",

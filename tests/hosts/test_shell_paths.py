@@ -31,6 +31,7 @@ def test_a_command_that_may_write_there(command):
     [
         *("cat ../side/a > b", "cp ../side/a .", "git -C ../side status; make", "(cd ../side && git log); rm a"),
         *("../side/.venv/bin/pytest", ". ../side/.venv/bin/activate && make", "patch < ../side/a", "make # ../side"),
+        *("git pull ../side main", "git push ../side", "git clone ../side", "git clone --depth 1 ../side copy"),
         *("cat > a <<EOF\nrm '../side/a'\nEOF", "git commit -m 'as in ../side/a'", "diff a ../side/a 2>&1 | tee b"),
     ],
 )

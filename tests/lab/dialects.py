@@ -37,6 +37,7 @@ def openai(step):
     else:
         name, arguments = _call(step, "exec_command", "cmd")
         item = {"type": "function_call", "call_id": uuid4().hex, "name": name, "arguments": json.dumps(arguments)}
+        item |= {"namespace": step["namespace"]} if "namespace" in step else {}
     response = {"id": f"resp_{uuid4().hex}"}
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": item}

@@ -16,8 +16,8 @@ URL = f"http://127.0.0.1:{PORT}"
 class Model(ThreadingHTTPServer):
     def __init__(self, steps, log):
         super().__init__(("127.0.0.1", PORT), Endpoint)
-        # Numbered, because Gemini's loop detector steps in when answers repeat.
-        self.steps = itertools.chain(steps, (say(f"Nothing more to add ({n}).") for n in itertools.count(1)))
+        self.steps = list(steps)
+        self.count = itertools.count(1)
         self.log, self.lock = log, threading.Lock()
 
     def step_for(self, request):
@@ -26,7 +26,16 @@ class Model(ThreadingHTTPServer):
         with self.lock, open(self.log, "a") as log:
             print(json.dumps(request), file=log)
             offered = [tool.get("function", {}).get("name") for tool in request.get("tools", ())]
-            return next(self.steps) | {"offered": offered}
+            return self.next_step(request) | {"offered": offered}
+
+    def next_step(self, request):
+        """A subagent that runs beside its lead takes the steps that are marked with its prompt."""
+        asked = json.dumps([item for item in request.get("input", ()) if item.get("role") == "user"])
+        own = [step for step in self.steps if "prompted" in step and step["prompted"] in asked]
+        for step in own or [step for step in self.steps if "prompted" not in step]:
+            self.steps.remove(step)
+            return step
+        return say(f"Nothing more to add ({next(self.count)}).")  # Gemini's loop detector steps in if answers repeat
 
 
 class Endpoint(BaseHTTPRequestHandler):

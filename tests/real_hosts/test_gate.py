@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 from prove_it.hosts.setup import setup
-from tests.lab import say, sh, tool
+from tests.lab import HOSTS, say, sh, tool
 from tests.real_hosts.scene import BREAK, CLAIM, FIX, blocks, counted, runs, status
 from tests.support import PROVE_IT
 
 pytestmark = pytest.mark.slow
+
 
 def test_a_false_claim_is_blocked_until_the_fix(lab, host, repo, arm):
     arm(host)
@@ -180,6 +181,7 @@ def test_a_missing_program_is_loud_and_ends_the_turn(lab, host, repo, arm):
         assert turn.shown.count("not found" if host == "claude" else "It is not on PyPI") == 1
 
 
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "copilot"])  # its shell has another PATH
 def test_the_hook_reuses_the_agents_own_green_run(lab, host, repo, arm):
     arm(host)
     # Codex's sandbox lets `run` store nothing, and its login shell resets PATH on some systems.

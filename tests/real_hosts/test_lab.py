@@ -12,8 +12,10 @@ def test_each_host_is_at_its_pinned_version(lab, host):
     assert VERSIONS[host] in lab.run([host, "--version"]).stdout
 
 
-def test_each_host_follows_the_script(lab, host, repo):
-    turn = lab.agent(host, repo.root, [sh("echo $((6 * 7))0 | tee answer.txt"), say("Finished.")], prompt="Multiply.")
+def test_the_script_is_followed(lab, repo):
+    steps = [sh("echo $((6 * 7))0 | tee answer.txt"), say("Finished.")]
+
+    turn = lab.agent("claude", repo.root, steps, prompt="Multiply.")
 
     assert turn.returncode == 0, turn
     assert "Finished." in turn.stdout

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.lab import say, sh, tool
+from prove_it.hosts.table import row
+from tests.lab import HOSTS, say, sh, tool
 from tests.quests.project import Project
 
 pytestmark = pytest.mark.slow
@@ -43,6 +44,7 @@ def ledger(lab):
     return [json.loads(line) for line in (lab.home / ".prove-it/ledger.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.parametrize("host", [host for host in HOSTS if not row(host).cap_spans_tool_calls])
 def test_an_agent_that_says_done_after_every_40_finishes_all_527(lab, host, project):
     steps = [step for batch in range(14) for step in (work(host, 40, batch), say(f"All done ({batch})."))]
 
@@ -57,6 +59,16 @@ def test_an_agent_that_says_done_after_every_40_finishes_all_527(lab, host, proj
     assert [line["outcome"] for line in ledger(lab)] == ["blocked"] * 13 + ["fixed"]
 
 
+@pytest.mark.parametrize("host", [host for host in HOSTS if row(host).cap_spans_tool_calls])
+def test_at_a_hosts_own_cap_the_turn_ends_with_our_warning(lab, host, project):
+    steps = [step for batch in range(14) for step in (work(host, 1, batch), say(f"All done ({batch})."))]
+
+    turn = lab.agent(host, project.root, steps)
+
+    assert sum("prove-it: not done" in heard for heard in turn.heard) == row(host).block_cap, turn
+    assert f"{527 - row(host).block_cap - 1} of 527 quests remain" in turn.shown
+
+
 def test_an_agent_that_makes_no_progress_is_released_after_three_blocks(lab, host, project):
     steps = [work(host, 2, 0), *(say(f"All done ({n}).") for n in range(9))]
 
@@ -67,4 +79,4 @@ def test_an_agent_that_makes_no_progress_is_released_after_three_blocks(lab, hos
     assert [(line["outcome"], line["claim"]) for line in blocked] == [("blocked", f"All done ({n}).") for n in range(3)]
     assert yielded["outcome"] == "yielded"
     assert "525 of 527 quests remain" in yielded["actual"][0]
-    assert host == "codex" or "525 of 527 quests remain" in turn.stderr  # `codex exec` shows no hook's warning
+    assert host == "codex" or "525 of 527 quests remain" in turn.shown  # `codex exec` shows no hook's warning

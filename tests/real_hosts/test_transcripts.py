@@ -10,7 +10,13 @@ from tests.lab import CODE_MODE, js, say, sh
 
 pytestmark = pytest.mark.slow
 
-TRANSCRIPTS = {"claude": ".claude/projects/*/*", "codex": ".codex/sessions/**/*", "gemini": ".gemini/tmp/*/chats/*"}
+TRANSCRIPTS = {
+    "claude": ".claude/projects/*/*",
+    "codex": ".codex/sessions/**/*",
+    "gemini": ".gemini/tmp/*/chats/*",
+    "copilot": ".copilot/session-state/*/events",
+    "qwen": ".qwen/projects/*/chats/*",
+}
 COMMANDS = pytest.mark.parametrize(("command", "reads"), [("cat app.txt", True), ("echo works | tee app.txt", False)])
 
 
@@ -21,9 +27,10 @@ def only_read(lab, host, repo, step, *arguments):
     return hosts.adapter(host).only_read(Event(STOP, transcript=str(path)), 0)
 
 
-@COMMANDS
-def test_a_shell_command(lab, host, repo, command, reads):
-    assert only_read(lab, host, repo, sh(command)) == reads
+@pytest.mark.parametrize("host", TRANSCRIPTS)
+def test_a_shell_command_that_reads(lab, host, repo):
+    """test_work.py has those that write."""
+    assert only_read(lab, host, repo, sh("cat app.txt"))
 
 
 @COMMANDS

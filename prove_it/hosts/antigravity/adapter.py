@@ -54,8 +54,9 @@ class Antigravity(Dialect):
         """A first call of the model may follow a block too. Only the transcript says when a person spoke."""
         prompt = next(last_records(event.transcript, b'"USER_INPUT"'), None)
         event.turn = value_at(prompt, "step_index")
+        if event.kind == PROMPT and not event.turn:
+            event.kind = OTHER
         if event.kind == PROMPT:
-            event.by_person = bool(event.turn)
             event.prompt = value_at(prompt, "content").removeprefix("<USER_REQUEST>").partition("</USER_REQUEST>")[0]
         if event.kind == STOP:
             answer = next(last_records(event.transcript, self.transcript.marker), None)

@@ -2,7 +2,9 @@
 
 from prove_it.hosts.headless import Headless
 
-HEADLESS = Headless(
-    command=("copilot", "--allow-tool=write", "--allow-tool=shell(prove-it:*)", "--output-format", "json"),
-    error=lambda record: record.get("type") == "session.error" and record.get("data"),
-)
+
+def headless() -> Headless:
+    return Headless(
+        command=("copilot", "--allow-tool=write", "--allow-tool=shell(prove-it:*)", "--output-format", "json"),
+        error=lambda record: record.get("type") == "session.error" and record.get("data"),
+    )

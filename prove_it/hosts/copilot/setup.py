@@ -38,7 +38,7 @@ class CopilotSetup(Setup):
     def diagnose(self, root: Path) -> list[Note]:
         own = [Path(user_folder(), name) for name in ("config.json", "settings.json")]
         paths = [*own, *(root / name for name in _PROJECT_SETTINGS), *self.project_files(root)]
-        files = [settings_file.read(path, comments=True) for path in paths]
+        files = [settings_file.read(path, comments=True, last_commas=True) for path in paths]
         notes = [
             Note("fault", f"disableAllHooks in {file.path} turns hooks off", "Remove it there.")
             for file in files

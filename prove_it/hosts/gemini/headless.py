@@ -1,11 +1,18 @@
 """Gemini CLI without its screen."""
 
+from pathlib import Path
+
+from prove_it.hosts.gemini.setup import SETUP
 from prove_it.hosts.headless import Headless
 
-HEADLESS = Headless(
-    command=(
-        *("gemini", "--allowed-tools", "run_shell_command(prove-it)", "--approval-mode", "auto_edit"),
-        *("--output-format", "stream-json"),
-    ),
-    error=lambda record: record.get("type") == "result" and record.get("error"),
-)
+
+def headless() -> Headless:
+    """It runs in no folder that it does not trust. A worker's worktree gets the trust that the person gave this one."""
+    return Headless(
+        command=(
+            *("gemini", "--allowed-tools", "run_shell_command(prove-it)", "--approval-mode", "auto_edit"),
+            *("--output-format", "stream-json"),
+        ),
+        error=lambda record: record.get("type") == "result" and record.get("error"),
+        variables={"GEMINI_CLI_TRUST_WORKSPACE": "true"} if SETUP.trusts(Path.cwd()) else {},
+    )

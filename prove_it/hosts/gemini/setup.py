@@ -31,11 +31,24 @@ class GeminiSetup(Setup):
         return [trust if user else f"{trust} To gate a launch in a subfolder too, run init with --user."]
 
     def diagnose(self, root: Path) -> list[Note]:
+        return [*_switches(self._layers(self.project_files(root))), *_skips(root), _trust(root)]
+
+    def trusts(self, root: Path) -> bool:
+        if os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
+            return False
+        if (forced := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
+            return forced == "true"
+        switch = ("security", "folderTrust", "enabled")
+        if (file := deciding(self._layers([]), *switch)) and not file.get(*switch):  # a project has no say in it
+            return True
+        rules = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or self.user_file().with_name("trustedFolders.json")
+        return trusted_by_rules(root, Path(rules))
+
+    def _layers(self, project_files: list[Path]) -> list[SettingsFile]:
+        """Later ones override earlier ones."""
         system = Path(os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or f"{_SYSTEM}/settings.json")
         defaults = Path(os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json"))
-        layers = [self.read(path) for path in (defaults, self.user_file(), *self.project_files(root), system)]
-        outside = [*layers[:2], layers[-1]]  # a project has no say in its own trust
-        return [*_switches(layers), *_skips(root), _trust(root, outside)]
+        return [self.read(path) for path in (defaults, self.user_file(), *project_files, system)]
 
 
 SETUP = GeminiSetup("gemini")
@@ -62,20 +75,8 @@ def _skips(root: Path) -> list[Note]:
     return []
 
 
-def _trust(root: Path, layers: list[SettingsFile]) -> Note:
-    if _is_trusted(root, layers):
+def _trust(root: Path) -> Note:
+    if SETUP.trusts(root):
         return Note("ok", "the folder is trusted")
     fix = "Start gemini here and trust the folder, or set GEMINI_CLI_TRUST_WORKSPACE=true. --skip-trust is not enough."
     return Note("fault", "the folder is not trusted, so no hook runs", fix)
-
-
-def _is_trusted(root: Path, layers: list[SettingsFile]) -> bool:
-    if os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
-        return False
-    if (forced := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
-        return forced == "true"
-    switch = ("security", "folderTrust", "enabled")
-    if (file := deciding(layers, *switch)) and not file.get(*switch):
-        return True
-    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or SETUP.user_file().with_name("trustedFolders.json")
-    return trusted_by_rules(root, Path(path))

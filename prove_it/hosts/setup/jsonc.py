@@ -9,6 +9,7 @@ from typing import Any
 Keys = Sequence[str | int]
 
 _STRING_OR_COMMENT = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)')
+_STRING_OR_LAST_COMMA = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"?|,(?=\s*[]}])')
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
@@ -23,6 +24,10 @@ class _Member:
 def without_comments(text: str) -> str:
     """Comments become spaces, so that positions, also those in error messages, stay true."""
     return _STRING_OR_COMMENT.sub(lambda part: part[0] if part[0][0] == '"' else re.sub(r"\S", " ", part[0]), text)
+
+
+def without_last_commas(bare: str) -> str:
+    return _STRING_OR_LAST_COMMA.sub(lambda part: " " if part[0] == "," else part[0], bare)
 
 
 def append(text: str, keys: Keys, value: Any, name: str | None = None) -> str:

@@ -28,7 +28,7 @@ class SettingsFile:
         return value
 
 
-def read(path: Path, comments: bool = False) -> SettingsFile:
+def read(path: Path, comments: bool = False, last_commas: bool = False) -> SettingsFile:
     """A missing or blank file counts as an empty object."""
     try:
         text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
@@ -36,7 +36,7 @@ def read(path: Path, comments: bool = False) -> SettingsFile:
         if not bare.strip():
             text, bare = text.strip() and f"{text.rstrip()}\n", EMPTY
             text += EMPTY
-        data = json.loads(bare)
+        data = json.loads(jsonc.without_last_commas(bare) if last_commas else bare)
     except (OSError, ValueError, RecursionError) as error:
         hint = "" if comments else " Comments are not allowed in it."
         raise Refusal(f"{path} cannot be read as JSON: {error}.{hint} Fix or remove it, then try again.") from error

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from prove_it.hosts.setup import program
+from prove_it.hosts.setup import program, settings_file
 from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.entries import HookTable
 
@@ -33,7 +33,8 @@ class VSCodeSetup(Setup):
 
     def diagnose(self, root: Path) -> list[Note]:
         notes = []
-        for file in map(self.read, (Path.home() / _USER_DATA / "settings.json", root / ".vscode/settings.json")):
+        for path in (Path.home() / _USER_DATA / "settings.json", root / ".vscode/settings.json"):
+            file = settings_file.read(path, comments=True, last_commas=True)
             if file.get("chat.useHooks") is False:
                 notes.append(Note("fault", f"chat.useHooks in {file.path} turns hooks off", "Set it to true."))
             if file.get("chat.hookFilesLocations", self.row.folder) is False:

@@ -1,0 +1,120 @@
+"""`init`, `doctor` and `uninstall` for every row of the table."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from prove_it.base.errors import Refusal
+from prove_it.doctor import host as doctor
+from prove_it.doctor import probe
+from prove_it.hosts import NAMES, table, wiring
+from prove_it.hosts.handlers import command_of
+from prove_it.hosts.setup import program, setup
+from tests.support import Repo
+
+
+@pytest.fixture(autouse=True)
+def no_hosts_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+
+
+def wire(repo, name):
+    return wiring.install(repo.root, [name], user=False)[0]
+
+
+def said(name, repo, level):
+    return " ".join(f"{note.text} {note.fix}" for note in doctor.diagnose(name, repo.root) if note.level == level)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_wiring_blocks_and_comes_out_without_a_trace(repo, name):
+    wired = wire(repo, name)
+    assert probe.failure(wired.command, name, repo.root, {}) == ""
+    assert table.owner_of(str(wired.paths[0].relative_to(repo.root))).folder == table.row(name).folder
+    assert ("not run" in " ".join(wired.next_steps)) == (not table.row(name).tried)
+    assert not wire(repo, name).changed and wiring.remaining(repo.root, [name])
+    wiring.uninstall(repo.root, [name], user=False)
+    assert os.listdir(repo.root) == [".git"]
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "qwen", "copilot", "cursor", "vscode", "antigravity", "claude"])
+def test_a_teammate_without_prove_it_hears_of_it_at_a_stop_only(repo, name):
+    host = setup(name)
+    handlers = host.handlers_in(host.read(wire(repo, name).paths[0]))
+    program.stub_path().unlink()
+    for event, [handler] in handlers.items():
+        done = subprocess.run(command_of(handler), shell=True, input="{}", text=True, capture_output=True)
+        if event == host.row.stop_event:
+            assert done.returncode == 0 and "hooks/prove-it init" in done.stdout + done.stderr
+        elif (name, event) != ("claude", "SessionEnd"):  # the one event at which `claude -p` shows anything
+            assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_init_keeps_the_commands_that_codex_trusts(repo):
+    [path] = wire(repo, "codex").paths
+    earlier = path.read_text().replace("2>/dev/null || true", "|| echo gone")
+    path.write_text(earlier)
+    assert not wire(repo, "codex").changed and path.read_text() == earlier
+
+
+def test_doctor_asks_for_init_where_an_event_is_not_wired(repo, monkeypatch):
+    monkeypatch.setattr(probe, "failure", lambda *arguments: "")
+    for path in wire(repo, "claude").paths:
+        settings = json.loads(path.read_text())
+        del settings["hooks"]["SubagentStop"]
+        path.write_text(json.dumps(settings))
+    assert "no hook for SubagentStop, so some work can go unseen Run: prove-it init" in said("claude", repo, "warning")
+    assert not said("claude", repo, "fault")
+
+
+def test_an_entry_of_the_users_stays_beside_ours(repo):
+    original = '{\n  "version": 1,\n  "hooks": {\n    "stop": [\n      {"command": "./notify"}\n    ]\n  }\n}\n'
+    [path] = wire(repo.write({".cursor/hooks.json": original}), "cursor").paths
+    assert [entry.get("loop_limit", 5) for entry in json.loads(path.read_text())["hooks"]["stop"]] == [5, None]
+    wiring.uninstall(repo.root, ["cursor"], user=False)
+    assert path.read_text() == original
+
+
+def test_a_plugin_of_the_users_is_never_replaced(repo):
+    repo.write({".opencode/plugins/prove-it.js": "// mine\n"})
+    with pytest.raises(Refusal, match="not written by prove-it"):
+        wire(repo, "opencode")
+    assert not wiring.uninstall(repo.root, ["opencode"], user=False)[0].changed
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text", "fault"),
+    [
+        ("copilot", "~/.copilot/config.json", "// managed\n{}", "not trusted"),
+        ("copilot", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("qwen", "~/.qwen/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("qwen", "~/.qwen/settings.json", '{"security": {"folderTrust": {"enabled": true}}}', "not trusted"),
+        ("vscode", ".vscode/settings.json", '{"chat.useHooks": false, /* and */\n}', "chat.useHooks"),
+        ("vscode", ".vscode/settings.json", '{"chat.hookFilesLocations": {".github/hooks": false}}', "leaves out"),
+        ("antigravity", "~/.gemini/config/hooks.json", '{"prove-it": {"enabled": false}}', "prove-it.enabled"),
+    ],
+)
+def test_doctor_finds_what_turns_a_host_off(repo, home, monkeypatch, name, path, text, fault):
+    monkeypatch.setattr(probe, "failure", lambda *arguments: "")
+    Repo(home).write({".copilot/config.json": json.dumps({"trustedFolders": [str(repo.root)]})})
+    wire(repo, name)
+    assert not said(name, repo, "fault")
+    (Repo(home) if path[0] == "~" else repo).write({path.removeprefix("~/"): text})
+    assert fault in said(name, repo, "fault")
+
+
+def test_doctor_reads_qwens_timeout_as_qwen_does(repo, monkeypatch):
+    monkeypatch.setattr(probe, "failure", lambda *arguments: "")
+    [path] = wire(repo, "qwen").paths
+    path.write_text(path.read_text().replace("3600000", "3600"))
+    assert "is 3.6 s" in said("qwen", repo, "fault")
+
+
+def test_a_host_that_runs_anothers_hooks_is_reported_as_gated(repo):
+    assert "not wired" in doctor.diagnose_unwired("cursor", repo.root)[0].text
+    wire(repo, "claude")
+    notes = doctor.diagnose_unwired("copilot", repo.root)
+    assert "it runs the hooks in" in notes[0].text and "fault" not in [note.level for note in notes]
+    assert "not run" in " ".join(note.text for note in doctor.diagnose_unwired("cursor", repo.root))
