@@ -41,8 +41,11 @@ def _failures(text: str) -> Iterator[Failure]:
         listed = [("", worker or alone) for worker, alone in re.findall(_IN_PROGRESS, body)]
     one_liners = iter(re.findall(r"\n(/[^\n:]++:\d++): (.*)", body.partition("= FAILURES =")[2].partition("\n_")[0]))
     errors = set(re.findall(r"\nERROR (.+)", summary))
+    in_workers = "\n[gw" in body or "\nbringing up nodes" in body or " workers [" in body
     for subtest, line in listed:
         failure = _listed(line, subtest, sections)
+        if subtest and in_workers:  # xdist quotes a subtest's values once more
+            failure.name = failure.name.removesuffix(subtest) + re.sub(r"""=(['"])(.*?)\1(?=, |\)$)""", r"=\2", subtest)
         if sections.get(failure.title):
             _describe(failure, *sections[failure.title].pop(0))
         elif line not in errors and (one_liner := next(one_liners, None)):  # --tb=line keeps the summary's order

@@ -86,7 +86,7 @@ def _cargo(tests: Tests) -> list[str]:
 
 
 def _nextest(tests: Tests) -> list[str]:
-    return ["nextest", "run", "--", "--exact", *_unique(name.split()[-1] for name, _ in tests)]
+    return ["nextest", "run", "--no-fail-fast", "--", "--exact", *_unique(name.split()[-1] for name, _ in tests)]
 
 
 def _rspec(tests: Tests) -> list[str]:

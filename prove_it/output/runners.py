@@ -100,7 +100,7 @@ _PYTEST_HINTS = ("passed", "failed", " skipped", " deselected", " error", " warn
 _PROGRESS = r"\n[.sxXFERu,-]++ ++\[[ \d]{3}%\]"
 _PYTEST_SIGN = (
     rf"{_PROGRESS}|\n[.sxXFE]++\n(?==)|\n=++ (?:FAILURES|ERRORS|PASSES|warnings summary|short test summary info) ="
-    r"|\n(?:FAILED|ERROR) \S+::"
+    r"|\n(?:FAILED|ERROR) \S+::|\nbringing up nodes"
 )
 _NODE_SAID = r"tests \d+(?:\n. suites \d+)?\n. (?P<said>pass \d+(?:\n. [a-z]+ \d+){1,4})"
 _MAVEN = r"\n(?:\[[A-Z]+\] )?"

@@ -157,6 +157,8 @@ def test_different_parameters_never_share_a_name(template, log):
 def test_a_subtest_with_a_message_and_values(log):
     listed = "SUBFAILED[sum] (i=0) my dir/t.py::test_it - assert 0 == 5\n"
     assert names(read(log("= short test summary info =\n", listed))) == ["my dir/t.py::test_it [sum] (i=0)"]
+    in_workers = log("= FAILURES =\n[gw0] linux\n= short test summary info =\n", listed.replace("i=0", "i='0'"))
+    assert names(read(in_workers)) == ["my dir/t.py::test_it [sum] (i=0)"]
 
 
 @pytest.mark.parametrize(("name", "logged"), [("unittest", "ERROR:root:no"), ("go", "2027/01/02 12:30:45 error: no")])

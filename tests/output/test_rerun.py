@@ -15,7 +15,7 @@ COMMANDS = {
     "node-spec": "node --test shop.js",
     "go": "go test example.com/shop -run '^(TestTotal|TestPrice)$'",
     "cargo": "cargo test --no-fail-fast -- --exact tests::adds_prices tests::opens_the_till",
-    "nextest": "cargo nextest run -- --exact tests::opens_the_till tests::adds_prices",
+    "nextest": "cargo nextest run --no-fail-fast -- --exact tests::opens_the_till tests::adds_prices",
     "rspec": "rspec spec/shop_spec.rb -e 'Shop adds prices' -e 'Shop at night opens the till'",
     "phpunit-first": "vendor/bin/phpunit --filter '::(testAddsPrices)\\b'",
     "maven": "mvn test '-Dtest=shop.ShopTest#opensTheTill,shop.ShopTest#addsPrices'",
