@@ -9,6 +9,9 @@ def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is inherited as ignored, every exit code reads as 0
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
+        import gc
+
+        gc.disable()  # a hook makes next to no cycles, and looking for them while it imports costs a twentieth of it
         from prove_it.hook import main as hook
 
         hook(arguments[1:])

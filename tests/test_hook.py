@@ -150,7 +150,17 @@ def imported(agent, event):
 def test_the_hook_imports_only_the_standard_library_and_little_of_it(repo, host, monkeypatch):
     monkeypatch.setenv("PROVE_IT_LEDGER", "1")
     agent = Agent(arm(repo), host=host).begin()
-    assert imported(agent, "Stop") <= {"prove_it", "__future__", "_json", "_blake2", "fcntl", "select", "re", *OF_RE}
+    assert imported(agent, "Stop") <= {
+        "prove_it",
+        "__future__",
+        "_json",
+        "_blake2",
+        "fcntl",
+        "select",
+        "gc",
+        "re",
+        *OF_RE,
+    }
     for change in (
         BREAK,
         "echo 'def test_a(): pass' > test_a.py && git checkout -q src && git add -A && git commit -qm a",

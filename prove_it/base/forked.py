@@ -1,22 +1,23 @@
-"""Computing a value in a child process, while this one waits for something else."""
+"""Computing a text in a child process, while this one waits for something else."""
 
 from __future__ import annotations
 
 import os
-import pickle
 import select
-import signal
 import time
-from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
 
-T = TypeVar("T")
+from prove_it.base.builtin import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Self
 
 
-class Forked(Generic[T]):
+class Forked:
     """A context manager: a child whose result was never asked for is ended on the way out."""
 
-    def __init__(self, compute: Callable[[], T]) -> None:
+    def __init__(self, compute: Callable[[], str]) -> None:
         self.pipe, theirs = os.pipe()
         self.pid = os.fork()
         if not self.pid:
@@ -31,42 +32,27 @@ class Forked(Generic[T]):
         os.kill(self.pid, signal.SIGKILL)
         os.waitpid(self.pid, 0)
 
-    def result(self, deadline: float) -> T:
-        """Raises what `compute` raised; TimeoutError at the deadline; ChildProcessError if the child died."""
+    def result(self, deadline: float) -> str:
+        """Raises TimeoutError at the deadline, and ChildProcessError if the child died without one."""
         ready, data = select.poll(), bytearray()
         ready.register(self.pipe, select.POLLIN)
-        while ready.poll(max(deadline - time.monotonic(), 0) * 1000):
-            chunk = os.read(self.pipe, 1 << 16)
-            if not chunk:
-                value: T = _unpack(bytes(data))
-                return value
+        while not data.endswith(b"\0"):
+            if not ready.poll(max(deadline - time.monotonic(), 0) * 1000):
+                raise TimeoutError("they ran out of time")
+            if not (chunk := os.read(self.pipe, 1 << 16)):
+                raise ChildProcessError("their process died")
             data += chunk
-        raise TimeoutError("it ran out of time")
+        return data[:-1].decode()
 
 
-def _serve(compute: Callable[[], object], pipe: int) -> None:
+def _serve(compute: Callable[[], str], pipe: int) -> None:
     try:
         # The host waits for whatever holds the hook's output, and other hooks for whatever holds its locks.
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in map(int, os.listdir("/dev/fd")):
             if descriptor not in (pipe, nowhere):
                 os.dup2(nowhere, descriptor)
-        answer: tuple[object, Exception | None]
-        try:
-            answer = compute(), None
-        except Exception as error:
-            answer = None, error
         with open(pipe, "wb", closefd=False) as file:
-            pickle.dump(answer, file)
+            file.write(compute().encode() + b"\0")
     finally:
         os._exit(0)
-
-
-def _unpack(data: bytes) -> Any:
-    try:
-        value, error = pickle.loads(data)
-    except (EOFError, pickle.UnpicklingError):
-        raise ChildProcessError("its process was killed") from None
-    if error:
-        raise error
-    return value

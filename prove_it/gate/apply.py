@@ -16,7 +16,7 @@ from prove_it.state.watches import Watch
 NOTICES_KEPT = 500
 # A notice is given once for each text. Those of these rules are given once a session, whatever they say,
 _ONCE_A_SESSION = ("whitespace-only", "slow-left-out", "language-unread", "rules-unavailable")
-_ALWAYS = ("put-aside", "state-lost")  # and these each time
+_ALWAYS = ("put-aside", "state-lost", "rules-failed")  # and these each time
 
 
 def new_notices(seen: Observation) -> list[Notice]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from prove_it.base.builtin import digest
-from prove_it.base.text import listed, one_line
+from prove_it.base.text import listed
 from prove_it.base.worktree import SCRIPT
 from prove_it.gate import findings, known
 from prove_it.gate.known import KnownFailures
@@ -14,7 +14,7 @@ from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.gate.observe.edits import Edits
 from prove_it.git.snapshot import exists, keep, recall
 from prove_it.ratchet import FAIL, PASS
-from prove_it.rules.contract import Notice, ParsersMissing, Review
+from prove_it.rules.contract import Notice, Review
 from prove_it.run.prove import Result, prove
 from prove_it.run.runner import Terms
 from prove_it.state import runs, trees
@@ -77,18 +77,11 @@ def _run_beside_rules(seen: Observation, stop: Stop, edits: Edits, earlier: list
     terms = _terms(seen, stop)
     if not weakening.concerns_rules(edits):
         return prove(seen.tree, terms, seen.now, seen.watch.ignore_rules), Review()
-    from prove_it.base.forked import Forked
-
-    with Forked(lambda: weakening.review(seen, edits, earlier)) as rules:
+    with weakening.start(seen, edits, earlier) as rules:
         result = prove(seen.tree, terms, seen.now, seen.watch.ignore_rules)
         if result.run.verdict != PASS:
             return result, Review()
-        try:
-            return result, rules.result(max(stop.deadline, time.monotonic()) + RULES_GRACE)
-        except Exception as error:  # whatever befalls the rules, the run's verdict stands
-            cause = str(error) if isinstance(error, ParsersMissing | OSError) else f"a bug in prove-it, {error!r}"
-            text = f"The rules that notice weakened tests did not run: {one_line(cause, 400).rstrip('.')}"
-            return result, Review(notices=[Notice("rules-unavailable", "", text)])
+        return result, weakening.finish(rules, max(stop.deadline, time.monotonic()) + RULES_GRACE)
 
 
 def _terms(seen: Observation, stop: Stop) -> Terms:

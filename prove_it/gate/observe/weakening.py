@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from prove_it.base.builtin import dumps, loads
+from prove_it.base.errors import Refusal
+from prove_it.base.forked import Forked
+from prove_it.base.text import one_line
 from prove_it.base.worktree import SCRIPT
 from prove_it.gate.known import is_whole
 from prove_it.gate.observe.contract import Observation
@@ -10,7 +14,7 @@ from prove_it.gate.observe.failures import before_session
 from prove_it.git.snapshot import changes, recall
 from prove_it.ratchet import FAIL, PASS
 from prove_it.rules import paths
-from prove_it.rules.contract import Evidence, Review
+from prove_it.rules.contract import Evidence, Finding, Notice, ParsersMissing, Review
 from prove_it.state import runs
 from prove_it.state.runs import Run
 
@@ -19,8 +23,37 @@ def concerns_rules(edits: Edits) -> bool:
     return any(path == SCRIPT or paths.is_read(path) or paths.is_test(path) for path in edits.paths)
 
 
-def review(seen: Observation, edits: Edits, earlier: list[Run]) -> Review:
-    """`earlier` are the runs before this stop's. Raises ParsersMissing."""
+def start(seen: Observation, edits: Edits, earlier: list[Run]) -> Forked:
+    """In a process of their own, so that they work while verify.sh does. `earlier` are the runs before this stop's."""
+
+    def as_json() -> str:
+        try:
+            return dumps(_review(seen, edits, earlier))
+        except Exception as error:  # whatever befalls the rules, the run's verdict stands
+            return dumps(_unavailable(error))
+
+    return Forked(as_json)
+
+
+def finish(rules: Forked, deadline: float) -> Review:
+    try:
+        found = loads(rules.result(deadline))
+    except OSError as error:
+        return _unavailable(error)
+    findings, evasions = ([Finding(**each) for each in found[part]] for part in ("findings", "evasions"))
+    return Review(findings, [Notice(**each) for each in found["notices"]], evasions)
+
+
+def _unavailable(error: Exception) -> Review:
+    if isinstance(error, ParsersMissing):
+        rule, cause = "rules-unavailable", str(error)
+    else:
+        rule, cause = "rules-failed", str(error) if isinstance(error, Refusal | OSError) else repr(error)
+    text = f"The rules that notice weakened tests did not run: {one_line(cause, 400).rstrip('.')}"
+    return Review(notices=[Notice(rule, "", text)])
+
+
+def _review(seen: Observation, edits: Edits, earlier: list[Run]) -> Review:
     from prove_it import rules
 
     assert edits.diff
