@@ -96,10 +96,9 @@ def _take(tree: WorkTree, memory: Memory, suspects: Suspects, on_disk: StatData,
         entries |= hashing.entries(tree, suspects.base, files, unsettled, by_stat)
     differing = _compare(suspects, entries, last.files if last else {})
     new = Snapshot(suspects.base, differing, script, sorted(suspects.hidden.intersection(differing)))
+    new.converted = [path for path in differing if _is_clean_to_git(path, differing[path], suspects)]
     memory.snapshot, memory.stamp = _identify(tree, last, new), "" if unsettled else stamp
-    memory.watched = {
-        path: old for path, old in memory.watched.items() if path in differing or path in suspects.modified
-    }
+    memory.watched = {path: old for path, old in memory.watched.items() if path in differing or path in suspects.listed}
     return memory.snapshot
 
 
@@ -137,6 +136,11 @@ def _compare(suspects: Suspects, entries: dict[str, str], before: Changes) -> Ch
         if new != old:
             differing[path] = [old, new]
     return differing
+
+
+def _is_clean_to_git(path: str, entries: list[str], suspects: Suspects) -> bool:
+    committed, on_disk = entries
+    return committed.startswith("100") and (path not in suspects.listed or on_disk == f"{committed} unconverted")
 
 
 def _identify(tree: WorkTree, last: Snapshot | None, new: Snapshot) -> Snapshot:

@@ -66,6 +66,13 @@ def file_changes(tree: WorkTree, old: Snapshot, new: Snapshot) -> Changes:
     return found
 
 
+def beyond_commit(tree: WorkTree, commit: str, snapshot: Snapshot) -> Changes:
+    """What a snapshot holds that a commit does not. Files that git calls clean make no difference here."""
+    converted = set(snapshot.converted)
+    files = {path: entries for path, entries in snapshot.files.items() if path not in converted}
+    return file_changes(tree, Snapshot(commit), snapshot.replace(files=files))
+
+
 def changed_here(inner: Versions) -> set[str] | None:
     """The paths that were edited or committed in this checkout, and did not come by a clone, a pull or an update.
 

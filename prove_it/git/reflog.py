@@ -14,7 +14,7 @@ COMMIT, SWITCH, RESET, MERGE, REBASE = "commit", "switch", "reset", "merge", "re
 _FROM_AFAR = ("pull", "origin/", "upstream/", "@{u", "FETCH_HEAD")
 
 
-class Entry(Record):
+class ReflogEntry(Record):
     mark: str  # finds this entry again; it holds no commit message, which may be long or secret
     commit: str
     time: int
@@ -40,7 +40,7 @@ def is_kept(tree: WorkTree) -> bool:
     return setting not in ("false", "no", "off", "0") or bool(entries(tree, 1))
 
 
-def entries(tree: WorkTree, depth: int = DEPTH) -> list[Entry]:
+def entries(tree: WorkTree, depth: int = DEPTH) -> list[ReflogEntry]:
     """Newest first."""
     try:
         lines = git_list(tree, "log", "-g", "-z", f"-n{depth}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
@@ -49,7 +49,7 @@ def entries(tree: WorkTree, depth: int = DEPTH) -> list[Entry]:
     found = []
     for line in lines:
         commit, selector, message = line.split(" ", 2)
-        found.append(Entry(f"{commit} {selector} {digest(message)}", commit, int(selector[6:-1]), message))
+        found.append(ReflogEntry(f"{commit} {selector} {digest(message)}", commit, int(selector[6:-1]), message))
     return found
 
 
@@ -58,7 +58,7 @@ def commits_made(tree: WorkTree) -> set[str]:
     return {entry.commit for entry in entries(tree) if _kind(*entry.message.partition(": ")[::2]) == COMMIT}
 
 
-def operations(head: str, oldest_first: list[Entry]) -> list[Operation]:
+def operations(head: str, oldest_first: list[ReflogEntry]) -> list[Operation]:
     found: list[Operation] = []
     rebase = None
     for entry in oldest_first:

@@ -19,7 +19,7 @@ class Suspects(Record):
     base: str
     committed: dict[str, str]  # every suspect, with its entry in `base`
     hidden: set[str]  # those that a new ignore rule covers
-    modified: set[str]  # those that git calls modified
+    listed: dict[str, str]  # those that `git status` names
     newly_modified: set[str]  # those that only git had looked at, and that it has seen change since
 
 
@@ -52,7 +52,7 @@ def survey(tree: WorkTree, memory: Memory, pinned: str, meanwhile: Callable[[], 
     if tree.home.startswith(f"{tree.root}/"):  # our own files, inside a repository of dotfiles
         own = f"{tree.home}/".removeprefix(f"{tree.root}/")
         committed = {path: entry for path, entry in committed.items() if not path.startswith(own)}
-    return Suspects(seed.base, committed, set(hidden), set(status.modified), newly_modified - seed.filtered.keys())
+    return Suspects(seed.base, committed, set(hidden), status.suspects, newly_modified - seed.filtered.keys())
 
 
 def _in_uninitialised_submodules(tree: WorkTree, seed: Seed) -> list[str]:

@@ -32,6 +32,7 @@ class Snapshot(Record):
     script: str = ""  # the name of verify.sh's text; empty if it is missing or not executable
     hidden: list[str] = []  # those of `files` that a new ignore rule covers
     id: str = ""  # the same for the same content, whatever the base
+    converted: list[str] = []  # those of `files` that git would commit as they are in `base`
 
 
 class Seed(Record):
@@ -64,7 +65,7 @@ class Hashes(Record):
     entries: dict[str, list[str]] = {}  # path -> [stat signature, entry]
 
 
-Form(Snapshot, "snapshot", "base files script hidden id")
+Form(Snapshot, "snapshot", "base files script hidden id converted")
 Form(Seed, "seed", "head base submodules absent filters filtered")
 Form(Memory, "memory", "seed snapshot stamp branch our_index user_index staged watched rules caches")
 Form(Hashes, "hashes", "entries")

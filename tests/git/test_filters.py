@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from prove_it.git.nested import beyond_commit
+from prove_it.state.snapshots import load_memory
 from tests.git.watch import Watch
 from tests.support import Repo
 
@@ -36,6 +38,8 @@ def test_an_edit_that_git_drops_counts_and_its_commit_does_not(repo, setup, firs
     assert watch.after(f"{edit} && {COMMIT}" if at_once else edit) == ["f.py"]
     for command in ("true", COMMIT, "touch f.py", COMMIT):
         assert watch.after(command) == []
+    if "filter" not in setup:  # only running it could tell
+        assert beyond_commit(watch.tree, watch.last.base, watch.last) == {}
     assert watch.after(f"{first} && {COMMIT}") == ["f.py"]
 
 
@@ -52,7 +56,9 @@ def test_a_committed_file_is_watched_no_longer_than_it_differs(repo):
     watch = Watch(repo.commit())
     watch.after(f"git config core.autocrlf input && {CRLF} && echo y > g.py")
     watch.after(COMMIT)
-    assert list(watch.last.files) == ["f.py"]
+    assert list(watch.last.files) == list(load_memory(watch.tree).watched) == ["f.py"]
+    watch.after("echo more >> f.py")
+    assert list(beyond_commit(watch.tree, watch.last.base, watch.last)) == ["f.py"]
 
 
 def test_a_filter_is_never_run(repo):

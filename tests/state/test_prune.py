@@ -9,6 +9,7 @@ from prove_it.base.files import state_dir
 from prove_it.git.diff import SnapshotDiff
 from prove_it.git.snapshot import recall
 from prove_it.state import copies, prune, sessions, snapshots, sweep, trees, watches
+from prove_it.state.outcome import Reason
 from tests.git.watch import SUBMODULE, Watch
 from tests.support import Repo
 
@@ -18,7 +19,7 @@ def session(key, watch=None, ended=False):
     own = {}
     if watch:
         own[watch.tree.root] = watches.Watch(watches.Baseline(protected=watch.last.id), ignore_rules=watch.rules)
-        trees.note_flaky(watch.tree, ["so that the tree has a record"])
+        trees.owe(watch.tree, Reason.RED, watches.Watch())
     sessions.save(key, sessions.Session(watches=own, ended=ended))
 
 
@@ -76,7 +77,7 @@ def test_once_a_day_what_is_a_month_old_goes(watch):
 def test_a_removed_work_tree_takes_its_state_along_and_an_unmounted_one_does_not(tmp_path):
     removed, unmounted = (Watch(Repo(tmp_path / name).commit()) for name in ("removed", "disk/repo"))
     for watch in (removed, unmounted):
-        trees.note_flaky(watch.tree, ["so that the tree has a record"])
+        trees.owe(watch.tree, Reason.RED, watches.Watch())
     shutil.rmtree(tmp_path / "removed")
     shutil.rmtree(tmp_path / "disk")
     sweep.sweep(state_dir())
@@ -121,7 +122,7 @@ def test_a_full_state_folder_sheds_what_idle_trees_can_do_without(tmp_path, monk
     idle, live, busy = (Watch(Repo(tmp_path / name).write({"test_a.py": name})) for name in ("idle", "live", "busy"))
     session("live", live)
     for watch in (idle, live, busy):
-        trees.note_flaky(watch.tree, ["kept"])
+        trees.owe(watch.tree, Reason.RED, watches.Watch())
         Path(f"{watch.tree.state}/logs").mkdir()
     age(idle.tree.state, 7200)
     age(live.tree.state, 7200)
@@ -129,7 +130,7 @@ def test_a_full_state_folder_sheds_what_idle_trees_can_do_without(tmp_path, monk
     sweep.sweep(state_dir())
     left = [{"logs", "objects", "index"} & set(os.listdir(watch.tree.state)) for watch in (idle, live, busy)]
     assert left == [set(), {"objects", "index"}, {"logs", "objects", "index"}]
-    assert trees.read(idle.tree).flaky == ["kept"]
+    assert trees.read(idle.tree).debt
 
 
 def test_pruning_gives_way_to_a_snapshot_and_to_a_newer_version(watch, monkeypatch):

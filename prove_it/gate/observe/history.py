@@ -52,7 +52,7 @@ def catch_up(seen: Observation) -> Observation:
     return seen
 
 
-def _follow_log(tree: WorkTree, watch: Watch, now: Snapshot, entries: list[reflog.Entry], began: float) -> Watch:
+def _follow_log(tree: WorkTree, watch: Watch, now: Snapshot, entries: list[reflog.ReflogEntry], began: float) -> Watch:
     mark = watch.history.reflog
     unread = next((entries[:n] for n, entry in enumerate(entries) if entry.mark == mark), None)
     if unread is None:  # the log has been expired, or began since
