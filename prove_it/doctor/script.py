@@ -50,7 +50,7 @@ def _may_fail(command: Command) -> bool:
 
 def worktree_faults(root: Path, script: str) -> list[tuple[str, str]]:
     """Each with its fix. Agents often work in a new linked worktree, which has none of the ignored files."""
-    top, main = Project(root, repository.files(root)), repository.main_checkout(root)
+    top, main = Project(root, repository.own_files(root)), repository.main_checkout(root)
     code = re.sub(r"(?m)(?:^|[ \t])#.*", "", script)
     stacks = {stack for _, stack, _ in editing.purposes(top, script)}
     faults = [f"verify.sh needs {path}, which a new worktree lacks" for path in _missing(top, code, stacks)]

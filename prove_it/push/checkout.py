@@ -38,7 +38,7 @@ def checked_out(root: Path, commit: str) -> Iterator[Path]:
 
 def lend(root: Path, copy: Path) -> dict[str, str]:
     """Give the copy what the user has installed, whatever verify.sh knows of worktrees. Returns variables to set."""
-    top, main = Project(root, repository.files(root)), repository.main_checkout(root)
+    top, main = Project(root, repository.own_files(root)), repository.main_checkout(root)
     for source in dict.fromkeys([root, main]):
         paths = environment.installed(Project(source, top.files))
         script = f"main={shlex.quote(str(source))}\n{environment.BORROW}borrow {shlex.join(paths)}"

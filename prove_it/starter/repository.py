@@ -7,6 +7,7 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.base.worktree import WorkTree, find_root
 from prove_it.git.command import git_list
+from prove_it.run.by_products import is_by_product
 
 
 def root_of(directory: Path) -> Path:
@@ -28,6 +29,17 @@ def files(root: Path) -> list[str]:
     """Tracked and untracked, without the ignored and the deleted ones."""
     paths = _listed(root, "--cached", "--others", "--exclude-standard")
     return [path for path in dict.fromkeys(paths) if os.path.lexists(f"{root}/{path}")]
+
+
+def own_files(root: Path) -> list[str]:
+    """Without the environments, caches and reports that a project has forgotten to ignore."""
+    paths, tracked = files(root), set(_listed(root, "--cached"))
+    venvs = tuple(path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg"))
+    return [
+        path
+        for path in paths
+        if path in tracked or not (path.startswith(venvs) or "node_modules/" in path or is_by_product(path))
+    ]
 
 
 def ignored(root: Path, folders: list[str]) -> list[str]:

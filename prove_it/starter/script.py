@@ -45,13 +45,13 @@ class ExistingScript:
 
 def plan(root: Path, convert: bool = False) -> NewScript | ExistingScript:
     """Writes nothing, and raises every Refusal that writing could meet."""
-    path, top = root / "verify.sh", Project(root, repository.files(root))
+    path, top = root / "verify.sh", Project(root, repository.own_files(root))
     if os.path.lexists(path):
         return _existing(path, convert)
     if convert:
         raise Refusal(f"{root} has no verify.sh to convert; run init without --convert to write one")
     require_writable(path)
-    return NewScript(path, top, candidates.find(top), whitespace.failing_paths(root, top.files))
+    return NewScript(path, top, candidates.find(top), whitespace.failing_paths(root, repository.files(root)))
 
 
 def write(path: Path, text: str) -> None:

@@ -40,6 +40,7 @@ BY_FILES = (
     (["composer.json", "vendor/bin/pest"], "pest"),
     (["phpunit.xml*"], "phpunit"),
     (["composer.json", "tests/**/*Test.php"], "phpunit tests"),
+    (["composer.json", "test/**/*Test.php"], "phpunit test"),
     (["phpstan*.neon*"], "phpstan analyse --no-progress"),
     (["*phpcs.xml*"], "phpcs"),
     ([".php-cs-fixer*.php"], "php-cs-fixer fix --dry-run"),
@@ -103,6 +104,8 @@ def _python_tests(project: Project) -> Iterator[str]:
     else:  # discovery from the top enters only packages
         loose = [name for name in ("tests", "test") if project.has(name) and not project.has(f"{name}/__init__.py")]
         yield f"python3 -m unittest discover -s {loose[0]}" if loose else "python3 -m unittest"
+    if not is_unittest:  # while one file of tests does not load, pytest would run none
+        yield "pytest -q --continue-on-collection-errors"
 
 
 def _uses(project: Project, tool: str, *own_files: str) -> bool:

@@ -55,7 +55,7 @@ def enable(root: Path, audience: Audience) -> Enabled:
     planned = script.plan(root)
     editing.require_shell(planned.text)
     script.require_writable(planned.path)
-    top = Project(root, repository.files(root))
+    top = Project(root, repository.own_files(root))
     result = Enabled(editing.check_names(planned.text), set(editing.purposes(top, planned.text)), _earlier_checks(root))
     needs = sorted(candidates.find(top), key=_order)
     audience.listed([need for need in needs if not _is_served(need, result.served)])
@@ -94,7 +94,7 @@ def _meet(need: Need, bench: Bench, result: Enabled, audience: Audience) -> None
             result.checks.append(NewCheck(name, need, tried[-1]))
             result.served.add(need.key)
         else:
-            left_off += tried
+            left_off += {trial.reason: trial for trial in reversed(tried)}.values()  # the best for each reason
     result.comments += [editing.comment(need.name, trial.candidate.command(), trial.reason) for trial in left_off]
 
 

@@ -59,7 +59,7 @@ class Backup:
 
 def _files(root: Path) -> Iterator[str]:
     """With those of submodules and nested repositories."""
-    for path in repository.files(root):
+    for path in repository.own_files(root):
         full = root / path
         if full.is_symlink() or full.is_file():
             yield path

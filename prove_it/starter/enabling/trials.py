@@ -93,7 +93,7 @@ class Bench:
         if reading.obstacle:
             raise Unfit(reading.obstacle)
         if not reading.accounted or not reading.failures:
-            clue = reading.doubt or " ".join(reading.lines[:2]) or f"it exits {code}"
+            clue = reading.doubt if reading.failures else " ".join(reading.lines[-2:]) or f"it exits {code}"
             raise Unfit(f"it is red today, and its failures cannot be recorded by name: {one_line(clue, 160)}")
         if any(failure.test and not failure.test.name for failure in reading.failures) and not (
             reading.counts and reading.counts.ran > reading.counts.failed
