@@ -10,9 +10,7 @@ import click
 
 from prove_it import hosts
 from prove_it.base.text import clip, count, one_line, plain
-from prove_it.base.worktree import WorkTree
 from prove_it.cli.progress import ProgressLine
-from prove_it.gate import by_hand
 from prove_it.starter import enabling, repository
 from prove_it.starter.candidates import Candidate, Need
 from prove_it.starter.candidates.tools import TESTS
@@ -50,13 +48,10 @@ def turn_checks_on(root: Path) -> None:
     say(f"\nOn in verify.sh now: {', '.join(check.name for check in result.checks) or 'nothing new'}.")
     for remark in _remarks(result):
         say(f"  {remark}")
-    names = result.may_be_known(by_agent=bool(hosts.agent_shell()))
-    if names and WorkTree(str(root)).armed():
-        say("\nRunning verify.sh in full, to record what is red already.")
-        with ProgressLine() as progress:
-            recorded = by_hand.add_known(WorkTree(str(root)), names, progress)[0]
-        if recorded:
-            say(f"verify.known holds today's {count(recorded, 'failure')}. The gate blocks only on others.")
+    with ProgressLine() as progress:
+        recorded = result.record_known(root, bool(hosts.agent_shell()), progress)
+    if recorded:
+        say(f"verify.known holds today's {count(recorded, 'failure')}. The gate blocks only on others.")
 
 
 def show_run(root: Path) -> list[str]:

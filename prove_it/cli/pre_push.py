@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from prove_it import hosts
 from prove_it.base.text import plain
 from prove_it.base.worktree import WorkTree
 from prove_it.cli.progress import ProgressLine
@@ -13,6 +14,7 @@ from prove_it.cli.report import show
 from prove_it.gate import by_hand
 from prove_it.push import checkout, commits
 from prove_it.push.commits import Pushed
+from prove_it.push.known import distrust_new_known_lines
 from prove_it.state.outcome import Verdict
 
 
@@ -26,6 +28,8 @@ def command(remote: str, url: str, pre_commit: bool) -> None:
     pushed = (
         _from_pre_commit(tree) if pre_commit else commits.pushed(tree, remote, os.fsdecode(sys.stdin.buffer.read()))
     )
+    if hosts.agent_shell():
+        distrust_new_known_lines(tree)
     refused = [each.ref for each in pushed if not _passes(tree, each)]
     if refused:
         fix = "Commit a fix, and push again. `prove-it run --full` checks your work tree in the same way."

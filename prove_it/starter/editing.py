@@ -9,7 +9,7 @@ from prove_it.base.text import one_line
 from prove_it.starter.candidates.following import follow, words_of
 from prove_it.starter.conversion import SHELL
 from prove_it.starter.project import Project
-from prove_it.starter.template import HEAD, PREAMBLE
+from prove_it.starter.template import PREAMBLE
 from prove_it.syntax import shell
 from prove_it.syntax.trees import parts, text
 
@@ -17,6 +17,9 @@ from prove_it.syntax.trees import parts, text
 OFF = "  # off: "
 HEADING = '# Checks that are off. To turn one on, remove the "# " before it.\n'
 OUR_COMMENTS = re.compile(rf"(?m)\n?^{re.escape(HEADING)}|^# check .*{OFF}.*\n")
+
+UNSETTLING = re.compile(r"""cd (?!"\$\(dirname "\$0"\)"$)|(?:pushd|exit|exec|trap)\b|set .*\+""")
+PLAIN_STATEMENTS = ("command", "declaration_command", "variable_assignment", "function_definition")
 
 # A subshell before the script's own lines: those may change folder, exit early, or have a `check` of their own.
 BLOCK = f"""
@@ -62,14 +65,15 @@ def extended(script: str, pieces: list[str], checks: list[str], comments: list[s
 
 
 def _ends_in_checks(script: str) -> bool:
-    """Whether a line at its end would run at the root, with the `check` and the options of a new script."""
-    start = HEAD[HEAD.index("set -") :]
-    if start not in script:
+    """Whether lines at its end would run, at the root, and take nothing from the lines before them."""
+    if PREAMBLE not in script or not re.search(r"(?m)^set -eu", script):
         return False
-    own = [command.words for command in shell.commands(script.partition(start)[2]) if not command.function]
-    if any(words[:1] in (["cd"], ["pushd"], ["exit"], ["exec"], ["set"]) for words in own if "$there" not in words):
-        return False
-    return not text(parts(shell.parse(script))[-1]).startswith(("if", "case"))
+    for command in shell.commands(script):
+        if not command.function and UNSETTLING.match(text(command.node)):
+            return False
+    last = parts(shell.parse(script))[-1]
+    # The status of anything else may count only because it comes last.
+    return last.type in PLAIN_STATEMENTS or text(last).startswith(("[ -w ~ ] ||", '[ -z "${PROVE_IT_LIB'))
 
 
 def check_names(script: str) -> list[str]:

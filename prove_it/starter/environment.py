@@ -53,6 +53,7 @@ use_venv() {
     break
   done
 }
+use_venv
 """
 READ_ONLY_HOME = "[ -w ~ ] || export {} # in an agent's sandbox, the usual cache is read-only\n"
 
@@ -64,7 +65,7 @@ def pieces(top: Project) -> list[str]:
         found += [MAIN, BORROW, f"borrow {shlex.join(paths)}\n"]
     if places := _places(top, PYTHON):
         roots = ":".join(_quoted(posixpath.join("\0PWD", folder).rstrip("/")) for folder in import_roots(top))
-        found += [MAIN, "top=$PWD\n", USE_VENV % " ".join(_venv_words(top, places)), "use_venv\n"]
+        found += [MAIN, "top=$PWD\n", USE_VENV % " ".join(_venv_words(top, places))]
         found.append(f'export PYTHONPATH="{roots}${{PYTHONPATH:+:$PYTHONPATH}}" # before any editable install\n')
         entering.append("use_venv")
     for stack, folder in ((NODE, "node_modules/.bin"), (PHP, "vendor/bin")):

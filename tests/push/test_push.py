@@ -1,5 +1,6 @@
 """The pre-push gate, through real pushes."""
 
+import json
 import os
 import subprocess
 
@@ -7,7 +8,7 @@ import pytest
 
 from prove_it.hosts.setup import program
 from prove_it.push import install
-from tests.agent import arm
+from tests.agent import Agent, arm
 from tests.starter.test_worktrees import python_project
 from tests.support import Repo
 
@@ -78,6 +79,17 @@ def test_known_failures_are_honoured(repo):
 
     assert push(gated(repo.commit())).returncode == 0
     assert push(repo.commit({"b.py": "nobody\n"})).returncode == 1
+
+
+def test_known_failures_that_the_agent_added_in_this_turn_are_not(repo, monkeypatch):
+    arm(repo, "check lint ruff check --no-cache --select F821")
+    agent = Agent(gated(repo)).begin()
+    (failure,) = json.loads(repo.write({"a.py": "nobody\n"}).prove_it("run", "--json").stdout)["quests"][0]["failures"]
+    agent.repo.commit({"verify.known": f"lint\t{failure}\n"})
+    assert repo.prove_it("run").returncode == 0
+    monkeypatch.setenv("CLAUDECODE", "1")
+
+    assert push(repo).returncode == 1
 
 
 def test_a_commit_without_the_gate(repo):

@@ -81,7 +81,7 @@ CASES = {
     ),
     "an environment that has the tool needs no launcher": (
         {"uv.lock": "", ".venv/pyvenv.cfg": "", ".venv/bin/pytest": "", **workflow("uv run --python 3.12 pytest -x a")},
-        {"tests": "python3 -m pytest a"},
+        {"tests": "pytest a"},
     ),
     "CI comes before a task, and a task before a convention": (
         {
@@ -122,7 +122,7 @@ CASES = {
     ),
     "just": (
         {"justfile": 'dir := "a"\n[no-cd]\ntest *args="": lint\n  @pytest {{dir}} {{args}}\nlint:\n  flake8\n'},
-        {"lint": "flake8", "tests": "python3 -m pytest a"},
+        {"lint": "flake8", "tests": "pytest a"},
     ),
     "a folder named like a target": ({"Makefile": "test:\n\tpytest\n", "test/a": ""}, {"tests": "make -B test"}),
     "a task of several purposes is split": (

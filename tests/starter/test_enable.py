@@ -11,7 +11,7 @@ import pytest
 
 from prove_it.starter import enabling
 from prove_it.starter.enabling import speed
-from tests.agent import SILENT, Agent
+from tests.agent import PREAMBLE, SILENT, Agent
 from tests.support import PROVE_IT
 
 APP = "def add(a, b):\n    return a + b\n\n\ndef neg(a):\n    return -a\n"
@@ -153,6 +153,8 @@ def test_an_agent_records_nothing_for_an_existing_check(repo, takes_it_out):
 
 
 OWN_SCRIPTS = {
+    "checks": f"#!/bin/sh\n{PREAMBLE}check mine test ! -e stop\n",
+    "checks, and a last line that set -e ignores": f"#!/bin/sh\n{PREAMBLE}! test -e stop\n",
     "no set -e, and an exit": "#!/bin/sh\n# Mine.\nfalse\ntest ! -e stop\nexit $?\n",
     "its own check, and a cd": '#!/bin/bash\nset -e\ncheck() { test ! -e "$1"; }\ncd /\ncheck "$OLDPWD/stop"',
 }

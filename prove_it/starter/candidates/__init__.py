@@ -91,7 +91,10 @@ def _candidates(step: Step, source: str) -> Iterator[Candidate]:
     is_here = all(call.project == step.project for call in calls)
     if step.stands_alone and is_one_job and is_here and not step.first_obstacle():
         call = _script(calls[0]) if len(calls) == 1 and calls[0].stands_alone else ""
-        yield Candidate(step.project, judges[0].stack, judges[0].purpose, _script(step), source, tuple(tools), call)
+        whole = Candidate(step.project, judges[0].stack, judges[0].purpose, _script(step), source, tuple(tools), call)
+        yield whole
+        if call:  # for a machine that lacks the task's runner
+            yield replace(whole, script=call)
         return
     for part in step.parts:
         yield from _candidates(part, source)
@@ -114,10 +117,11 @@ def _script(step: Step) -> str:
         return step.text.replace("\\\n", " ")
     assignments, words = launchers.bare(words_of(statement))
     if step.tool:
+        as_module = "-m" in words_of(statement)[: -len(words)]
         words = [word for word in words if not STOPS_EARLY.fullmatch(word)]
         if words[:2] == ["cargo", "test"] and "--no-fail-fast" not in words:
             words.insert(2, "--no-fail-fast")
-        words = launchers.launched(step.project, step.tool, words)
+        words = launchers.launched(step.project, step.tool, words, as_module)
     elif words[0] == "make" and _is_shadowed(step.project, words[-1]):
         words.insert(1, "-B")
     elif words[0] in ("pnpm", "yarn") and len(step.parts) == 1 and step.parts[0].text.split()[0] in words[1:3]:

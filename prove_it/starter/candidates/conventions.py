@@ -95,17 +95,15 @@ def _python(project: Project) -> Iterator[str]:
 def _python_tests(project: Project) -> Iterator[str]:
     tests = project.text("test*.py", "test*/test*.py")
     is_unittest = mentions(tests, "unittest") and not re.search(r"(?m)^(?:def test|import pytest)", tests)
-    if _uses(project, "pytest", "pytest.ini", "pytest.toml", "conftest.py", "test*/conftest.py"):
-        yield "pytest -q"
+    has_pytest = _uses(project, "pytest", "pytest.ini", "pytest.toml", "conftest.py", "test*/conftest.py")
+    if has_pytest or not (is_unittest or project.has("manage.py")):
+        yield "python3 -m pytest -q"
+        yield "pytest -q --continue-on-collection-errors"  # or one file that does not load keeps all tests from running
     if project.has("manage.py"):
         yield "python3 manage.py test"
-    elif not is_unittest:
-        yield "pytest -q"
-    else:  # discovery from the top enters only packages
+    elif is_unittest:  # discovery from the top enters only packages
         loose = [name for name in ("tests", "test") if project.has(name) and not project.has(f"{name}/__init__.py")]
         yield f"python3 -m unittest discover -s {loose[0]}" if loose else "python3 -m unittest"
-    if not is_unittest:  # while one file of tests does not load, pytest would run none
-        yield "pytest -q --continue-on-collection-errors"
 
 
 def _uses(project: Project, tool: str, *own_files: str) -> bool:

@@ -47,10 +47,10 @@ def bare(words: list[str]) -> tuple[list[str], list[str]]:
     return assignments, words
 
 
-def launched(project: Project, tool: Tool, words: list[str]) -> list[str]:
+def launched(project: Project, tool: Tool, words: list[str], as_module: bool) -> list[str]:
     """The script puts the project's installed tools on PATH, so most need nothing before them."""
     if tool.stack == PYTHON:
-        return _python(project, words)
+        return _python(project, words, as_module)
     if tool.stack == RUBY and project.has("Gemfile.lock") and shutil.which("bundle"):
         return ["bundle", "exec", *words]
     if tool.stack == NODE and project.top.has(".pnp.cjs"):
@@ -60,12 +60,12 @@ def launched(project: Project, tool: Tool, words: list[str]) -> list[str]:
     return words
 
 
-def _python(project: Project, words: list[str]) -> list[str]:
+def _python(project: Project, words: list[str], as_module: bool) -> list[str]:
     program = words[0]
     venvs = environment.venvs(project) or environment.venvs(project.top)
     manager = environment.python_manager(project) or environment.python_manager(project.top)
     is_installed = any((venv / "bin" / program).exists() for venv in venvs)
-    if program == "pytest":  # as a module it finds the code in the current folder, and no other environment's
+    if as_module and program != "python3":
         words = ["python3", "-m", *words]
     if is_installed or not manager:
         return words

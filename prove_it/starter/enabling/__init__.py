@@ -1,11 +1,16 @@
 """`prove-it enable`: try the candidates, one purpose at a time, and add those that work to verify.sh."""
 
+import fcntl
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from prove_it.base.errors import Refusal
 from prove_it.base.worktree import WorkTree
+from prove_it.gate import by_hand
+from prove_it.gate.by_hand import ShowProgress
 from prove_it.git.command import GitError, git
 from prove_it.starter import candidates, editing, environment, repository, script
 from prove_it.starter.candidates import Candidate, Need
@@ -42,15 +47,30 @@ class Enabled:
     def has_tests(self) -> bool:
         return any(purpose == TESTS for _, _, purpose in self.served)
 
-    def may_be_known(self, by_agent: bool) -> list[str]:
-        """The checks whose failures to record. An agent gains nothing by taking a check out and adding it again."""
-        new = [check.name for check in self.checks if check.trial.failures]
+    def record_known(self, root: Path, by_agent: bool, progress: ShowProgress) -> int:
+        """Returns how many failures. An agent gains nothing by taking a check out and adding it again."""
+        tree, red = WorkTree(str(root)), [check.name for check in self.checks if check.trial.failures]
         if by_agent:
-            return [name for name in new if name not in self.earlier_checks]
-        return [*(name for name in self.old_checks if name != "whitespace"), *new]
+            red = [name for name in red if name not in self.earlier_checks]
+        may_record_all = not by_agent and self.old_checks != ["whitespace"]
+        if not tree.armed() or not (red or may_record_all):
+            return 0
+        return by_hand.add_known(tree, [] if may_record_all else red, progress)[0]
 
 
 def enable(root: Path, audience: Audience) -> Enabled:
+    """One at a time, or each would take the other's scratch files for its own."""
+    folder = os.open(root, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return _enable(root, audience)
+    except BlockingIOError:
+        raise Refusal(f"another `prove-it enable` is running in {root}; wait for it to end") from None
+    finally:
+        os.close(folder)
+
+
+def _enable(root: Path, audience: Audience) -> Enabled:
     scratch.remove(root)  # after a power cut
     planned = script.plan(root)
     editing.require_shell(planned.text)

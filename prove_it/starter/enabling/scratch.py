@@ -64,7 +64,7 @@ def _places(candidate: Candidate) -> list[tuple[str, str]]:
         elif name := stack.test_name(path):
             patterns[path] = path[: name.start("stem")] + "\0" + path[name.end("stem") :]
     if not patterns and stack == NODE:
-        patterns = {path: f"\0.{path.partition('.')[2]}" for path in paths if path.startswith("test.")}
+        patterns = {path: f"\0.{path}" for path in paths if path.startswith("test.")}
     models = {pattern: path for path, pattern in patterns.items()}
     named = set(re.findall(r"[\w-]+", candidate.call or candidate.script)) | {"src"}
     ranked = [pattern for pattern, _ in Counter(patterns.values()).most_common()]
