@@ -39,8 +39,12 @@ def python_packages(prefix: str) -> list[str]:
 
 
 def of_files(paths: Iterable[str]) -> str:
-    """Follows links. A folder counts by its own stat data, which changes when a name in it does."""
-    return digest(repr([(path, stat_of(path)) for path in sorted(set(paths))]))
+    """Follows links. A folder counts by its names, not its times: pyenv touches its shims in every new shell."""
+    seen = []
+    for path in sorted(set(paths)):
+        names = sorted(f"{entry.name} {entry.inode()}" for entry in entries(path))
+        seen += [path, *(names or [stat_of(path)])]
+    return digest("\0".join(seen))
 
 
 def of_folders(folders: Iterable[str], budget: int) -> str:

@@ -26,11 +26,13 @@ def test_a_proof_stands_until_any_run_is_red(project):
 
 
 def test_the_agents_own_run_is_the_proof_whatever_caches_and_reports_came(project, monkeypatch):
-    made = project("touch .coverage\ncheck t true", IGNORE).sh(SET_UP)
+    made = project("PATH=~/bin:$PATH; touch .coverage\ncheck t true", IGNORE).sh(SET_UP)
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "1")
     made.prove()
     monkeypatch.delenv("CLAUDE_CODE_SESSION_ID")
-    made.sh(f"touch server.log; mkdir node_modules/.cache {PACKAGES}/__pycache__; git add src; git commit -qm x")
+    made.sh(
+        f"touch server.log ~/bin/x; rm ~/bin/x; mkdir node_modules/.cache {PACKAGES}/__pycache__; git add src; git commit -qm x"
+    )
     assert not made.hook().ran and len(made.lines()) == 1
     assert made.hook(fresh=True).ran and made.prove().ran
 
