@@ -36,5 +36,7 @@ def text_cell(sheet: Any, text: str) -> Any:
 
 def csv_text(text: str) -> str:
     """CSV has no cell types, so text that a spreadsheet would run gets a leading apostrophe."""
+    if text[:1].isalnum() and text.isprintable() and len(text) <= CELL_LIMIT // 2:  # nearly every cell
+        return text
     text = _fitted(text)
     return _fitted("'" + text) if text.startswith("\t") or text.lstrip().startswith(_FORMULA_PREFIXES) else text

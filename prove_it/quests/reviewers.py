@@ -33,7 +33,7 @@ REPLY = (
 )
 
 
-class Answer(BaseModel):
+class ReviewerAnswer(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
     passed: bool = Field(alias="pass")
@@ -63,7 +63,7 @@ def objections(commands: list[str], request: dict[str, Any], cwd: Path, timeout:
     return list(issues)[:MAX_ISSUES]
 
 
-def _ask_with_retry(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> Answer:
+def _ask_with_retry(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> ReviewerAnswer:
     try:
         return _ask(command, prompt, cwd, timeout)
     except _NoAnswer:
@@ -77,11 +77,14 @@ def _ask_with_retry(command: str, prompt: dict[str, Any], cwd: Path, timeout: fl
         ) from cause
 
 
-def _ask(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> Answer:
+def _ask(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> ReviewerAnswer:
     # Some agents read @PATH in a prompt as "attach this file", even with their tools off.
     stdin = json_line(prompt).replace(b"@", rb"\u0040")
     with tempfile.TemporaryDirectory(prefix="prove-it-reviewer-", ignore_cleanup_errors=True) as scratch:
-        env = os.environ | {"PROVE_IT_SCRATCH": scratch, "PROVE_IT_SCHEMA": json.dumps(Answer.model_json_schema())}
+        env = os.environ | {
+            "PROVE_IT_SCRATCH": scratch,
+            "PROVE_IT_SCHEMA": json.dumps(ReviewerAnswer.model_json_schema()),
+        }
         done = run_command(command, stdin, cwd, timeout, env)
     if done.exit_code is None:
         raise _NoAnswer(f"it took over {timeout:g} s")
@@ -91,7 +94,7 @@ def _ask(command: str, prompt: dict[str, Any], cwd: Path, timeout: float) -> Ans
     if done.clipped:
         raise _NoAnswer("it printed far more than one answer")
     try:
-        return Answer.model_validate_json(done.stdout)
+        return ReviewerAnswer.model_validate_json(done.stdout)
     except ValidationError as error:
         raise _NoAnswer(
             f'expected only {{"pass": bool, "issues": [text]}}, got {one_line(redact(done.stdout))!r} '
