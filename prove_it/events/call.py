@@ -7,7 +7,7 @@ import time
 
 from prove_it.base.builtin import digest
 from prove_it.base.files import state_dir
-from prove_it.base.worktree import WorkTree, find_root
+from prove_it.base.worktree import SCRIPT, WorkTree, find_root
 from prove_it.events import places
 from prove_it.hosts.contract import PROMPT, START, STOP, SUBAGENT_STOP
 from prove_it.quests import place as quest_place
@@ -46,9 +46,10 @@ class Call:
         return os.path.exists(f"{state_dir()}/sessions/{self.key}")
 
     def has_worked(self) -> bool:
-        """Whether the end of the transcript shows work in an armed tree."""
+        """Whether the end of the transcript shows work in an armed tree, or on a verify.sh, which may be gone."""
         activity = self.activity(self.tail_offset())
-        return any(map(places.armed_around, places.roots_of([*activity.written, *activity.named])))
+        paths = [*activity.written, *activity.named]
+        return f"{self.root}/{SCRIPT}" in paths or any(map(places.armed_around, places.roots_of(paths)))
 
     def activity(self, offset: int) -> Activity:
         return self.adapter.activity(self.event, offset)

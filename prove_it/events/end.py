@@ -17,7 +17,7 @@ from prove_it.state.sessions import Session
 def answer(call: Call) -> Answer:
     if not call.event.session or not call.has_record():
         return Answer()
-    with sessions.lock(call.key):
+    with sessions.lock(call.key, patience=1):
         session = sessions.load(call.key)
         if not session:
             return Answer()

@@ -26,6 +26,7 @@ class Judgement(Frozen):
     list_trouble: str = ""  # why the quest lists could not be read or written
     handed: Handed | None = None
     last_turns: list[LastTurn] = []  # as stored, for each of `seen`
+    loose_ends: list[str] = []
 
     def trees(self) -> list[tuple[Observation, Ruling]]:
         return list(zip(self.seen, self.outcome.trees, strict=True))
@@ -35,7 +36,9 @@ class Judgement(Frozen):
 
     def is_quiet(self) -> bool:
         said = any(each.notices or each.findings or each.situation.in_debt for each in self.seen)
-        return self.outcome.verdict not in _OPEN and not said and not self.list_trouble
+        return not (
+            self.outcome.verdict in _OPEN or said or self.list_trouble or self.loose_ends or self.session.paused
+        )
 
     def without_lists(self, trouble: str) -> Judgement:
         situation = self.situation.replace(lists=[])

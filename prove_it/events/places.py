@@ -73,7 +73,7 @@ def to_examine(session: Session, armed: list[str]) -> list[WorkTree]:
 def _was_armed(tree: WorkTree, session: Session, armed: list[str]) -> bool:
     """With no baseline to ask: a worktree of an armed repository, or a tree whose state we have lost."""
     sibling = any(WorkTree(root).common_dir() == tree.common_dir() for root in armed)
-    if not (sibling or session.turn.count_lost or (session.lost and os.path.exists(tree.state))):
+    if not (sibling or session.turn.count_lost or session.lost):
         return False
     from prove_it.git.command import git
     from prove_it.state import trees

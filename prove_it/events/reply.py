@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from prove_it.base import admission, blocks
 from prove_it.base.lock import Lock
 from prove_it.base.text import one_line
@@ -13,10 +11,7 @@ from prove_it.events.judgement import Judgement
 from prove_it.gate.apply import mentions_debt, new_notices
 from prove_it.gate.observe.contract import Observation
 from prove_it.gate.wording import warning as words
-from prove_it.run.limits import Limits
-from prove_it.state import sessions, trees
 from prove_it.state.outcome import Reason, Release, Ruling
-from prove_it.state.sessions import Session
 
 TREES_IN_A_BLOCK = 2
 
@@ -37,12 +32,10 @@ def block(judgement: Judgement) -> str:
     return "\n\n".join(text(seen, ruling, attempt, budget, size) for seen, ruling in blocked)
 
 
-def warning(call: Call, judgement: Judgement, session: Session, limits: Limits) -> tuple[Session, str]:
-    """Also returns the session without the loose ends that this has said."""
-    said = list(limits.complaints) if judgement.situation.lists or any(each.result for each in judgement.seen) else []
-    if not call.event.agent:
-        session, loose_ends = _loose_ends(call, session)
-        said += loose_ends
+def warning(call: Call, judgement: Judgement, complaints: list[str]) -> str:
+    """`complaints` are about the gate's settings, which matter only at a stop that has used them."""
+    said = list(complaints) if judgement.situation.lists or any(each.result for each in judgement.seen) else []
+    said += judgement.loose_ends
     for seen, ruling in judgement.trees():
         if not ruling.block:
             said += _of_tree(call, judgement, seen, ruling)
@@ -52,17 +45,18 @@ def warning(call: Call, judgement: Judgement, session: Session, limits: Limits) 
         said += [stopping.warning(held, ruling, judgement.holding.blocks) for held, ruling in judgement.lists()]
     if judgement.list_trouble:
         said.append(f"the quest list could not be checked, so it is UNVERIFIED: {judgement.list_trouble}")
-    if session.paused:
+    if judgement.session.paused:
         said.append(words.PAUSED)
-    return session, "\n".join(dict.fromkeys(filter(None, said)))
+    return "\n".join(dict.fromkeys(filter(None, said)))
 
 
-def admitted(judgement: Judgement, claim: str) -> str:
+def admitted(call: Call, judgement: Judgement, claim: str) -> str:
     """Kept apart from the warning, which is stored."""
     if not any(ruling.release == Release.ADMITTED for ruling in [*judgement.outcome.trees, *judgement.outcome.lists]):
         return ""
-    from prove_it.base.redact import redact
+    from prove_it.base.redact import learn, redact
 
+    learn(call.root or call.cwd)
     return f'The agent says: "{one_line(redact(admission.reason(claim) or ""), 300) or "no reason given"}"'
 
 
@@ -83,18 +77,3 @@ def _is_running(tree: WorkTree) -> bool:
             return False
     except TimeoutError:
         return True
-
-
-def _loose_ends(call: Call, session: Session) -> tuple[Session, list[str]]:
-    """What must be said of work trees that could not be examined."""
-    said = sessions.collect(call.key, sessions.REFUSALS)
-    gone = [root for root in session.watches if not os.path.exists(f"{root}/.git")]
-    said += [
-        f"{root} is no longer a git work tree, so changes there are UNVERIFIED." for root in gone if os.path.isdir(root)
-    ]
-    session = session.forgetting(gone)
-    if call.tree and call.root not in session.watches and not call.tree.armed() and os.path.exists(call.tree.state):
-        debt = trees.notice_abandoned_turns(call.tree, "", Reason.DISARMED).debt
-        if debt and debt.stamp != session.debt_told:
-            return session.replace(debt_told=debt.stamp), [*said, words.of_debt(call.root, Reason.DISARMED)]
-    return session, said

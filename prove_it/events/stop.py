@@ -7,7 +7,7 @@ import time
 
 from prove_it.base import admission
 from prove_it.base.errors import Refusal
-from prove_it.events import places, turns
+from prove_it.events import loose_ends, places, turns
 from prove_it.events.call import Call
 from prove_it.events.judgement import Judgement
 from prove_it.gate.apply import apply
@@ -67,11 +67,11 @@ def judge(call: Call, key: str, session: Session, trees: list[WorkTree], written
     session, judgement = _apply(call, judgement, stop)
 
     block, warning, admitted = "", "", ""
-    if not judgement.is_quiet() or limits.complaints or _has_loose_ends(call, session):
+    if not judgement.is_quiet() or limits.complaints:
         from prove_it.events import reply
 
-        session, warning = reply.warning(call, judgement, session, limits)
-        block, admitted = reply.block(judgement), reply.admitted(judgement, claim)
+        block, warning = reply.block(judgement), reply.warning(call, judgement, limits.complaints)
+        admitted = reply.admitted(call, judgement, claim)
     session = session.after_stop(judgement.outcome, block, warning, ran=any(each.result for each in seen))
     sessions.save(key, session)  # if the count of blocks cannot be stored, this raises and nothing is blocked
     return Answer(block, "\n".join(filter(None, [warning, admitted, _tidy_up(call, judgement, claim)])))
@@ -106,7 +106,7 @@ def _describe(call: Call, session: Session, claim: str, written: list[str], limi
 def _budget(call: Call, session: Session, limits: Limits) -> int:
     """A host that overrides one block too many would end the turn without our warning."""
     host, turn = table.row(call.host), session.turn
-    if turn.count_lost or (getattr(host, "cap_spans_tool_calls", False) and turn.all_blocks >= host.block_cap):
+    if turn.count_lost or (host.cap_spans_tool_calls and turn.all_blocks >= host.block_cap):
         return 0
     return min(limits.max_blocks, host.block_cap or limits.max_blocks)
 
@@ -144,13 +144,8 @@ def _apply(call: Call, judgement: Judgement, stop: Stop) -> tuple[Session, Judge
         delegating=bool(call.event.background) and not call.event.agent,
         transcript_read=call.transcript_size(),
     )
-    return session, judgement.replace(last_turns=last_turns)
-
-
-def _has_loose_ends(call: Call, session: Session) -> bool:
-    gone = any(not os.path.exists(f"{root}/.git") for root in session.watches)
-    disarmed = call.tree and call.root not in session.watches and os.path.exists(call.tree.state)
-    return bool(gone or disarmed or session.paused or sessions.has_post(call.key, sessions.REFUSALS))
+    session, said = (session, []) if call.event.agent else loose_ends.take(call, session)
+    return session, judgement.replace(last_turns=last_turns, loose_ends=said)
 
 
 def _tidy_up(call: Call, judgement: Judgement, claim: str) -> str:

@@ -24,8 +24,8 @@ def own_changes(tree: WorkTree, commit: str) -> Changes:
     return parse_raw(git_list(tree, "diff-tree", *options, commit))
 
 
-def script_at(tree: WorkTree, commit: str, now: Snapshot) -> str:
-    """The name of verify.sh's text in a commit, which this stores; empty if it has none that could be run."""
+def keep_script_at(tree: WorkTree, commit: str, now: Snapshot) -> str:
+    """Store verify.sh's text in a commit and return its name; empty if it has none that could be run."""
     from prove_it.git.objects import read_blobs
 
     mode = git(tree, "ls-tree", commit, "--", SCRIPT).partition(" ")[0]

@@ -133,15 +133,11 @@ def post(key: str, kind: str, text: str) -> None:
         file.write(os.fsencode(text) + b"\0")
 
 
-def has_post(key: str, kind: str) -> bool:
-    return os.path.exists(f"{path_of(key)}.{kind}")
-
-
 def collect(key: str, kind: str) -> list[str]:
     """Take out the messages that `post` has left."""
-    if not has_post(key, kind):
-        return []
     path = f"{path_of(key)}.{kind}"
+    if not os.path.exists(path):
+        return []
     os.replace(path, f"{path}.taken")  # a message that comes now starts a new file
     texts = os.fsdecode(read_or_empty(f"{path}.taken")).split("\0")
     remove(f"{path}.taken")

@@ -126,8 +126,7 @@ def prove_by_person(tree: WorkTree, now: str, quests: list[CheckQuest]) -> None:
         if not (record.debt or record.open or record.last.verdict in ("", Verdict.UNVERIFIED)):
             return record
         last = record.last.replace(verdict=Verdict.VERIFIED, reason=Reason.GREEN, quests=quests)
-        turns = {key: turn.replace(start=now) for key, turn in record.open.items()}
-        return record.replace(debt=None, last=last, open=turns)
+        return _proven(record, now).replace(last=last)
 
     _update(tree, change)
 
@@ -162,6 +161,11 @@ def _owing(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:
     if record.debt and baseline.tree:  # the earlier debt is cleared only by going back to where that one began
         baseline = baseline.replace(tree=record.debt.baseline.tree)
     return record.replace(debt=Debt(reason, time.time(), baseline, watch.last, watch.history.head))
+
+
+def _proven(record: TreeRecord, now: str) -> TreeRecord:
+    """That covers what the other open turns have done so far, too."""
+    return record.replace(debt=None, open={key: turn.replace(start=now) for key, turn in record.open.items()})
 
 
 def _left_unfinished(record: TreeRecord, reason: str, watch: Watch) -> TreeRecord:

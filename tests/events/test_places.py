@@ -113,6 +113,12 @@ def test_lost_state_is_said_and_history_stands_in(repo, home, when):
     assert "the state was lost" in warning and "REVIEW" in warning and status(repo)[0] == 3
 
 
+def test_a_script_that_went_with_the_state_is_missed(repo, home):
+    agent = Agent(arm(repo)).begin().do("git rm -q verify.sh && git commit -qm work")
+    shutil.rmtree(home / ".local")
+    assert "disarmed" in agent.stop().block
+
+
 def test_with_no_record_the_transcript_says_when_the_session_began(repo):
     python_project(repo).sh(
         'git rm -q test_half.py && GIT_COMMITTER_DATE="$(($(date +%s) - 90)) +0000" git commit -qm x'

@@ -98,9 +98,18 @@ def test_a_test_first_turn_costs_no_block(warm, work):
     assert not answer.block and "regression" not in answer.warning.lower() and "new test" in kinds(warm.repo)
 
 
-def test_a_moved_test_is_not_a_new_one(warm):
-    warm.writes("app.py", BROKEN_APP).do("git mv test_double.py test_twice.py")
-    assert warm.stop(ADMISSION).block
+@pytest.mark.parametrize(
+    "how", ["git mv test_double.py test_twice.py", "sed -i.old s/t_double/t_twice/ test_double.py"]
+)
+def test_a_moved_or_renamed_test_is_not_a_new_one(warm, how):
+    assert warm.writes("app.py", BROKEN_APP).do(how).stop(ADMISSION).block
+
+
+def test_a_new_case_of_an_old_test_is_a_new_test(repo):
+    table = "import pytest\n@pytest.mark.parametrize('w', ['one'])\ndef test_word(w):\n    assert w == 'one'\n"
+    agent = Agent(python_project(repo, files={"test_word.py": table})).begin()
+    agent.writes("test_word.py", table.replace("['one']", "['one', 'two']")).writes("app.py", APP + "# a stub\n")
+    assert not agent.stop(ADMISSION).block and kinds(repo) == {"new test": 1}
 
 
 def test_a_repeated_block_is_short_and_a_changed_one_is_not(warm):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.gate.known import FILE as KNOWN_FILE
 from prove_it.git.diff import SnapshotDiff
 from prove_it.git.snapshot import Snapshot, changes, exists, recall
-from prove_it.output.contract import FailedTest
+from prove_it.output.contract import FailedTest, NamedFailure
 from prove_it.rules import paths
 from prove_it.state.watches import Watch
 
@@ -30,7 +32,7 @@ class Edits:
         if self.protected:
             self.diff = SnapshotDiff(tree, self.protected, now, only=_not_yet_judged(tree, watch, now, this_turn))
         self.paths = self.diff.paths if self.diff else []
-        self._wrote: dict[tuple[str, str], bool] = {}
+        self._texts: dict[tuple[str, str], tuple[str, str, bool]] = {}
         self._all = [*self.paths, *self.diff.earlier] if self.diff else []
         # Putting a file back as it was at session start is an edit too, though it leaves no difference.
         own = {*self.paths, *([] if watch.history.pulled else this_turn)}
@@ -38,24 +40,35 @@ class Edits:
         self.source = not self.diff or any(not paths.is_test(path) and not paths.is_doc(path) for path in own)
         self.product = any(map(paths.is_source, own - {SCRIPT, KNOWN_FILE}))
 
-    def wrote(self, test: FailedTest) -> bool:
-        """Whether this session wrote the test: its name is new, or the agent has changed nothing but tests."""
-        key = test.path, test.name
-        if key not in self._wrote:
-            self._wrote[key] = self._is_new(test)
-        return self._wrote[key]
-
-    def _is_new(self, test: FailedTest) -> bool:
-        if not self.diff:
+    def wrote(self, failure: NamedFailure) -> bool:
+        """Whether this session wrote the test that failed, or this case of it."""
+        if not failure.test or not self.diff:
             return False
+        key = failure.test.path, failure.test.name
+        if key not in self._texts:
+            self._texts[key] = self._texts_around(self.diff, failure.test)
+        old, new, edited_now = self._texts[key]
+        if not new:
+            return False
+        # With no source changed, the agent has rewritten an old test to ask for something new.
+        if edited_now and not self.source:
+            return True
+        if not _mentions(old, failure.test.name):
+            return not _renamed(old, new, failure.test.name)
+        parameters = re.findall(r"\w+", failure.name.partition(failure.test.name)[2])
+        return any(_mentions(new, word) and not _mentions(old, word) for word in parameters)
+
+    def _texts_around(self, diff: SnapshotDiff, test: FailedTest) -> tuple[str, str, bool]:
+        """The changed files that it may have come from, those that hold it now, and whether those are unjudged."""
         files = [path for path in self._all if _same_file(path, test.path)]
         if not test.path:
             files = [path for path in self._all if paths.is_test(path) or path.endswith(".rs")][:SEARCHED]
-        holding = [path for path in files if _mentions(self.diff.new(path), test.name)]
-        if holding and not self.source and not set(holding).isdisjoint(self.paths):
-            return True
-        moved = [path for path in self._all if paths.is_test(path) and self.diff.new(path) is None][:SEARCHED]
-        return bool(holding) and not any(_mentions(self.diff.old(path), test.name) for path in [*files, *moved])
+        holding = [path for path in files if _mentions(diff.new(path) or "", test.name)]
+        if not holding:
+            return "", "", False
+        removed = [path for path in self._all if paths.is_test(path) and diff.new(path) is None][:SEARCHED]
+        old = "\n".join(filter(None, map(diff.old, [*files, *removed])))
+        return old, "\n".join(filter(None, map(diff.new, holding))), not set(holding).isdisjoint(self.paths)
 
 
 def _not_yet_judged(tree: WorkTree, watch: Watch, now: Snapshot, this_turn: set[str]) -> set[str] | None:
@@ -72,7 +85,12 @@ def _same_file(path: str, printed: str) -> bool:
     return f"/{path}".endswith(f"/{printed}") or printed.endswith(f"/{path}")
 
 
-def _mentions(text: str | None, name: str) -> bool:
-    import re
+def _mentions(text: str, name: str) -> bool:
+    """A test with no name is its whole file."""
+    return bool(text) and (not name or bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)))
 
-    return text is not None and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) or not name)
+
+def _renamed(old: str, new: str, name: str) -> bool:
+    """Whether the lines below its name, down to an empty one, were there under another."""
+    body = new.partition(name)[2].partition("\n")[2].partition("\n\n")[0].strip() if name else ""
+    return bool(body) and old.count(body) >= new.count(body)

@@ -102,7 +102,7 @@ def _sort_check(
         kind = _by_history(line, failure.count, history)
         if failure.count <= known.allowed(line):
             kind = KNOWN
-        elif kind != OLDER and failure.test and edits.wrote(failure.test):
+        elif kind != OLDER and edits.wrote(failure):
             kind = NEW_TEST
         elif line in flaky:
             kind = FLAKY

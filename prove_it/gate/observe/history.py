@@ -98,7 +98,7 @@ def _adopt(tree: WorkTree, watch: Watch, now: Snapshot, operation: Operation, si
     for commit, paths in ((operation.other, came - combined), (operation.new, combined)):
         theirs = Snapshot(commit)
         if SCRIPT in paths:
-            theirs = theirs.replace(script=commits.script_at(tree, commit, now))
+            theirs = theirs.replace(script=commits.keep_script_at(tree, commit, now))
             watch = watch.with_baseline(script=theirs.script)
         if paths:
             watch = watch.with_baseline(protected=baseline.adopt(tree, watch.baseline.protected, theirs, paths))

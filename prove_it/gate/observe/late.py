@@ -21,7 +21,7 @@ def first_sight(seen: Observation, ignore_rules: dict[str, str], stop: Stop) -> 
     before = Snapshot(base, older, now.script)
     changed = changes(tree, before, now)
     if SCRIPT in changed:
-        before = before.replace(script=commits.script_at(tree, base, now))
+        before = before.replace(script=commits.keep_script_at(tree, base, now))
     lost = stop.session_lost and tree.root == stop.home
     before_id = keep(tree, before) if changed else now.id
     watch = Watch(

@@ -55,8 +55,10 @@ def _unavailable(error: Exception) -> Review:
 
 def _review(seen: Observation, edits: Edits, earlier: list[Run]) -> Review:
     from prove_it import rules
+    from prove_it.base import redact
 
     assert edits.diff
+    redact.learn(seen.tree.root)
     before = [run for run in earlier if before_session(seen, run)][-1:]
     since_green = [run for run in earlier if run.finished >= seen.watch.since] or earlier[-1:]
     red = [check for run in [*before, *since_green] for check in run.checks if check.verdict == FAIL or check.known]

@@ -29,7 +29,7 @@ _HEADLINES = {
     Reason.PUSHED_RED: "the work tree is green, but what you pushed is not",
 }
 _HEADINGS = {
-    REGRESSION: "REGRESSION: passed before your changes",
+    REGRESSION: "REGRESSION, not there before your changes",
     NEW_TEST: "Written in this session (if you were asked for a failing test, say so with `UNVERIFIED:`)",
     FLAKY: "Flaky: failed and passed on one tree before",
     OLDER: "Older: a run before this session's changes had these too",
@@ -110,7 +110,7 @@ def _unclear(seen: Observation, failures: SortedFailures) -> str:
     if seen.watch.history.unlogged:
         return "New; git keeps no reflog here, so your commits cannot be told from others'"
     if failures.passed_before or failures.red_before:
-        return "New since the last recorded run; changes that may not be yours came between"
+        return "New, though changes that may not be yours also came since the last run without it"
     return "No run from before this session's changes is recorded, so these may be new or old"
 
 

@@ -122,7 +122,10 @@ def _whose(seen: Observation) -> list[str]:
 
     said = []
     if broken := names(REGRESSION):
-        said.append(f"REGRESSION: {listed(broken, 3)} passed before the agent's changes.")
+        lint = any(not failure.test for each in seen.failures for failure in each.named.get(REGRESSION, []))
+        said.append(
+            f"REGRESSION: {listed(broken, 3)} {'was not there' if lint else 'passed'} before the agent's changes."
+        )
     if written := names(NEW_TEST):
         said.append(f"Written in this session: {listed(written, 3)}.")
     if older := names(OLDER):

@@ -1,0 +1,26 @@
+"""What a stop must say although it concerns no work tree that could be examined."""
+
+from __future__ import annotations
+
+import os
+
+from prove_it.events.call import Call
+from prove_it.state import sessions, trees
+from prove_it.state.outcome import Reason
+from prove_it.state.sessions import Session
+
+
+def take(call: Call, session: Session) -> tuple[Session, list[str]]:
+    """Each is said once, so the session comes back without them."""
+    said = sessions.collect(call.key, sessions.REFUSALS)
+    gone = [root for root in session.watches if not os.path.exists(f"{root}/.git")]
+    for root in filter(os.path.isdir, gone):
+        said.append(f"{root} is no longer a git work tree, so changes there are UNVERIFIED.")
+    session = session.forgetting(gone)
+    if call.tree and call.root not in session.watches and not call.tree.armed() and os.path.exists(call.tree.state):
+        debt = trees.notice_abandoned_turns(call.tree, "", Reason.DISARMED).debt
+        if debt and debt.stamp != session.debt_told:
+            from prove_it.gate.wording.warning import of_debt
+
+            return session.replace(debt_told=debt.stamp), [*said, of_debt(call.root, Reason.DISARMED)]
+    return session, said
