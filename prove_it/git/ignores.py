@@ -1,4 +1,4 @@
-"""Files that an ignore rule has hidden since the session began."""
+"""Finding the files that an ignore rule has hidden since the session began, by asking git with the old rules."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from prove_it.git import index
 from prove_it.git.command import git, git_list
 from prove_it.state.snapshots import keep_text, recall_text
 
+_ESCAPES = str.maketrans({"\n": "?"} | {char: f"\\{char}" for char in "\\*?["})
 _CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
 _TOOL_FOLDERS = (
     ".prove-it",
@@ -78,4 +79,5 @@ def _anchor(rule: str, folder: str) -> str:
 
 
 def _escape(folder: str) -> str:
-    return "".join(f"\\{char}" if char in "\\*?[" else "?" if char == "\n" else char for char in folder)
+    """As a pattern. No pattern can hold a line feed, so any one character stands for it."""
+    return folder.translate(_ESCAPES)

@@ -14,6 +14,7 @@ from prove_it.state.snapshots import recall_text as recall_text
 
 
 def changes(tree: WorkTree, old: Snapshot, new: Snapshot) -> Changes:
+    """The paths that differ. A nested repository is one path; `nested.file_changes` looks inside."""
     between = commit_changes(tree, old.base, new.base)
     found = {}
     for path in {*between, *old.files, *new.files}:
@@ -32,6 +33,7 @@ def commit_changes(tree: WorkTree, old: str, new: str) -> Changes:
 
 
 def parse_raw(fields: list[str]) -> Changes:
+    """Reads what `git diff-tree -z` prints."""
     found = {}
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = header[1:].split()
@@ -59,6 +61,7 @@ def recall(tree: WorkTree, snapshot_id: str) -> Snapshot | None:
 
 
 def exists(tree: WorkTree, commit: str) -> bool:
+    """Whether git has this commit. It is asked once for each."""
     unknown = commit and commit not in tree.known_commits
     if unknown and not git(tree, "cat-file", "--batch-check", stdin=f"{commit}\n").endswith(" missing\n"):
         tree.known_commits.add(commit)

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from prove_it.git.command import GitError
-from prove_it.git.diff import SnapshotDiff, read_blobs
-from prove_it.git.objects import BlobReader
+from prove_it.git.diff import SnapshotDiff
+from prove_it.git.objects import BlobReader, read_blobs
 from prove_it.state.snapshots import Snapshot
 from tests.git.watch import Watch
 

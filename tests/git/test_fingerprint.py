@@ -47,6 +47,7 @@ def watch(repo):
         ("mkdir env && echo '*' > env/.gitignore && touch env/pyvenv.cfg", []),
         ("git worktree add -q inner && echo x > inner/a.txt", []),
         ("git worktree add -q inner && git add -A && git commit -qm slip && echo x > inner/a.txt", []),
+        ("mkdir 'a[*' && echo c > 'a[*/.gitignore' && echo x > 'a[*/c'", ["a[*/.gitignore", "a[*/c"]),
         ("mkfifo pipe && rm a.txt && mkfifo a.txt", ["a.txt"]),
     ],
 )
