@@ -66,6 +66,11 @@ class Ruling(Frozen):
     debt: str = ""  # a Reason, if this leaves one
     ledger: str = ""  # the ledger's word for it; empty if nothing is recorded
 
+    @property
+    def proves_tree(self) -> bool:
+        """verify.sh passed and the agent was let go, whatever else there was to say."""
+        return self.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED) and not self.block
+
 
 class Outcome(Frozen):
     trees: list[Ruling] = []  # in the order of the Situation's

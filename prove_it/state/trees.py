@@ -89,9 +89,9 @@ def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -
     def change(record: TreeRecord) -> TreeRecord:
         if stop.ruling.debt:
             record = _owing(record, stop.ruling.debt, watch)
-        elif stop.ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED) or (
-            record.debt and record.debt.baseline.tree == watch.last
-        ):
+        elif stop.ruling.proves_tree:
+            record = _proven(record, watch.last)
+        elif record.debt and record.debt.baseline.tree == watch.last:  # an unchecked change was taken back
             record = record.replace(debt=None)
         if stop.findings is not None:
             record = record.replace(findings=stop.findings[:FINDINGS_KEPT])

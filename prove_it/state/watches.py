@@ -109,7 +109,7 @@ class Watch(Frozen):
             watch = watch.with_baseline(tree="")
         if ruling.block:
             return watch.replace(blocked_for=[*watch.blocked_for, ruling.reason])
-        if ruling.reason in (Reason.GREEN, Reason.WEAKENED, Reason.PUSHED_RED):
+        if ruling.proves_tree:
             return watch.cleared(now).with_baseline(judged=now.id).with_history(pushed={})
         if ruling.release:
             return watch.replace(reported=now.id)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.agent import APP, BREAK, FIX, SILENT, TOUCH, Agent, arm, python_project, runs, status
+from tests.support import Repo
 
 PUSH = "git add -A && git commit -qm work && git push -q"
 DEPENDENCY = {".gitignore": "node_modules/\n", "package.json": "1\n", "node_modules/dep.js": "1\n"}
@@ -10,7 +11,9 @@ DEPENDENCY = {".gitignore": "node_modules/\n", "package.json": "1\n", "node_modu
 
 @pytest.fixture
 def pusher(repo):
-    arm(repo).sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main")
+    Repo(repo.root.parent / "lib").commit({"lib.txt": "A submodule differs from its entry in every commit.\n"})
+    arm(repo).sh("git -c protocol.file.allow=always submodule add -q ../lib lib && git commit -qm lib")
+    repo.sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main")
     return Agent(repo).begin()
 
 

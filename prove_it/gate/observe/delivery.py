@@ -9,6 +9,7 @@ from prove_it.base.worktree import WorkTree, find_root
 from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.git import commits, pushes
 from prove_it.git.command import git, git_list
+from prove_it.git.nested import beyond_commit, file_changes
 from prove_it.git.reflog import DEPTH
 from prove_it.git.snapshot import Snapshot, changes, exists, recall
 from prove_it.ratchet import FAIL, PASS
@@ -92,13 +93,13 @@ def _put_aside(seen: Observation) -> list[str]:
         # A stash keeps untracked files in a third parent.
         parts = [commit, *git(tree, "rev-parse", f"{commit}^@").split()[2:]] if stash else [commit]
         missing = any(_undone(tree, part, now) for part in parts)
-        if missing and all(changes(tree, Snapshot(commit), proven) for proven in _seen(tree, PASS)):
+        if missing and all(beyond_commit(tree, commit, proven) for proven in _seen(tree, PASS)):
             found.append(f"{'stash' if stash else 'commit'} {commit[:8]}")
     return found
 
 
 def _undone(tree: WorkTree, commit: str, now: Snapshot) -> bool:
-    since = changes(tree, Snapshot(commit), now)
+    since = beyond_commit(tree, commit, now)
     return any(since.get(path) == [new, old] for path, (old, new) in commits.own_changes(tree, commit).items())
 
 
@@ -106,11 +107,11 @@ def _was_red(seen: Observation, commit: str) -> bool:
     """Whether a run saw this commit's content fail, and what mended it is missing from the commit."""
     tree = seen.tree
     for red in _seen(tree, FAIL) if exists(tree, commit) else ():
-        fix = changes(tree, red, seen.now)
+        fix = file_changes(tree, red, seen.now)
         # Reports and notes may have lain beside it, but no other code.
-        beside = changes(tree, Snapshot(commit), red)
+        beside = beyond_commit(tree, commit, red)
         same = all(not old and path not in fix and not paths.is_code(path) for path, (old, _) in beside.items())
-        if same and fix and changes(tree, Snapshot(commit), seen.now).keys() & fix.keys():
+        if same and fix and beyond_commit(tree, commit, seen.now).keys() & fix.keys():
             return True
     return False
 
