@@ -12,6 +12,7 @@ from prove_it.doctor import host, project
 from prove_it.hosts import NAMES, wiring
 from prove_it.hosts.setup.contract import Note
 from prove_it.hosts.table import row
+from prove_it.push import install as push
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -32,10 +33,14 @@ def command() -> None:
 
 def _hosts(root: Path) -> dict[str, list[Note]]:
     found = {name: host.diagnose(name, root) for name in NAMES}
+    hook = push.installed(root)
+    git = {"git": [Note("ok", f"the pre-push gate is wired in {hook}")]} if hook else {}
+    if git and not any(found.values()):
+        return git | {"Hosts": [Note("warning", "no host is wired, so only a push is gated", "Run: prove-it init")]}
     if not any(found.values()):
         return {"Hosts": [Note("fault", "no host is wired, so the gate never fires", "Run: prove-it init")]}
     found |= {name: host.diagnose_unwired(name, root) for name in wiring.detect(root) if not found[name]}
-    return {row(name).title: notes for name, notes in found.items() if notes}
+    return {row(name).title: notes for name, notes in found.items() if notes} | git
 
 
 def _show(note: Note) -> None:

@@ -4,10 +4,11 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from prove_it.base.files import private_dir, read_or_empty
 from prove_it.base.worktree import WorkTree
-from prove_it.doctor.script import can_fail, check_names
+from prove_it.doctor.script import can_fail, check_names, worktree_faults
 from prove_it.gate import health
 from prove_it.hosts.setup.contract import Note
 from prove_it.run.limits import Limits
@@ -17,7 +18,7 @@ SLOWEST_SHOWN = 3
 
 
 def diagnose(tree: WorkTree) -> list[Note]:
-    return [*_script(tree), *_speed(tree), *_surroundings(tree)]
+    return [*_script(tree), *_in_a_worktree(tree), *_speed(tree), *_surroundings(tree)]
 
 
 def _script(tree: WorkTree) -> Iterator[Note]:
@@ -38,9 +39,14 @@ def _script(tree: WorkTree) -> Iterator[Note]:
         fix = "Start it with `set -e`, run real checks, and drop any `|| true` after them."
         yield Note("warning", "verify.sh cannot fail, so it proves nothing", fix)
     elif check_names(script) == ["whitespace"]:
-        yield Note("warning", "whitespace is the only named check in verify.sh", "Turn on the project's tests in it.")
+        yield Note("warning", "whitespace is the only named check in verify.sh", "Run: prove-it enable")
     else:
         yield Note("ok", "verify.sh is armed")
+
+
+def _in_a_worktree(tree: WorkTree) -> list[Note]:
+    script = read_or_empty(tree.script).decode(errors="replace")
+    return [Note("warning", text, fix) for text, fix in worktree_faults(Path(tree.root), script)]
 
 
 def _interpreter(shebang: str) -> str:

@@ -30,3 +30,11 @@ def test_a_damaged_file_is_refused_and_nothing_changes(repo):
     done = repo.prove_it("uninstall")
     assert done.returncode == 2 and ".gemini/settings.json cannot be read" in done.stderr
     assert repo.sh("git status --porcelain") == ""
+
+
+def test_the_pre_push_gate_goes_when_git_is_named_or_no_host_is(repo):
+    repo.commit({"verify.sh": "#!/bin/sh\ntest -f verify.sh\n"}).prove_it("init", "--host", "git")
+    assert "only a push is gated" in repo.prove_it("doctor").stdout
+    assert "No hook to remove" in repo.prove_it("uninstall", "--host", "claude").stdout
+    assert "removed the pre-push gate" in repo.prove_it("uninstall").stdout
+    assert not (repo.root / ".git/hooks/pre-push").exists()

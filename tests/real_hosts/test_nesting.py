@@ -12,7 +12,9 @@ pytestmark = pytest.mark.slow
 ASK = "from prove_it.hosts import agent_shell; print('shell of', agent_shell()[0])"
 
 
-@pytest.mark.parametrize(("outer", "inner"), [("claude", "codex"), ("claude", "gemini"), ("gemini", "claude")])
+@pytest.mark.parametrize(
+    ("outer", "inner"), [("claude", "codex"), ("claude", "gemini"), ("gemini", "claude"), ("copilot", "qwen")]
+)
 def test_a_shell_belongs_to_the_inner_host(lab, repo, outer, inner):
     launch = shlex.join([*settings.HEADLESS[inner], "Look."]) + " </dev/null"
     ask = shlex.join([sys.executable, "-B", "-c", ASK])

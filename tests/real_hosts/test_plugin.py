@@ -12,6 +12,7 @@ import pytest
 from prove_it import __version__
 from tests.hosts.checkout import copy_checkout
 from tests.lab import say, sh
+from tests.real_hosts.scene import blocks
 from tests.support import Repo
 
 pytestmark = pytest.mark.slow
@@ -57,10 +58,6 @@ def wire(lab, host, repo):
     repo.commit()
 
 
-def blocks(turn):
-    return [text for text in turn.heard[1:] if "UNVERIFIED: " in text and "attempt" in text.lower()]
-
-
 def approve_in_codex(lab, repo):
     lab.trust(repo.root)
     succeed(lab.run([sys.executable, "-c", APPROVE], cwd=repo.root))
@@ -92,6 +89,22 @@ def test_plugin_and_init_count_a_stop_once(lab, host, armed, checkout):
     install_plugin(lab, host, checkout)
     wire(lab, host, armed)
     assert len(blocks(lab.agent(host, armed.root, [BREAK, CLAIM]))) == 3
+
+
+def test_copilot_takes_the_plugin(lab, armed, checkout):
+    succeed(lab.run(["copilot", "plugin", "marketplace", "add", checkout]))
+    succeed(lab.run(["copilot", "plugin", "install", "prove-it@prove-it"]))
+    turn = lab.agent("copilot", armed.root, [BREAK, CLAIM])
+    assert len(blocks(turn)) == 3 and "ended UNVERIFIED" in turn.shown
+    assert "last fired" in lab.prove_it("doctor", cwd=armed.root).stdout.partition("Copilot CLI")[2]
+
+
+def test_qwen_takes_the_plugin_and_waits_for_a_slow_run(lab, armed, checkout):
+    armed.commit({"verify.sh": VERIFY.replace("grep", "sleep 4; grep")})
+    succeed(lab.run(["qwen", "extensions", "install", f"{checkout}:prove-it", "--consent"]))
+    turn = lab.agent("qwen", armed.root, [BREAK, CLAIM, say("UNVERIFIED: it is broken.")])
+    assert len(blocks(turn)) == 1
+    assert "last fired" in succeed(lab.prove_it("doctor", cwd=armed.root)).stdout.partition("Qwen Code")[2]
 
 
 def test_slash_commands_arm_a_repository_and_report_on_it(lab, repo, checkout):

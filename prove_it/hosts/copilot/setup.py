@@ -31,6 +31,9 @@ class CopilotSetup(Setup):
     def next_steps(self, user: bool) -> list[str]:
         return [] if user else ["Start Copilot CLI here and trust the folder for future sessions."]
 
+    def plugin_root(self, root: Path) -> Path | None:
+        return next(Path(user_folder()).glob("installed-plugins/*/prove-it"), None)
+
     def warning_command(self) -> str:
         """Copilot CLI shows the first text. VS Code, which reads the same folder, shows the second."""
         return program.echo({"type": "progress", "message": program.GONE, "systemMessage": program.GONE})
