@@ -81,7 +81,8 @@ def lent(quests: QuestList, root: Path, cwd: Path) -> Iterator[None]:
         return
     folder, missing = os.open(twin(root, cwd), os.O_RDONLY), []
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # or one submission would take the files away under another
+        # Or one submission would take the files away under another. A lock file would be litter in that tree.
+        fcntl.flock(folder, fcntl.LOCK_EX)
         for ours, theirs in away.items():
             if not os.path.lexists(theirs):
                 theirs.parent.mkdir(parents=True, exist_ok=True)

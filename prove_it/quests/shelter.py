@@ -7,13 +7,13 @@ cannot write .git/info/exclude. But `git add` never enters a folder named .git, 
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sqlite3
 from contextlib import closing, suppress
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir
+from prove_it.base.lock import Lock
 from prove_it.quests.place import DATABASE, FOLDER, LINK, SHELTER, STAMP
 
 _TARGET = os.path.relpath(DATABASE, FOLDER)
@@ -76,9 +76,7 @@ def _create(path: str, text: str, mode: int) -> None:
 
 
 def _move_in(old: str, new: str) -> None:
-    folder = os.open(os.path.dirname(new), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+    with Lock(f"{new}.lock"):
         if not _is_taken(old):  # another process got here first
             return
         if os.path.exists(new):
@@ -89,5 +87,3 @@ def _move_in(old: str, new: str) -> None:
             except sqlite3.Error as error:
                 raise Refusal(f"cannot open {old}: {error}. If it is damaged, move it away and scan again") from error
             os.rename(old, new)
-    finally:
-        os.close(folder)

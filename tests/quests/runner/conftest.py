@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 
 import pytest
@@ -38,7 +39,11 @@ class Night(Project):
     def start(self, lines, *arguments):
         command = [PROVE_IT, "quest", "run", *self.agent(lines), *arguments]
         quiet = subprocess.DEVNULL
-        return subprocess.Popen(command, cwd=self.root, stdout=quiet, stderr=quiet, start_new_session=True)
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
+        try:
+            return subprocess.Popen(command, cwd=self.root, stdout=quiet, stderr=quiet, start_new_session=True)
+        finally:
+            signal.signal(signal.SIGINT, before)
 
     def started(self):
         return (self.home / "started").read_text().split() if (self.home / "started").exists() else []

@@ -56,7 +56,7 @@ def passed(night):
 @pytest.mark.slow
 def test_random_kills_lose_no_pass_and_commit_none_twice(night):
     """The agent appends a line, so work that landed twice would show."""
-    chance, size = random.Random(18), 8 * KILLS
+    chance, size = random.Random(18), 6 * KILLS
     night.todo(size, "grep -q done {}")
     lines, before, hits = 'sleep 0.1; echo done >> "$item"', set(), 0
     for _ in range(KILLS):

@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reas
 
 
 def run_through(lab, host, answers, root, *arguments, **options):
+    lab.trust(root)
     model = [sys.executable, "-m", "tests.quests.runner.scripted", host, answers, root]
     command = ["unshare", "--net", *model, PROVE_IT, "quest", "run", "--agent", host, *arguments]
     return lab.run(command, cwd=PROJECT, **options)
