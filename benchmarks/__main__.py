@@ -16,12 +16,15 @@ PARTS = ("hook", "commands", "verdict", "audit", "ledger", "quests", "output")
 @click.option("--project", type=click.Path(exists=True, path_type=Path), default=".", help="For verdict and audit.")
 @click.option("--commits", default=10, help="How many of --project's last commits verdict replays.")
 @click.option("--beside", multiple=True, metavar="CMD", help="A test command for verdict to time beside the hook.")
-def main(parts: tuple[str, ...], peer: tuple[str, ...], project: Path, commits: int, beside: tuple[str, ...]) -> None:
+@click.option("--faults", is_flag=True, help="Only verdict's turns that take a commit's source back.")
+def main(
+    parts: tuple[str, ...], peer: tuple[str, ...], project: Path, commits: int, beside: tuple[str, ...], faults: bool
+) -> None:
     """Run the named benchmarks, or all but `verdict`, which needs a --project with its dependencies installed."""
     runs = {
         "hook": lambda: hook.main(tuple(map(shlex.split, peer))),
         "commands": commands.main,
-        "verdict": lambda: verdict.main(project, commits, beside) if parts else None,
+        "verdict": lambda: verdict.main(project, commits, beside, faults) if parts else None,
         "audit": lambda: audit.main([str(project)]),
         "ledger": ledger.main,
         "quests": quests.main,

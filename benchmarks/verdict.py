@@ -4,6 +4,7 @@ Each commit is made as one turn's edit. Where it changes both source and tests, 
 which brings a real fault in again.
 """
 
+import itertools
 import os
 import re
 import resource
@@ -18,50 +19,58 @@ from benchmarks.rig import PROVE_IT, Rig
 from prove_it.push.checkout import checked_out
 
 DOCUMENT, TEST = re.compile(r"\.(?:md|rst)$"), re.compile(r"test|spec")
+TAKEN_BACK = "source taken back"
 ANY_EXIT = tuple(range(256))
 Cost = tuple[float, float]  # seconds of CPU, and on the clock
 
 
-def main(project: Path, commits: int = 10, peers: tuple[str, ...] = ()) -> None:
+def main(project: Path, commits: int = 10, peers: tuple[str, ...] = (), faults_only: bool = False) -> None:
     """`project` has its dependencies installed. `peers` are shell commands, such as `pytest --testmon`."""
     with tempfile.TemporaryDirectory() as folder, checked_out(project.resolve(), "HEAD") as copy:
         rig = Rig(Path(folder))
         rig.root = copy
         rig.environment = os.environ | {"PROVE_IT_TIMEOUT": "3000", "PROVE_IT_STATE_DIR": f"{folder}/state"}
-        first, *series = rig.sh(f"git rev-list --first-parent --reverse -n {commits + 1} HEAD").split()
-        rig.sh(f"git checkout -q {first}")
+        history = rig.sh("git rev-list --first-parent --min-parents=1 HEAD").split()
+        wanted = (commit for commit in history if not faults_only or TAKEN_BACK in edits(rig, commit))
+        series = list(itertools.islice(wanted, commits))[::-1]
+        rig.sh(f"git checkout -q {series[0]}^")
         print(rig.sh(f"{PROVE_IT} enable"), flush=True)
         # --slow would buy time by checking less. Without `wait`, the CPU time of parallel checks would go uncounted.
         rig.arm((copy / "verify.sh").read_text().replace(" --slow", "") + "wait\n")
-        rig.time([PROVE_IT, "run"])
         for peer in peers:
-            print(
-                f"first run of {peer}: {cost(lambda peer=peer: rig.time(['sh', '-c', peer], codes=ANY_EXIT))[0]:.1f} s"
-            )
+            print(f"first run of {peer}: {run_peer(rig, peer)[0]:.1f} s")
         print("CPU (clock) seconds of: the whole script, the hook" + "".join(f", {peer}" for peer in peers))
-        rows = defaultdict(list)
+        rows, is_proved = defaultdict(list), False
         for commit in series:
-            paths = rig.sh(f"git diff --name-only {commit}^ {commit}").splitlines()
-            code = [path for path in paths if not DOCUMENT.search(path)]
-            edits = {"code" if code else "documents": f"git read-tree -u --reset {commit}"}
-            if any(map(TEST.search, code)) and not all(map(TEST.search, code)):
-                edits["source taken back"] = f"git diff {commit} {commit}^ -- ':!*test*' ':!*spec*' | git apply"
-            for kind, edit in edits.items():
+            for kind, edit in edits(rig, commit).items():
+                if faults_only and kind != TAKEN_BACK:
+                    continue
+                rig.sh(f"git reset -q --hard {commit}" + ("" if kind == TAKEN_BACK else "^"))
+                if not is_proved and not faults_only:
+                    rig.time([PROVE_IT, "run"], codes=(0, 1))
                 verdict, costs = turn(rig, edit, peers)
+                is_proved = kind != TAKEN_BACK
                 rows[f"{kind}, {verdict}"].append(costs)
-                print(
-                    f"  {commit[:8]} {kind + ', ' + verdict:26}" + "".join(f"{a:8.1f} ({b:.1f})" for a, b in costs),
-                    flush=True,
-                )
-                rig.sh(f"git reset -q --hard {commit}")
-            if len(edits) > 1:  # so that the next turn starts from a proved tree
-                rig.time([PROVE_IT, "run"], codes=(0, 1))
+                figures = "".join(f"{cpu:8.1f} ({clock:.1f})" for cpu, clock in costs)
+                print(f"  {commit[:8]} {kind + ', ' + verdict:26}{figures}", flush=True)
         for kind, turns in rows.items():
             whole, *others = (sum(cpu for cpu, _ in column) for column in zip(*turns, strict=True))
-            print(
-                f"{kind}, {len(turns)} turns, times sooner by CPU: "
-                + ", ".join(f"{whole / each:.1f}" for each in others)
-            )
+            ratios = ", ".join(f"{whole / each:.1f}" for each in others)
+            print(f"{kind}, {len(turns)} turns, times sooner by CPU: {ratios}")
+
+
+def edits(rig: Rig, commit: str) -> dict[str, str]:
+    """Shell commands, by the kind of turn."""
+    paths = rig.sh(f"git diff --name-only {commit}^ {commit}").splitlines()
+    code = [path for path in paths if not DOCUMENT.search(path)]
+    found = {"code" if code else "documents": f"git read-tree -u --reset {commit}"}
+    if any(map(TEST.search, code)) and not all(map(TEST.search, code)):
+        found[TAKEN_BACK] = f"git diff --binary {commit} {commit}^ -- ':!*test*' ':!*spec*' | git apply"
+    return found
+
+
+def run_peer(rig: Rig, peer: str) -> Cost:
+    return cost(lambda: rig.time(["sh", "-c", peer], codes=ANY_EXIT))
 
 
 def turn(rig: Rig, edit: str, peers: tuple[str, ...]) -> tuple[str, list[Cost]]:
@@ -77,7 +86,7 @@ def turn(rig: Rig, edit: str, peers: tuple[str, ...]) -> tuple[str, list[Cost]]:
     is_red = rig.last.returncode != 0
     if is_red != ('"block"' in reply):
         raise SystemExit(f"after `{edit}` the hook and the script disagree: {reply}\n{rig.last.stdout}")
-    others = [cost(lambda peer=peer: rig.time(["sh", "-c", peer], codes=ANY_EXIT)) for peer in peers]
+    others = [run_peer(rig, peer) for peer in peers]
     return "red" if is_red else "green", [whole, hook, *others]
 
 

@@ -12,7 +12,8 @@ from prove_it import hosts
 from prove_it.base.text import clip, count, one_line, plain
 from prove_it.cli.progress import ProgressLine
 from prove_it.starter import enabling, repository
-from prove_it.starter.candidates import Candidate, Need
+from prove_it.starter.candidates import Need
+from prove_it.starter.candidates.candidate import Candidate
 from prove_it.starter.candidates.tools import TESTS
 from prove_it.starter.enabling import Enabled, speed
 from prove_it.starter.enabling.trials import Trial

@@ -14,7 +14,7 @@ from prove_it.syntax import shell
 from prove_it.syntax.trees import parts, text
 
 # These two forms of comment are ours, and are written anew each time.
-OFF = "  # off: "
+OFF, NOT_TRIED = "  # off: ", "not tried yet"
 HEADING = '# Checks that are off. To turn one on, remove the "# " before it.\n'
 OUR_COMMENTS = re.compile(rf"(?m)\n?^{re.escape(HEADING)}|^# check .*{OFF}.*\n")
 
@@ -37,6 +37,11 @@ case $? in 0) ;; *) exit 1 ;; esac
 def comment(name: str, command: str, reason: str) -> str:
     """A line feed in a project's own words must not end it."""
     return f"# check {name} {' '.join(command.splitlines())}{OFF}{one_line(reason, 300)}\n"
+
+
+def earlier_comments(script: str, name: str) -> list[str]:
+    ours = [line for line in OUR_COMMENTS.findall(script) if line.startswith(f"# check {name} ")]
+    return [line for line in ours if not line.endswith(f"{NOT_TRIED}\n")]
 
 
 def require_shell(script: str) -> None:

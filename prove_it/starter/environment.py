@@ -121,7 +121,7 @@ def python_manager(project: Project) -> str:
 
 def import_roots(top: Project) -> list[str]:
     """The folders from which the project's own Python code is imported."""
-    folders = [posixpath.join(place.folder, "src" * place.has("src")).rstrip("/") for place in _places(top, PYTHON)]
+    folders = [(place.at("src") or place).folder for place in _places(top, PYTHON)]
     main = repository.main_checkout(top.root)
     for venv in all_venvs(top):
         folders += editable_roots(venv, main)

@@ -26,7 +26,7 @@ class NewScript:
         comments = []
         for need in self.needs:
             best = min(need.candidates, key=lambda candidate: bool(candidate.obstacle))
-            comments.append(editing.comment(need.name, best.command(), best.obstacle or "not tried yet"))
+            comments.append(editing.comment(need.name, best.command(), best.obstacle or editing.NOT_TRIED))
         return editing.extended(render(self.exempt), environment.pieces(self.top), [], comments)
 
 

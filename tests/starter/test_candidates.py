@@ -129,7 +129,7 @@ CASES = {
         scripts(test="run-s lint && jest", lint="eslint . && prettier -c ."),
         {"format": "prettier -c .", "lint": "eslint .", "tests": "jest"},
     ),
-    "a build stays with its tests": (scripts(pretest="tsc", test="mocha"), {"tests": "npm test"}),
+    "a build stays with its tests": (scripts(pretest="tsc", test="mocha"), {"tests": "npm test", "build": "tsc"}),
     "pnpm, and a runner that would watch": (
         {**scripts(test="vitest"), "pnpm-lock.yaml": ""},
         {"tests": "env CI=1 pnpm test"},

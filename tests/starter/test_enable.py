@@ -78,6 +78,16 @@ def test_a_second_run_adds_only_what_is_new(repo):
     ]
 
 
+def test_a_second_suite_is_offered_and_stays_so(repo):
+    recipe = "test:\n\tpython3 -m unittest\n\tpython3 -m unittest discover -s more\n"
+    enable(project(repo, "self.fail()", Makefile=recipe))
+    first = script(repo)
+
+    assert "# check tests python3 -m unittest discover -s more  # off: another command" in first
+    assert "\ncheck tests " in first and "make test\n" not in first
+    assert (enable(repo).checks, script(repo)) == ([], first)
+
+
 def test_a_task_that_does_more_is_only_offered(repo):
     enable(project(repo, Makefile="test:\n\tpython3 -m unittest\n\ttouch deployed\n"))
 

@@ -9,9 +9,17 @@ import pytest
 
 from prove_it.starter.enabling.trials import PLUGINS
 
-APP = "LIMIT = 1\ndef _half(): return LIMIT\ndef one(): return _half()\ndef two(): return 2\ndef unused(): pass\n"
+APP = """\
+import deep
+LIMIT = 1
+def _half(): return LIMIT
+def one(): return _half()
+def two(): return 2 + deep.far()
+def unused(): pass
+"""
 FILES = {
     "app.py": APP,
+    "deep.py": "def far(): return 1\n",
     "test_app.py": "import app\ndef test_one(): assert [app.one() for _ in 'a']\ndef test_two(): assert app.two()\n",
     "test_other.py": "def test_other(): pass\n",
 }
@@ -33,7 +41,9 @@ def selected(repo, changes):
         ({"README.md": ""}, []),
         ({"app.py": APP.replace("return 2", "return 3")}, ["two"]),
         ({"app.py": APP.replace("= 1", "= 2")}, ["one"]),
-        ({"app.py": APP.replace("pass", "return")}, ["one", "two"]),
+        ({"app.py": APP.replace("pass", "return")}, []),
+        ({"app.py": "import os\n" + APP}, ["one", "two"]),
+        ({"deep.py": "def far(): return 5\n"}, ["two"]),
         ({"test_new.py": "def test_new(): pass\n"}, ["new"]),
     ],
 )

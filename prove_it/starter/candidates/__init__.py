@@ -1,47 +1,29 @@
 """The checks that a project could have, grouped by what they are for, best first."""
 
-import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from prove_it.starter.candidates import conventions, launchers, recipes, sources, tasks
-from prove_it.starter.candidates.following import Step, follow, words_of
+from prove_it.starter.candidates import conventions, sources, tasks
+from prove_it.starter.candidates import launchers as launchers
+from prove_it.starter.candidates import recipes as recipes
+from prove_it.starter.candidates.candidate import Candidate, after_builds, script_of
+from prove_it.starter.candidates.following import Step, follow
+from prove_it.starter.candidates.following import words_of as words_of
 from prove_it.starter.candidates.packages import Package, packages
 from prove_it.starter.candidates.sources import Offer
-from prove_it.starter.candidates.tools import BUILD, PURPOSES, TESTS, Tool
+from prove_it.starter.candidates.tools import BUILD, PURPOSES
+from prove_it.starter.candidates.tools import TESTS as TESTS
+from prove_it.starter.candidates.tools import Tool as Tool
 from prove_it.starter.names import slug
-from prove_it.starter.project import Project, table
-from prove_it.starter.stacks import NODE, SHELL, STACKS, Stack
-from prove_it.syntax import shell
-from prove_it.syntax.trees import parts
+from prove_it.starter.project import Project
+from prove_it.starter.project import table as table
+from prove_it.starter.stacks import NODE as NODE
+from prove_it.starter.stacks import SHELL, STACKS, Stack
+from prove_it.syntax import shell as shell
+from prove_it.syntax.trees import parts as parts
 
-# A run that stops at a known failure would hide the new ones.
-STOPS_EARLY = re.compile(r"-x|--exitfirst|--bail(?:=\d+)?|--?fail-?fast|--maxfail=\d+|--stop-on-(?:failure|error)")
-
-
-@dataclass(frozen=True)
-class Candidate:
-    project: Project
-    stack: Stack
-    purpose: str
-    script: str  # shell text, to be run in the project's folder
-    source: str
-    tools: tuple[Tool, ...] = ()
-    call: str = ""  # of its tool, if it has just one, in the form that works without the task around it
-    obstacle: str = ""  # why it must not be run
-    builds: bool = False  # other packages, before its own tools
-
-    def command(self, script: str = "") -> str:
-        """As the last words of a `check` line."""
-        script = script or self.script
-        statements = parts(shell.parse(script))
-        if [node.type for node in statements] != ["command"]:
-            script = f"bash -o pipefail -c {shlex.quote(script)}"
-        elif re.match(r"\w+=", script):
-            script = f"env {script}"
-        return f"inside {shlex.quote(self.project.folder)} {script}" if self.project.folder else script
+CONVENTION = "convention"  # as a source
 
 
 @dataclass(frozen=True)
@@ -64,38 +46,36 @@ def find(top: Project) -> list[Need]:
     offers = list(sources.of_ci(top))
     for place in places:
         offers += [*sources.of_tasks(place), *sources.of_tox(place), *sources.of_pre_commit(place)]
-        offers += [Offer("convention", place, command) for command in conventions.commands(place)]
+        offers += [Offer(CONVENTION, place, command) for command in conventions.commands(place)]
     by_folder = {(package.project.folder, package.stack): package for package in members}
     groups: dict[tuple[str, Stack, str], dict[str, Candidate]] = {}
     for offer in offers:
         for step in follow(offer.project, offer.script):
             for found in [*_unfollowed(step, offer.source), *_candidates(step, offer.source)]:
-                found = _after_builds(found, by_folder.get((found.project.folder, found.stack)))
-                groups.setdefault((found.project.folder, found.stack, found.purpose), {}).setdefault(
-                    found.script, found
-                )
+                found = after_builds(found, by_folder.get((found.project.folder, found.stack)))
+                group = groups.setdefault((found.project.folder, found.stack, found.purpose), {})
+                group.setdefault(found.script, found)
     uses = Counter((folder, purpose) for folder, _, purpose in groups)
     needs = []
     for folder, stack, purpose in sorted(groups, key=lambda key: (PURPOSES.index(key[2]), key[0])):
-        words = [slug(folder.removeprefix("packages/")) * bool(folder), slug(stack.name) * (uses[folder, purpose] > 1)]
-        name = "-".join(filter(None, [*words, purpose]))
+        name = purpose
+        if uses[folder, purpose] > 1:
+            name = f"{slug(stack.name)}-{name}"
+        if folder:
+            name = f"{slug(folder.removeprefix('packages/'))}-{name}"
         needs.append(Need(name, list(groups[folder, stack, purpose].values()), by_folder.get((folder, stack))))
     return needs
 
 
 def _candidates(step: Step, source: str) -> Iterator[Candidate]:
-    """A task that serves several purposes is split: its tests must run even while its lint is red."""
+    """The step if it serves one purpose, since tests must run even while lint is red. Then its parts."""
     calls, tools = [inner for inner in step.everything() if inner.tool], step.tools()
     judges = [tool for tool in tools if tool.purpose != BUILD] or tools
     is_one_job = len({(tool.stack, tool.purpose) for tool in judges}) == 1
     is_here = all(call.project == step.project for call in calls)
     if step.stands_alone and is_one_job and is_here and not step.first_obstacle():
-        call = _script(calls[0]) if len(calls) == 1 and calls[0].stands_alone else ""
-        whole = Candidate(step.project, judges[0].stack, judges[0].purpose, _script(step), source, tuple(tools), call)
-        yield whole
-        if call:  # for a machine that lacks the task's runner
-            yield replace(whole, script=call)
-        return
+        call = script_of(calls[0]) if len(calls) == 1 and calls[0].stands_alone else ""
+        yield Candidate(step.project, judges[0].stack, judges[0].purpose, script_of(step), source, tuple(tools), call)
     for part in step.parts:
         yield from _candidates(part, source)
 
@@ -108,58 +88,3 @@ def _unfollowed(step: Step, source: str) -> Iterator[Candidate]:
         present += [stack for stack in STACKS if any(map(stack.test_name, step.project.files))]
         stack = [*(tool.stack for tool in step.tools()), *present, SHELL][0]
         yield Candidate(step.project, stack, purpose, step.text, source, obstacle=obstacle)
-
-
-def _script(step: Step) -> str:
-    """The step, in the form that works from a hook."""
-    statement = parts(shell.parse(step.text))[0]
-    if statement.type != "command":
-        return step.text.replace("\\\n", " ")
-    assignments, words = launchers.bare(words_of(statement))
-    if step.tool:
-        as_module = "-m" in words_of(statement)[: -len(words)]
-        words = [word for word in words if not STOPS_EARLY.fullmatch(word)]
-        if words[:2] == ["cargo", "test"] and "--no-fail-fast" not in words:
-            words.insert(2, "--no-fail-fast")
-        words = launchers.launched(step.project, step.tool, words, as_module)
-    elif words[0] == "make" and _is_shadowed(step.project, words[-1]):
-        words.insert(1, "-B")
-    elif words[0] in ("pnpm", "yarn") and len(step.parts) == 1 and step.parts[0].text.split()[0] in words[1:3]:
-        return _script(step.parts[0])
-    if any(re.search(r"vitest(?! run| --run)|(?:react-scripts|craco) test", each.text) for each in step.everything()):
-        assignments.append("CI=1")  # or on a terminal it would watch
-    return " ".join([*dict.fromkeys(assignments), *words])
-
-
-def _is_shadowed(project: Project, target: str) -> bool:
-    """Beside a folder of its name, a target that is not phony is "up to date": make runs nothing, and exits 0."""
-    phony = recipes.read_makefile(project).rules.get(".PHONY", ([], []))[0]
-    return (project.path / target).exists() and target not in phony
-
-
-def _after_builds(candidate: Candidate, package: Package | None) -> Candidate:
-    """Tests that import built files would pass on the last build, and find none in a new worktree."""
-    if candidate.stack != NODE or candidate.purpose != TESTS or candidate.obstacle:
-        return candidate
-    project = candidate.project
-    places = [other.project for other in package.all_needs() if other.needs_building()] if package else []
-    tests = "\n".join(project.read(path) for path in project.files if NODE.test_name(path))
-    imported = re.findall(r"""["'](?:\.\./)+(dist|build|lib|out)\b""", tests)
-    imported += re.findall(r" (?:\./)?(dist|build|lib|out)/", candidate.call)
-    is_generated = any(not any(path.startswith(f"{name}/") for path in project.files) for name in set(imported))
-    own_name = re.escape(str(project.data("package.json").get("name")))
-    imports_itself = re.search(rf"""(?:from |require\()["']{own_name}["'/]""", tests)
-    if len(candidate.tools) == 1 and (is_generated or (imports_itself and Package(project, NODE).needs_building())):
-        places.append(project)
-    builds = []
-    for place in (place for place in places if "build" in table(place.data("package.json"), "scripts")):
-        build = sources.package_script(place, "build")
-        if obstacle := follow(place, build)[0].first_obstacle():
-            return replace(
-                candidate, obstacle=f"it needs the build of {place.folder or 'the project'}, where {obstacle}"
-            )
-        way = "../" * len(project.path.relative_to(project.root).parts) + place.folder
-        builds.append(build if place == project else f"(cd {shlex.quote(way)} && {build})")
-    if not builds:
-        return candidate
-    return replace(candidate, script=" && ".join([*builds, candidate.script]), call="", builds=True)

@@ -13,7 +13,8 @@ from prove_it.gate import by_hand
 from prove_it.gate.by_hand import ShowProgress
 from prove_it.git.command import GitError, git
 from prove_it.starter import candidates, editing, environment, repository, script
-from prove_it.starter.candidates import Candidate, Need
+from prove_it.starter.candidates import CONVENTION, Need
+from prove_it.starter.candidates.candidate import Candidate
 from prove_it.starter.candidates.packages import packages
 from prove_it.starter.candidates.tools import BUILD, FORMAT, GO_PACKAGES, LINT, PURPOSES, TESTS, TYPES
 from prove_it.starter.enabling import lines, scratch, speed, trials
@@ -81,7 +82,10 @@ def _enable(root: Path, audience: Audience) -> Enabled:
     audience.listed([need for need in needs if not _is_served(need, result.served)])
     with trials.bench(top, audience.running) as bench:
         for need in needs:
-            _meet(need, bench, result, audience)
+            if _is_served(need, result.served):
+                result.comments += editing.earlier_comments(planned.text, need.name)
+            else:
+                _meet(need, bench, result, audience)
     if bench.backup.displaced.exists():
         result.displaced = bench.backup.displaced
     result.checks = lines.arranged(result.checks)
@@ -106,16 +110,28 @@ def _earlier_checks(root: Path) -> set[str]:
 def _meet(need: Need, bench: Bench, result: Enabled, audience: Audience) -> None:
     name = unique(need.name, {*result.old_checks, *(check.name for check in result.checks)})
     left_off = [Trial(candidate, candidate.obstacle) for candidate in need.candidates if candidate.obstacle]
-    if not _is_served(need, result.served):
-        for trial in left_off:
-            audience.tried(name, trial)
-        tried = list(_trials(name, need, bench, audience))
-        if tried and not tried[-1].reason:
-            result.checks.append(NewCheck(name, need, tried[-1]))
-            result.served.add(need.key)
-        else:
-            left_off += {trial.reason: trial for trial in reversed(tried)}.values()  # the best for each reason
+    for trial in left_off:
+        audience.tried(name, trial)
+    tried = list(_trials(name, need, bench, audience))
+    if tried and not tried[-1].reason:
+        result.checks.append(NewCheck(name, need, tried[-1]))
+        result.served.add(need.key)
+        left_off += _other_tests(need, tried)
+    else:
+        left_off += {trial.reason: trial for trial in reversed(tried)}.values()  # the best for each reason
     result.comments += [editing.comment(need.name, trial.candidate.command(), trial.reason) for trial in left_off]
+
+
+def _other_tests(need: Need, tried: list[Trial]) -> list[Trial]:
+    """A second suite beside the chosen one, such as integration tests, must not vanish without a word."""
+    chosen = tried[-1].candidate
+    if chosen.purpose != TESTS or not chosen.call:
+        return []
+    seen = {"", *(trial.candidate.call for trial in tried)}
+    others = {each.call: each for each in need.candidates if each.source == chosen.source != CONVENTION}
+    return [
+        Trial(each, "another command was chosen for the tests") for call, each in others.items() if call not in seen
+    ]
 
 
 def _trials(name: str, need: Need, bench: Bench, audience: Audience) -> Iterator[Trial]:

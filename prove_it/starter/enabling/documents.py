@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from prove_it.starter.candidates import Candidate
+from prove_it.starter.candidates.candidate import Candidate
 from prove_it.starter.candidates.tools import BUILD, FORMAT, TESTS
 from prove_it.starter.project import Project
 from prove_it.starter.stacks import GO, NODE, RUST
@@ -56,8 +56,13 @@ def unread(candidate: Candidate, opened: set[str], folders: list[str]) -> list[s
         if free == paths:
             specs.append(f":(exclude,glob){pattern}")
         elif len(free) <= MOST_NAMED:
-            specs += [f":(exclude,literal){path}" for path in free]
+            specs += [without(path) for path in free]
     return specs
+
+
+def without(path: str) -> str:
+    """The pathspec that leaves out one file or folder."""
+    return f":!{path}" if re.fullmatch(r"[\w@./-]+", path) else f":(exclude,literal){path}"
 
 
 def _lines_that_may_read(candidate: Candidate, folders: list[str]) -> str:

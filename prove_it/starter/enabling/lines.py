@@ -23,7 +23,8 @@ class NewCheck:
 
     def line(self, packages: list[Package]) -> str:
         candidate = self.trial.candidate
-        words = ["check", self.name, *["--parallel"] * self.parallel, *["--slow"] * self.slow]
+        words = ["check", self.name]
+        words += [option for option, is_set in (("--parallel", self.parallel), ("--slow", self.slow)) if is_set]
         specs = speed.inputs(candidate, self.trial.opened, self.need.package, packages)
         words += [f"--inputs={shlex.quote(spec)}" for spec in specs]
         if self.trial.quick:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from prove_it.starter.candidates import Candidate
+from prove_it.starter.candidates.candidate import Candidate
 from prove_it.starter.candidates.packages import Package
 from prove_it.starter.candidates.tools import BUILD, GO_PACKAGES, PYTEST_PLUGIN, TESTS, UNITTEST_MODULE
 from prove_it.starter.enabling import documents
@@ -58,7 +58,7 @@ def inputs(candidate: Candidate, opened: set[str], package: Package | None, pack
     if package:
         needed = [package.project.folder, *(other.project.folder for other in package.all_needs())]
         others = {other.project.folder for other in packages}
-        left_out = [f":(exclude,literal){folder}" for folder in sorted(others) if not _overlaps(folder, needed)]
+        left_out = [documents.without(folder) for folder in sorted(others) if not _overlaps(folder, needed)]
         folders += needed
     left_out += documents.unread(candidate, opened, folders)
     return [".", *left_out] if left_out else []

@@ -13,8 +13,8 @@ from prove_it.base.text import one_line
 from prove_it.output.contract import Reading
 from prove_it.run.limits import Limits
 from prove_it.starter import environment
-from prove_it.starter.candidates import Candidate
-from prove_it.starter.candidates.tools import TESTS
+from prove_it.starter.candidates.candidate import Candidate
+from prove_it.starter.candidates.tools import BUILD, TESTS
 from prove_it.starter.enabling import documents, scratch, speed
 from prove_it.starter.enabling.backup import Backup
 from prove_it.starter.project import Project
@@ -24,6 +24,7 @@ from prove_it.starter.watchdog import Watchdog
 
 PLUGINS = Path(__file__).parent.parent / "plugins"
 MOST_OUTPUT = 200_000_000  # bytes
+NOT_INSTALLED = re.compile(r"(?m)python[\d.]*: No module named (\S+)|([\w.-]+)'?: (?:command )?not found$")
 COMPILED = (GO, RUST, JAVA, DOTNET)
 
 
@@ -70,35 +71,18 @@ class Bench:
         if not texts:
             raise Unfit("it cannot be shown to fail: there is no file of its kind to put a scratch one beside")
         first = self._run(command, "running")
-        code, seconds = first.exit_code, first.seconds
-        reading = output.read(str(self.log), str(self.top.root), failed=code != 0)
-        if code:
-            self._require_recordable(code, reading)
+        is_red, seconds = first.exit_code != 0, first.seconds
+        reading = output.read(str(self.log), str(self.top.root), failed=is_red)
+        if is_red:
+            _require_recordable(candidate, reading, self._said())
         elif reading.counts and not reading.counts.ran:
             raise Unfit("it runs no test")
-        self._require_failure(command, texts, is_red=code != 0)
+        self._require_failure(command, texts, is_red)
         if seconds > speed.QUICK_ABOVE and (candidate.purpose != TESTS or candidate.stack in COMPILED):
             seconds = self._run(command, "timing it with warm caches").seconds
         quick = self._quick(candidate, reading) if seconds > speed.QUICK_ABOVE else ""
-        return Trial(
-            candidate, "", seconds, sum(failure.count for failure in reading.failures), first.opened, quick=quick
-        )
-
-    def _require_recordable(self, code: int, reading: Reading) -> None:
-        said = self._said()
-        if missing := re.search(
-            r"(?m)^\S*python[\d.]*: No module named (\S+)|([\w.-]+)'?: (?:command )?not found$", said
-        ):
-            raise Unfit(f"{missing[1] or missing[2]} is not installed")
-        if reading.obstacle:
-            raise Unfit(reading.obstacle)
-        if not reading.accounted or not reading.failures:
-            clue = reading.doubt if reading.failures else " ".join(reading.lines[-2:]) or f"it exits {code}"
-            raise Unfit(f"it is red today, and its failures cannot be recorded by name: {one_line(clue, 160)}")
-        if any(failure.test and not failure.test.name for failure in reading.failures) and not (
-            reading.counts and reading.counts.ran > reading.counts.failed
-        ):
-            raise Unfit(f"its tests do not load today: {one_line(reading.failures[0].fact.actual, 160)}")
+        failures = sum(failure.count for failure in reading.failures)
+        return Trial(candidate, "", seconds, failures, first.opened, quick=quick)
 
     def _require_failure(self, command: str, texts: dict[str, str], is_red: bool) -> None:
         try:
@@ -162,6 +146,22 @@ class Bench:
         return ""
 
 
+def _require_recordable(candidate: Candidate, reading: Reading, said: str) -> None:
+    """A red check is of use only if a new failure would stand out beside the known ones."""
+    if not reading.failures:
+        if missing := NOT_INSTALLED.search(said[-2000:]):
+            raise Unfit(f"{missing[1] or missing[2]} is not installed")
+        last_words = one_line(" ".join(said.strip()[-2000:].splitlines()[-2:]), 160)
+        raise Unfit(reading.obstacle or f"it is red today, and its failures cannot be recorded by name: {last_words}")
+    if not reading.accounted:
+        raise Unfit(f"it is red today, and its failures cannot be recorded by name: {reading.doubt}")
+    if any(tool.purpose != BUILD for tool in candidate.tools[:-1]):
+        raise Unfit("it is red today, and a known failure would keep its later commands from running")
+    has_passes = reading.counts and reading.counts.ran > reading.counts.failed
+    if not has_passes and any(failure.test and not failure.test.name for failure in reading.failures):
+        raise Unfit(f"its tests do not load today: {one_line(reading.failures[0].fact.actual, 160)}")
+
+
 @contextlib.contextmanager
 def bench(top: Project, progress: Callable[[str, float], None]) -> Iterator[Bench]:
     """However this ends, the scratch files go and the user's files are as they were."""
@@ -173,7 +173,6 @@ def bench(top: Project, progress: Callable[[str, float], None]) -> Iterator[Benc
         backup.put_back()
         backup.discard()
 
+    start = "".join(["set -euo pipefail\n", *environment.pieces(top)])
     with Watchdog(clean_up) as watchdog:
-        yield Bench(
-            top, backup, watchdog, progress, timeout, "".join(["set -euo pipefail\n", *environment.pieces(top)])
-        )
+        yield Bench(top, backup, watchdog, progress, timeout, start)

@@ -9,32 +9,43 @@ from __future__ import annotations
 import ast
 import inspect
 import os
+import re
 import subprocess
 import sys
 import unittest
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 LEAST_ROOM, SHARE = 50, 4  # at most a quarter of a large suite is run twice
+NAME_IN_DUMP = re.compile(r"\b(?:id|attr)='(\w+)'")
 
 
 def changed_names() -> set[str]:
-    """Of the changed modules, and of their functions, classes and variables that differ."""
+    """Of the functions, classes and variables that differ."""
     with open(os.environ["PROVE_IT_CHANGED"], errors="replace") as listing:
         paths = [path for path in listing.read().splitlines() if path.endswith(".py")]
-    root, names = _git("rev-parse", "--show-toplevel").decode().rstrip("\n"), set()
+    root, names = _root(), set()
     for path in paths:
-        old = _definitions(_git("show", f"{os.environ['PROVE_IT_BASE']}:{path}"))
-        new = _definitions(_read(os.path.join(root, path)))
+        old_source, source = _git("show", f"{os.environ['PROVE_IT_BASE']}:{path}"), _read(os.path.join(root, path))
+        old, new = _definitions(old_source), _definitions(source)
         differing = {name for name in {*old, *new} if old.get(name) != new.get(name)}
         names |= _with_callers(differing, new)
-        names.add(f"module {os.path.basename(path)[:-3]}")
+        if not differing and _imports(source) != _imports(old_source):  # any of them may rest on those
+            names |= set(new)
     return names
+
+
+def _root() -> str:
+    return os.fsdecode(_git("rev-parse", "--show-toplevel")).rstrip("\n")
 
 
 def _git(*arguments: str) -> bytes:
     return subprocess.run(["git", *arguments], capture_output=True).stdout
+
+
+def _imports(source: bytes) -> list[bytes]:
+    return re.findall(rb"(?m)^(?:from|import) [^(\n]*(?:\([^)]*)?", source)
 
 
 def _read(path: str) -> bytes:
@@ -81,19 +92,34 @@ def _used(code: CodeType) -> Iterator[str]:
             yield from _used(constant)
 
 
-def chosen(tests: list[Any], functions: list[Any], first: list[Any]) -> list[Any]:
-    """Those that use a changed name; failing any, those in a file that is named after a changed module."""
-    names, users, neighbours = changed_names(), [], []
-    for at, function in enumerate(functions):
-        code = getattr(inspect.unwrap(function), "__code__", None)
-        if code is None:
-            continue
-        stem = os.path.basename(code.co_filename)[:-3]
-        if names.intersection([*_used(code), *function.__qualname__.split(".")]):
-            users.append(tests[at])
-        elif {f"module {stem}", f"module {stem.replace('test_', '').replace('_test', '')}"} & names:
-            neighbours.append(tests[at])
-    wanted = {id(test) for test in [*first, *(users or neighbours)[: max(LEAST_ROOM, len(tests) // SHARE)]]}
+def _users(names: set[str], functions: list[Any]) -> list[int]:
+    """The positions of the tests that use a changed name. Failing any, of those that use its callers, and so on."""
+    uses = [
+        {*_used(function.__code__), *function.__qualname__.split(".")} if function else set() for function in functions
+    ]
+    definitions: list[tuple[str, str]] = []
+    while names:
+        if found := [at for at, used in enumerate(uses) if used & names]:
+            return found
+        definitions = definitions or list(_loaded_definitions())
+        names = {caller for caller, dump in definitions if names.intersection(NAME_IN_DUMP.findall(dump))}
+        definitions = [(caller, dump) for caller, dump in definitions if caller not in names] or [("", "")]
+    return []
+
+
+def _loaded_definitions() -> Iterator[tuple[str, str]]:
+    """Of the project's own modules that collecting the tests has imported."""
+    root = _root()
+    for module in list(sys.modules.values()):
+        path = str(vars(module).get("__file__")) if isinstance(module, ModuleType) else ""
+        if path.startswith(root + "/") and "-packages/" not in path:
+            yield from _definitions(_read(path)).items()
+
+
+def chosen(tests: list[Any], functions: list[Any], always: list[Any]) -> list[Any]:
+    functions = [inspect.unwrap(function) for function in functions]
+    users = _users(changed_names(), [function if hasattr(function, "__code__") else None for function in functions])
+    wanted = {id(test) for test in always} | {id(tests[at]) for at in users[: max(LEAST_ROOM, len(tests) // SHARE)]}
     return [test for test in tests if id(test) in wanted]
 
 

@@ -1,0 +1,95 @@
+"""One command that could become a check, in the form that works from a hook."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+
+from prove_it.starter.candidates import launchers, recipes, sources
+from prove_it.starter.candidates.following import Step, follow, words_of
+from prove_it.starter.candidates.packages import Package
+from prove_it.starter.candidates.tools import TESTS, Tool
+from prove_it.starter.project import Project, table
+from prove_it.starter.stacks import NODE, Stack
+from prove_it.syntax import shell
+from prove_it.syntax.trees import parts
+
+# A run that stops at a known failure would hide the new ones.
+STOPS_EARLY = re.compile(r"-x|--exitfirst|--bail(?:=\d+)?|--?fail-?fast|--maxfail=\d+|--stop-on-(?:failure|error)")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    project: Project
+    stack: Stack
+    purpose: str
+    script: str  # shell text, to be run in the project's folder
+    source: str
+    tools: tuple[Tool, ...] = ()
+    call: str = ""  # of its tool, if it has just one, in the form that works without the task around it
+    obstacle: str = ""  # why it must not be run
+    builds: bool = False  # other packages, before its own tools
+
+    def command(self, script: str = "") -> str:
+        """As the last words of a `check` line."""
+        script = script or self.script
+        statements = parts(shell.parse(script))
+        if [node.type for node in statements] != ["command"]:
+            script = f"bash -o pipefail -c {shlex.quote(script)}"
+        elif re.match(r"\w+=", script):
+            script = f"env {script}"
+        return f"inside {shlex.quote(self.project.folder)} {script}" if self.project.folder else script
+
+
+def script_of(step: Step) -> str:
+    """The step, in the form that works from a hook."""
+    statement = parts(shell.parse(step.text))[0]
+    if statement.type != "command":
+        return step.text.replace("\\\n", " ")
+    assignments, words = launchers.bare(words_of(statement))
+    if step.tool:
+        as_module = "-m" in words_of(statement)[: -len(words)]
+        words = [word for word in words if not STOPS_EARLY.fullmatch(word)]
+        if words[:2] == ["cargo", "test"] and "--no-fail-fast" not in words:
+            words.insert(2, "--no-fail-fast")
+        words = launchers.launched(step.project, step.tool, words, as_module)
+    elif words[0] == "make" and _is_shadowed(step.project, words[-1]):
+        words.insert(1, "-B")
+    elif words[0] in ("pnpm", "yarn") and len(step.parts) == 1 and step.parts[0].text.split()[0] in words[1:3]:
+        return script_of(step.parts[0])
+    if any(re.search(r"vitest(?! run| --run)|(?:react-scripts|craco) test", each.text) for each in step.everything()):
+        assignments.append("CI=1")  # or on a terminal it would watch
+    return " ".join([*dict.fromkeys(assignments), *words])
+
+
+def _is_shadowed(project: Project, target: str) -> bool:
+    """Beside a folder of its name, a target that is not phony is "up to date": make runs nothing, and exits 0."""
+    phony = recipes.read_makefile(project).rules.get(".PHONY", ([], []))[0]
+    return (project.path / target).exists() and target not in phony
+
+
+def after_builds(candidate: Candidate, package: Package | None) -> Candidate:
+    """Tests that import built files would pass on the last build, and find none in a new worktree."""
+    if candidate.stack != NODE or candidate.purpose != TESTS or candidate.obstacle:
+        return candidate
+    project = candidate.project
+    places = [other.project for other in package.all_needs() if other.needs_building()] if package else []
+    tests = "\n".join(project.read(path) for path in project.files if NODE.test_name(path))
+    imported = re.findall(r"""["'](?:\.\./)+(dist|build|lib|out)\b""", tests)
+    imported += re.findall(r" (?:\./)?(dist|build|lib|out)/", candidate.call)
+    is_generated = any(not any(path.startswith(f"{name}/") for path in project.files) for name in set(imported))
+    own_name = re.escape(str(project.data("package.json").get("name")))
+    imports_itself = re.search(rf"""(?:from |require\()["']{own_name}["'/]""", tests)
+    if len(candidate.tools) == 1 and (is_generated or (imports_itself and Package(project, NODE).needs_building())):
+        places.append(project)
+    builds = []
+    for place in (place for place in places if "build" in table(place.data("package.json"), "scripts")):
+        build = sources.package_script(place, "build")
+        if obstacle := follow(place, build)[0].first_obstacle():
+            return replace(
+                candidate, obstacle=f"it needs the build of {place.folder or 'the project'}, where {obstacle}"
+            )
+        way = "../" * len(project.path.relative_to(project.root).parts) + place.folder
+        builds.append(build if place == project else f"(cd {shlex.quote(way)} && {build})")
+    if not builds:
+        return candidate
+    return replace(candidate, script=" && ".join([*builds, candidate.script]), call="", builds=True)
