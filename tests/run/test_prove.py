@@ -30,9 +30,8 @@ def test_the_agents_own_run_is_the_proof_whatever_caches_and_reports_came(projec
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "1")
     made.prove()
     monkeypatch.delenv("CLAUDE_CODE_SESSION_ID")
-    made.sh(
-        f"touch server.log ~/bin/x; rm ~/bin/x; mkdir node_modules/.cache {PACKAGES}/__pycache__; git add src; git commit -qm x"
-    )
+    made.sh(f"touch server.log ~/bin/x; rm ~/bin/x; mkdir node_modules/.cache {PACKAGES}/__pycache__")
+    made.sh("git add src; git commit -qm x")
     assert not made.hook().ran and len(made.lines()) == 1
     assert made.hook(fresh=True).ran and made.prove().ran
 
