@@ -6,12 +6,15 @@ from prove_it.base.builtin import digest
 from prove_it.gate import baseline
 from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.ratchet import FAIL, PASS
-from prove_it.rules.contract import Notice
 from prove_it.state import trees
 from prove_it.state.outcome import Reason, Ruling, Verdict
 from prove_it.state.tree_record import LastTurn, OpenFinding
 from prove_it.state.trees import StopRecord
 from prove_it.state.watches import Watch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.rules.contract import Notice
 
 NOTICES_KEPT = 500
 # A notice is given once for each text. Those of these rules are given once a session, whatever they say,

@@ -9,7 +9,7 @@ from prove_it.base.files import remove
 from prove_it.base.lock import Lock
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
-from prove_it.output.contract import Counts, FailedTest, NamedFailure, Reading
+from prove_it.output.contract import FailedTest, NamedFailure, Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
 from prove_it.state import growth, store
 from prove_it.state.store import Form
@@ -195,10 +195,6 @@ def _drop_unnamed_failures(tree: WorkTree, kept: list[Run]) -> None:
             remove(f"{folder}/{name}")
 
 
-Form(Fact, "fact", "field expected actual")
-Form(Counts, "counts", "ran skipped failed")
-Form(FailedTest, "test", "path name")
-Form(Reading, "reading", "facts total lines tests counts accounted unfinished obstacle doubt")
 Form(Stamp, "stamp", "setting stats contents given products")
 Form(Surroundings, "surroundings", "files folders digest")
 Form(

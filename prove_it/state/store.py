@@ -58,7 +58,14 @@ def load(path: str, kind: type[R]) -> R | None:
     return record
 
 
+def _declare_rare_forms() -> None:
+    """By name and late, since that module imports this one, and an idle stop rarely needs it."""
+    __import__("prove_it.state.evidence")
+
+
 def _encode(record: Fields) -> dict[str, Any]:
+    if type(record) not in _FORM_OF:
+        _declare_rare_forms()
     form = _FORM_OF[type(record)]
     return {TAG: form.tag, **{key: getattr(record, field) for key, field in form.fields.items()}}
 
@@ -66,5 +73,7 @@ def _encode(record: Fields) -> dict[str, Any]:
 def _decode(stored: dict[str, Any]) -> Any:
     if TAG not in stored:
         return stored
+    if stored[TAG] not in FORMS:
+        _declare_rare_forms()
     form = FORMS[stored[TAG]]
     return form.kind(**{field: stored[key] for key, field in form.fields.items() if key in stored})

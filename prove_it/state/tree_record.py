@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from prove_it.base.builtin import digest
 from prove_it.base.record import Frozen
-from prove_it.output.contract import FailedTest
-from prove_it.ratchet import Fact
-from prove_it.rules.contract import Finding, Notice
-from prove_it.state import runs as runs  # it declares the forms of Fact and FailedTest
 from prove_it.state.store import Form
 from prove_it.state.watches import Baseline
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from prove_it.output.contract import FailedTest
+    from prove_it.ratchet import Fact
+    from prove_it.rules.contract import Finding, Notice
 
 
 class Source:
@@ -101,7 +103,6 @@ class TreeRecord(Frozen):
     unstable: list[str] = []  # digests of paths already named as changing in every run
 
 
-Form(Finding, "finding", "rule field expected actual path")
 Form(Debt, "debt", "reason stamp baseline left head")
 Form(OpenTurn, "open-turn", "start baseline prompted")
 Form(Presence, "presence", "began seen ended")

@@ -8,12 +8,12 @@ from __future__ import annotations
 import time
 
 from prove_it.base.record import Frozen
-from prove_it.rules.contract import Notice
 from prove_it.state.outcome import Reason, Ruling
 from prove_it.state.store import Form
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from prove_it.rules.contract import Notice
     from prove_it.state.snapshots import Snapshot
 
 TOLD_KEPT, WRITTEN_KEPT = 2000, 200
@@ -118,7 +118,6 @@ class Watch(Frozen):
         return watch
 
 
-Form(Notice, "notice", "rule field text path")
 Form(Baseline, "baseline", "tree judged protected script base")
 Form(
     History,

@@ -11,7 +11,7 @@ from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.git import pushes
 from prove_it.git.fingerprint import look
 from prove_it.ratchet import FAIL, PASS
-from prove_it.state import runs, trees
+from prove_it.state import trees
 from prove_it.state.watches import Watch
 
 AT_WORK = 6 * 3600  # seconds for which a session that has not ended counts as being at work
@@ -61,6 +61,8 @@ def _surroundings_changed(seen: Observation) -> bool:
         return True
     if runs_now == runs_then or seen.now.id != seen.watch.baseline.tree:
         return False
+    from prove_it.state import runs
+
     last = runs.recent(seen.tree)[-1:]
     return any(run.verdict == FAIL and not run.by_hook and seen.now.id not in (run.tree, run.after) for run in last)
 
