@@ -24,14 +24,18 @@ class Fields:
         for name in fields:
             if name in given:
                 value = given.pop(name)
-            elif isinstance(value := getattr(type(self), name), list | dict):
+            elif isinstance(value := getattr(type(self), name), (list, dict)):
                 value = value.copy()
             own[name] = value
         if given:
             raise TypeError(f"{type(self).__name__} has no field {', '.join(given)}")
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**{**vars(self), **changes})
+        new = object.__new__(type(self))
+        new.__dict__.update(self.__dict__, **changes)
+        if len(new.__dict__) != len(self.__dict__):
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(changes.keys() - self.__dict__.keys())}")
+        return new
 
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
