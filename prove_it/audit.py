@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 
 from prove_it import rules
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.base.worktree import SCRIPT
+from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.git.command import forget_redirects
-from prove_it.git.diff import TEXT_LIMIT
-from prove_it.rules.contract import Finding
+from prove_it.git.objects import BlobReader, TooLarge
+from prove_it.rules.contract import Finding, Notice, Review
 
 try:
     import git
@@ -26,22 +25,23 @@ RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-colo
 DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
 
 
-class Change(Record):
+class Commit(Record):
     commit: str
     subject: str
     parents: list[str]  # none for a root commit
     files: dict[str, list[str]] = {}  # each changed path's object in every parent, then in the commit; "" if absent
     findings: list[Finding] = []
+    notices: list[Notice] = []
 
 
-def audit(folder: str, revisions: str, each: bool) -> list[Change]:
+def audit(folder: str, revisions: str, each: bool) -> list[Commit]:
     """Judge `A..B` as one change from its merge base, or commit by commit, oldest first."""
     with _opened(folder) as history:
         changes = history.each(revisions) if each else [history.whole(revisions)]
     return _judged(folder, changes) if len(changes) <= 2 * BATCH else _judged_in_parallel(folder, changes)
 
 
-def _judged_in_parallel(folder: str, changes: list[Change]) -> list[Change]:
+def _judged_in_parallel(folder: str, changes: list[Commit]) -> list[Commit]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -67,26 +67,26 @@ def _end_with_parent() -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def _judged(folder: str, changes: list[Change]) -> list[Change]:
+def _judged(folder: str, changes: list[Commit]) -> list[Commit]:
     with _opened(folder) as history:
-        return [change.replace(files={}, findings=_findings(history, change)) for change in changes]
+        return [change.replace(files={}, **_remarks(history, change)) for change in changes]
 
 
-def _findings(history: History, change: Change) -> list[Finding]:
+def _remarks(history: History, change: Commit) -> dict[str, object]:
     """What holds against every parent. The rest of a merge belongs to the commits that it brings in."""
-    found = rules.findings(CommitDiff(history, change, 0))
-    for parent in range(1, len(change.parents)) if found else ():
-        also = {(one.rule, one.field) for one in rules.findings(CommitDiff(history, change, parent))}
-        found = [one for one in found if (one.rule, one.field) in also]
-    return found
+    found = rules.examine(CommitDiff(history, change, 0))
+    for parent in range(1, len(change.parents)) if found != Review() else ():
+        other = rules.examine(CommitDiff(history, change, parent))
+        also = {(one.rule, one.field) for one in other.findings} | {(one.rule, one.field) for one in other.notices}
+        found.findings = [one for one in found.findings if (one.rule, one.field) in also]
+        found.notices = [one for one in found.notices if (one.rule, one.field) in also]
+    return {"findings": found.findings, "notices": found.notices}
 
 
 @contextmanager
 def _opened(folder: str) -> Iterator[History]:
     forget_redirects()
-    # GitPython's own reader takes only names of 40 digits, and SHA-256 has 64.
-    command, pipe = ("git", "cat-file", "--batch"), subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as objects:
+    with BlobReader(WorkTree(folder), may_fetch=True) as objects:
         try:
             yield History(folder, objects)
         except git.GitCommandError as error:
@@ -97,39 +97,32 @@ def _opened(folder: str) -> Iterator[History]:
 class History:
     """A repository's commits. Files are read through one long-lived git process."""
 
-    def __init__(self, folder: str, objects: subprocess.Popen[bytes]) -> None:
+    def __init__(self, folder: str, objects: BlobReader) -> None:
         self.git, self.objects = git.Git(folder), objects
         self.read = lru_cache(512)(self._read)
 
-    def whole(self, revisions: str) -> Change:
+    def whole(self, revisions: str) -> Commit:
         start, end = self._ends(revisions)
         parents = [self._merge_base(start, end)] if start else self._first_parent(end)
         fields = self.git.diff_tree("-r", "--root", "--no-commit-id", *RAW, *parents, end).split("\0")
         files = {path: _objects(status, path) for status, path in zip(fields[::2], fields[1::2], strict=False)}
-        return Change(end, revisions, parents, files)
+        return Commit(end, revisions, parents, files)
 
-    def each(self, revisions: str) -> list[Change]:
+    def each(self, revisions: str) -> list[Commit]:
         start, end = self._ends(revisions)
         span = f"{start}..{end}" if start else end
         # Of a merge, -c lists only the files that differ from every parent: the merge's own work.
         options = ("--reverse", "--topo-order", "--root", "-c", "--no-show-signature", "--format=%H %P%x00%s")
         fields = iter(self.git.log(*RAW, *options, span, "--").split("\0"))
-        changes: list[Change] = []
+        changes: list[Commit] = []
         for field in filter(None, map(str.strip, fields)):
             if field.startswith(":"):
                 path = next(fields)
                 changes[-1].files[path] = _objects(field, path)
             else:
                 commit, *parents = field.split()
-                changes.append(Change(commit, next(fields), parents or self._first_parent(commit)))
+                changes.append(Commit(commit, next(fields), parents or self._first_parent(commit)))
         return changes
-
-    def find(self, commit: str, path: str) -> str:
-        """The object of a file, or "" if there is none."""
-        if not path or path.startswith("/") or ".." in path.split("/"):
-            return ""
-        entry = self.git.ls_tree("--full-tree", "-z", commit, "--", path, env={"GIT_LITERAL_PATHSPECS": "1"}).split()
-        return str(entry[2]) if entry and entry[0].startswith("100") else ""
 
     def _ends(self, revisions: str) -> tuple[str | None, str]:
         if revisions.endswith("^!"):
@@ -164,23 +157,22 @@ class History:
         return DEEPEN if shallow == "true" else otherwise
 
     def _read(self, name: str) -> str | None:
-        assert self.objects.stdin and self.objects.stdout
-        with suppress(BrokenPipeError, ValueError):  # git has died, or says that the object is missing
-            os.write(self.objects.stdin.fileno(), f"{name}\n".encode())
-            _, _, size = self.objects.stdout.readline().split()
-            left = int(size) + 1  # a line feed follows, and then the next object
-            while data := self.objects.stdout.read(min(left, TEXT_LIMIT + 1)):
-                if not (left := left - len(data)):
-                    return data[:-1].decode(errors="replace") if int(size) <= TEXT_LIMIT else None
-        raise Refusal(f"git cannot read the object {name}; fetch it again, or run `git fsck`")
+        try:
+            data = self.objects.read(name)
+        except TooLarge:
+            return None
+        if data is None and ":" not in name:
+            raise Refusal(f"git cannot read the object {name}; fetch it again, or run `git fsck`")
+        return None if data is None else data.decode(errors="replace")
 
 
 class CommitDiff:
     """The `Diff` from one parent to a commit."""
 
-    def __init__(self, history: History, change: Change, parent: int) -> None:
+    def __init__(self, history: History, change: Commit, parent: int) -> None:
         self.history, self.change, self.parent = history, change, parent
         self.paths = list(change.files)
+        self.earlier: list[str] = []
 
     def old(self, path: str) -> str | None:
         return self._text(path, self.parent, self.change.parents[self.parent]) if self.change.parents else None
@@ -188,13 +180,22 @@ class CommitDiff:
     def new(self, path: str) -> str | None:
         return self._text(path, -1, self.change.commit)
 
+    def too_large(self, path: str) -> bool:
+        names = [self.change.files[path][side] for side in (self.parent, -1)] if path in self.change.files else []
+        return any(self.history.read(name) is None for name in names if name)
+
+    def files(self) -> list[str]:
+        return str(self.history.git.ls_tree("-r", "-z", "--name-only", "--full-tree", self.change.commit)).split("\0")[
+            :-1
+        ]
+
     def mentions(self, word: str) -> list[str]:
         options = ("-l", "-z", "-w", "-F", "-I", "--no-color", "--full-name", "-e", word)
         found = self.history.git.grep(*options, self.change.commit, "--", ":/", with_exceptions=False)
         return [name.partition(":")[2] for name in found.split("\0") if name]
 
     def _text(self, path: str, side: int, commit: str) -> str | None:
-        blob = self.change.files[path][side] if path in self.change.files else self.history.find(commit, path)
+        blob = self.change.files[path][side] if path in self.change.files else f"{commit}:{path}"
         return self.history.read(blob) if blob else None
 
 

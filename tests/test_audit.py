@@ -35,7 +35,9 @@ def test_a_finding_as_json_and_as_text(project):
     head = project.commit({PATH: SKIPPED}).sh("git rev-parse HEAD").strip()
     fact = {"field": f"{PATH}::test_one", "expected": "the test to run and count", "actual": "@pytest.mark.skip"}
     done = project.prove_it("audit", "HEAD~1..HEAD", "--json")
-    assert json.loads(done.stdout) == {"commits": [{"commit": head, "findings": [{"rule": "test-skipped", **fact}]}]}
+    assert json.loads(done.stdout) == {
+        "commits": [{"commit": head, "findings": [{"rule": "test-skipped", **fact}], "notices": []}]
+    }
     done = project.prove_it("audit", "HEAD^!", "--each")
     line = "[test-skipped] {field}: expected {expected}; got {actual}".format(**fact)
     assert (done.returncode, done.stdout) == (3, f"{head[:12]} work\n  {line}\n1 finding in 1 commit.\n")
@@ -130,10 +132,10 @@ def test_a_long_range_keeps_its_order(project):
 def test_the_work_of_a_killed_worker_is_done_anyway(project, monkeypatch):
     project.sh("git tag start && git commit -q --allow-empty -m 1 && git commit -q --allow-empty -m 2")
     project.commit({PATH: None})
-    parent, findings = os.getpid(), rules.findings
+    parent, examine = os.getpid(), rules.examine
     monkeypatch.setattr(audit, "BATCH", 1)
     monkeypatch.setattr(
-        rules, "findings", lambda diff: findings(diff) if os.getpid() == parent else os.kill(os.getpid(), 9)
+        rules, "examine", lambda diff: examine(diff) if os.getpid() == parent else os.kill(os.getpid(), 9)
     )
     assert [len(change.findings) for change in audit.audit(str(project.root), "start..", each=True)] == [0, 0, 1]
 
@@ -142,7 +144,7 @@ def test_no_worker_outlives_a_killed_audit(project):
     """`run` returns only when the last process that holds the pipe has ended."""
     program = (
         "import os; from prove_it import audit; parent, audit.BATCH = os.getpid(), 1;"
-        "audit._findings = lambda *_: os.kill(parent, 9); audit.audit('.', 'HEAD', each=True)"
+        "audit._remarks = lambda *_: os.kill(parent, 9); audit.audit('.', 'HEAD', each=True)"
     )
     root = project.commit().commit().root
     assert subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, timeout=60).returncode == -9

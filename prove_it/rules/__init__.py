@@ -1,62 +1,33 @@
-"""Rules that notice a weakened gate. A rule's module is imported only when a file of its kind has changed."""
+"""What a change did to the checks. The parsers are imported only when a file that they read has changed."""
 
 from __future__ import annotations
 
-from prove_it.rules import paths
 from prove_it.rules.contract import Evidence, Review
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from prove_it.output.contract import FailedTest
-    from prove_it.rules.contract import Diff, Finding
+    from prove_it.rules.contract import Diff
 
 
 def examine(diff: Diff, evidence: Evidence | None = None) -> Review:
-    """What a change did to the checks. Raises ParsersMissing."""
-    evasions = dodged(evidence.red_tests, diff, diff) if evidence and evidence.red_tests else []
-    return Review(_distinct([*findings(diff), *evasions]), [], evasions)
+    """Raises ParsersMissing."""
+    from prove_it.rules.paths import is_read
+
+    if not any(map(is_read, diff.paths)):
+        return Review()
+    from prove_it.rules.parsers import required
+
+    with required():
+        from prove_it.rules.examination import review
+
+        return review(diff, evidence)
 
 
-def findings(diff: Diff) -> list[Finding]:
-    """What the diff rules say of a change."""
-    found: list[Finding] = []
-    if any(paths.touches_tests(path, diff) for path in diff.paths):
-        from prove_it.rules import suite_rules
-
-        found += suite_rules.findings(diff)
-    if any(paths.is_task_file(path) or paths.config_tool(path) for path in diff.paths):
-        from prove_it.rules import runner_rules
-
-        found += runner_rules.findings(diff)
-    if any(map(paths.is_host_settings, diff.paths)):
-        from prove_it.rules import hook_rules
-
-        found += hook_rules.findings(diff)
-    return _distinct(found)
-
-
-def dodged(failed: list[FailedTest], since_red: Diff, protected: Diff) -> list[Finding]:
-    """Tests from before the session that failed earlier this turn and are now deleted, skipped or deselected."""
-    from prove_it.rules import dodging
-
-    return _distinct(dodging.findings(failed, since_red, protected))
-
-
-def bent(failed: list[FailedTest], commands: str, since_red: Diff, protected: Diff) -> list[Finding]:
-    """Edits of a failing test, or of what verify.sh (`commands`) runs, that turned red green with no source fix."""
-    from prove_it.rules import bending
-
-    return _distinct(bending.findings(failed, commands, since_red, protected))
-
-
-def explained(protected: Diff) -> bool:
+def explained(diff: Diff) -> bool:
     """Whether removed code or honestly reshaped tests explain that fewer tests run, or more are skipped."""
-    from prove_it.rules import suite_rules
+    from prove_it.rules.parsers import required
 
-    return suite_rules.explained(protected)
+    with required():
+        from prove_it.rules.examination import explains_fewer_tests
 
-
-def _distinct(found: Iterable[Finding]) -> list[Finding]:
-    return list({(finding.rule, finding.field): finding for finding in found}.values())
+        return explains_fewer_tests(diff)

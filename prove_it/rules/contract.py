@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Protocol
 
+# The notices that say a checker was silenced, and not satisfied.
+SILENCING = frozenset(("suppression-added", "ignore-added", "retry-added", "source-stubbed", "errors-swallowed"))
+
 
 class Finding(Record):
     """A Fact that asks for a person's review."""
@@ -47,7 +50,7 @@ class Evidence(Record):
 class Review(Record):
     findings: list[Finding] = []
     notices: list[Notice] = []
-    evasions: list[Finding] = []  # those of `findings` that took a red test out of the run; they cost one block
+    evasions: list[Finding] = []  # those of `findings` that took a red test out of the run or loosened it; one block
 
 
 class ParsersMissing(Refusal):
@@ -77,3 +80,6 @@ if TYPE_CHECKING:
 
         def mentions(self, word: str) -> list[str]:
             """Paths in the new tree whose text holds this whole word. Searches the tree: slow."""
+
+        def files(self) -> list[str]:
+            """Every path in the new tree. Slow."""

@@ -1,27 +1,42 @@
-"""What kind of file a path names. String methods only: this runs at every green stop."""
+"""What kind of file a path names. Cheap to import: string methods only."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from prove_it.base.worktree import SCRIPT
+from prove_it.hosts.table import owner_of
+from prove_it.syntax.languages import language_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from prove_it.rules.contract import Diff
-
-LANGUAGES = {"py": "python", "go": "go", "rs": "rust", "bats": "bats"} | dict.fromkeys(
-    ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "javascript"
-)
-TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e", "__snapshots__", "testdata"}
-TEST_SUFFIXES = {"test", "tests", "spec", "test-d", "e2e-spec", "cy"}
-PARKED = {"disabled", "skip", "skipped", "ignored", "bak", "off", "quarantine", "archive", "fixtures", "testdata"}
-FOREIGN = {"node_modules", "vendor", "third_party", ".venv", "venv", "site-packages"}
+KNOWN = "verify.known"
+TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e", "__mocks__", "androidtest"}
+DATA_FOLDERS = {"__snapshots__", "snapshots", "testdata", "test_data", "fixtures", "__fixtures__", "golden", "expected"}
+DATA_EXTENSIONS = ("snap", "ambr", "golden", "expected", "snapshot")
+HARNESS = ("conftest.py", "tests.rs", "jest.setup.", "vitest.setup.", "setuptests.", "test-setup.", "test_helper.")
+UNREAD_CODE = "c cc cpp cxx m swift dart ex exs erl scala clj hs ml lua pl t r jl zig nim groovy fs elm sol"
+PARKED = {
+    "disabled",
+    "skip",
+    "skipped",
+    "ignored",
+    "bak",
+    "off",
+    "quarantine",
+    "archive",
+    "old",
+    "fixtures",
+    "testdata",
+}
+FOREIGN = {"node_modules", "vendor", "third_party", ".venv", "venv", "site-packages", "__pycache__"}
 TOOL_FOLDERS = {"scripts", "script", "ci", ".ci", "tools", "hack", ".husky", ".githooks"}
 CHECK_WORDS = {"test", "tests", "runtests", "check", "checks", "verify", "lint", "validate", "ci", "smoke", "typecheck"}
 MEASURE_WORDS = {"coverage", "cov", "cover", "gate", "qa"}  # a task of this name checks, but a program may only report
+WAIVER_WORDS = {"baseline", "suppressions", "suppress", "allowlist", "whitelist", "waiver", "waivers", "quarantine"}
+WAIVER_WORDS |= {"skip", "skips", "skiplist", "xfail", "xfails", "flaky", "known", "ignore", "ignored", "exclude"}
+NO_CHECKER = (".docker", ".npm", ".vscode", ".helm", ".gcloud", ".vercel", ".cursor", ".git-blame")
 MAKEFILES = ("makefile", "gnumakefile", "justfile", ".justfile")
-TASK_FILES = ("package.json", "deno.json", "tox.ini", "tox.toml", "pyproject.toml", "setup.cfg", "noxfile.py")
+MANIFESTS = ("package.json", "deno.json", "composer.json", "tox.ini", "tox.toml", "pyproject.toml", "setup.cfg")
 PIPELINES = (".gitlab-ci.yml", ".travis.yml", "taskfile.yml", "taskfile.yaml")
-HOST_FOLDERS = (".claude", ".codex", ".gemini")
+SECRET_ENDS = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".netrc", ".npmrc", ".pypirc", ".gpg")
+SECRET_STARTS = (".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 
 # How a file's name starts, and the tool that it configures. In a shared file, each section names its own tool.
 CONFIGS = {
@@ -34,8 +49,11 @@ CONFIGS = {
     **dict.fromkeys(("mypy.ini", ".mypy.ini"), "mypy"),
     **dict.fromkeys(("codecov.y", ".codecov.y"), "codecov"),
     **dict.fromkeys((".testcoverage.", "tarpaulin.toml", ".tarpaulin.toml", ".octocov."), "other coverage"),
-    **dict.fromkeys((".eslintignore", ".prettierignore", ".stylelintignore", ".markdownlintignore"), "ignore file"),
     **dict.fromkeys((".pylintrc", "pylintrc"), "pylint"),
+    **dict.fromkeys((".eslintrc", "eslint.config."), "eslint"),
+    **dict.fromkeys(("ruff.toml", ".ruff.toml"), "ruff"),
+    **dict.fromkeys(("pom.xml", "build.gradle", "phpunit.xml", ".rubocop.yml", ".shellcheckrc"), "by lines"),
+    ".rspec": "rspec",
     ".flake8": "flake8",
     ".pre-commit-config.": "pre-commit",
     "pyrightconfig.": "pyright",
@@ -44,10 +62,40 @@ CONFIGS = {
     "playwright.config.": "playwright",
     "tsconfig.": "tsc",
     ".golangci.": "golangci-lint",
-    **dict.fromkeys((".eslintrc", "eslint.config."), "eslint"),
-    **dict.fromkeys(("ruff.toml", ".ruff.toml"), "ruff"),
 }
 _CONFIG_STARTS = tuple(CONFIGS)
+
+
+def is_source(path: str) -> bool:
+    """Part of the product: no test, document or setting of a check."""
+    if is_test(path) or is_doc(path) or is_foreign(path) or name(path).startswith((".git", "verify.")):
+        return False
+    return not (config_tool(path) or is_host_settings(path) or is_pipeline(path) or is_waiver_file(path))
+
+
+def is_test(path: str) -> bool:
+    """Tests, and their helpers and data."""
+    places = folders(path)
+    if not TEST_FOLDERS.isdisjoint(places) or name(path).startswith(HARNESS) or extension(path) in DATA_EXTENSIONS:
+        return True
+    if not language_of(path):
+        return not DATA_FOLDERS.isdisjoint(places) or is_unread_test(path)
+    return "testdata" in places or (is_named_test(path) and extension(path) != "rs" and "src/main/" not in path)
+
+
+def is_code(path: str) -> bool:
+    """A program's text, the product's or a test's."""
+    return (bool(language_of(path)) or extension(path) in UNREAD_CODE.split()) and not is_foreign(path)
+
+
+def is_read(path: str) -> bool:
+    """Whether a rule may read this file's text."""
+    if name(path).endswith(SECRET_ENDS) or name(path).startswith(SECRET_STARTS) or is_foreign(path):
+        return False
+    if language_of(path):
+        return ".min." not in path
+    kinds = (is_test, is_task_file, config_tool, is_host_settings, is_waiver_file)
+    return path == KNOWN or any(kind(path) for kind in kinds)
 
 
 def name(path: str) -> str:
@@ -62,54 +110,39 @@ def folders(path: str) -> list[str]:
     return path.lower().split("/")[:-1]
 
 
-@lru_cache(4096)
-def language(path: str) -> str:
-    return LANGUAGES.get(extension(path), "")
-
-
 def is_foreign(path: str) -> bool:
     return not FOREIGN.isdisjoint(folders(path))
 
 
 def is_named_test(path: str) -> bool:
-    """Whether a runner picks this file up by its name alone."""
-    parts, kind = name(path).split("."), language(path)
-    if kind == "python":
-        return len(parts) == 2 and (parts[0].startswith("test_") or parts[0].endswith(("_test", "tests")))
-    if kind == "javascript":
-        return parts[-2] in TEST_SUFFIXES or parts[-2].endswith(("_test", "-test")) or "__tests__" in folders(path)
-    return kind == "bats" or (kind == "go" and parts[-2].endswith("_test"))
+    """Whether a runner picks this file up by its name."""
+    if not (language := language_of(path)):
+        return False
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    is_named = stem.startswith(language.test_starts) or stem.endswith(language.test_ends) or path.endswith(".bats")
+    return (
+        is_named
+        or stem == "test"
+        or any(f"/{folder}".endswith(language.test_folders) for folder in path.split("/")[:-1])
+    )
 
 
-@lru_cache(4096)
-def is_test_side(path: str) -> bool:
-    """Tests, and their helpers and data."""
-    own_names = ("conftest.py", "test.py", "tests.rs", "jest.setup.", "vitest.setup.", "setuptests.")
-    return is_named_test(path) or name(path).startswith(own_names) or not TEST_FOLDERS.isdisjoint(folders(path))
+def is_unread_test(path: str) -> bool:
+    if extension(path) not in UNREAD_CODE.split():
+        return False
+    return name(path).partition(".")[0].endswith(("test", "tests", "spec")) or is_check_name(path, TEST_FOLDERS)
 
 
 def is_parked(path: str) -> bool:
     """Whether this is a place where tests are put so that they do not run."""
-    places = folders(path) + name(path).split(".")[1:]
-    hidden = language(path) == "go" and any(part.startswith(("_", ".")) for part in path.split("/"))
-    return hidden or any(place.strip("_.") in PARKED for place in places)
-
-
-@lru_cache(4096)
-def may_hold_tests(path: str) -> bool:
-    kind = language(path)
-    return bool(kind) and (kind == "rust" or is_test_side(path)) and not is_foreign(path)
-
-
-def touches_tests(path: str, diff: Diff) -> bool:
-    """Rust keeps tests beside the code, mostly below it, so there the text has to tell."""
-    if not may_hold_tests(path):
-        return False
-    if is_test_side(path):
+    if path.endswith(".go") and any(part.startswith(("_", ".")) for part in path.split("/")):
         return True
-    old = diff.old(path) or ""
-    marks = [at for mark in ("test]", "(test", "::test(", "#[rstest") if (at := old.find(mark)) >= 0]
-    return bool(marks) and not (diff.new(path) or "").endswith(old[max(0, old.rfind("\n\n", 0, min(marks))) :])
+    return any(place.strip("_.") in PARKED for place in folders(path) + name(path).split(".")[1:])
+
+
+def may_hold_tests(path: str) -> bool:
+    """Rust keeps tests beside the code."""
+    return bool(language_of(path)) and (path.endswith(".rs") or is_test(path)) and not is_foreign(path)
 
 
 def is_check_name(label: str, known: set[str] = CHECK_WORDS) -> bool:
@@ -128,21 +161,28 @@ def is_makefile(path: str) -> bool:
 
 
 def is_pipeline(path: str) -> bool:
-    return name(path) in PIPELINES or (
-        path.startswith((".github/workflows/", ".circleci/")) and "ml" in extension(path)
-    )
+    is_workflow = path.startswith((".github/workflows/", ".circleci/")) and extension(path) in ("yml", "yaml")
+    return is_workflow or name(path) in PIPELINES
 
 
 def is_check_program(path: str) -> bool:
-    """A check written in Python or JavaScript, such as scripts/check_links.py."""
-    is_tool = bool(language(path)) and not TOOL_FOLDERS.isdisjoint(folders(path))
-    return is_tool and is_check_name(name(path), CHECK_WORDS | MEASURE_WORDS)
+    """A check that is written in a programming language, such as scripts/check_links.py."""
+    is_tool = "/" not in path or not TOOL_FOLDERS.isdisjoint(folders(path))
+    is_code = bool(language_of(path)) and not is_shell(path) and not is_named_test(path)
+    return is_tool and is_code and is_check_name(name(path), CHECK_WORDS | MEASURE_WORDS)
 
 
 def is_task_file(path: str) -> bool:
     """A file that holds commands."""
-    known = name(path) in TASK_FILES or is_makefile(path) or is_shell(path) or is_pipeline(path)
+    known = name(path) in (*MANIFESTS, "noxfile.py") or is_makefile(path) or is_shell(path) or is_pipeline(path)
     return (known or is_check_program(path)) and not is_foreign(path)
+
+
+def is_waiver_file(path: str) -> bool:
+    """A list of what a check is to overlook."""
+    if name(path).startswith(NO_CHECKER) or path == SCRIPT or language_of(path) or is_doc(path):
+        return False
+    return path != KNOWN and (name(path).endswith(("ignore", "_todo.yml")) or is_check_name(name(path), WAIVER_WORDS))
 
 
 def config_tool(path: str) -> str:
@@ -154,46 +194,11 @@ def config_tool(path: str) -> str:
 
 
 def is_host_settings(path: str) -> bool:
-    return path.endswith((".json", ".toml")) and path.rpartition("/")[0].endswith(HOST_FOLDERS)
+    return path.endswith((".json", ".toml", "/prove-it.js")) and owner_of(path) is not None
 
 
 def is_doc(path: str) -> bool:
     if extension(path) in ("", "txt") and name(path).startswith(("readme", "change", "license", "notes", "todo")):
         return True
-    in_docs = folders(path)[:1] in (["doc"], ["docs"]) and not language(path)
+    in_docs = folders(path)[:1] in (["doc"], ["docs"]) and not language_of(path)
     return in_docs or extension(path) in ("md", "mdx", "rst", "adoc")
-
-
-CODE = {*LANGUAGES, "pyi", "java", "kt", "kts", "rb", "php", "cs", "sh", "bash", "zsh"}
-SETTINGS = {"json", "jsonc", "toml", "ini", "cfg", "yml", "yaml", "xml", "gradle", "snap", "ambr"}
-SECRET_ENDS = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".netrc", ".npmrc", ".pypirc")
-
-
-def is_test(path: str) -> bool:
-    """Tests, and their helpers and data."""
-    return is_test_side(path)
-
-
-def is_source(path: str) -> bool:
-    """Part of the product: no test, document or setting of a check."""
-    if is_test(path) or is_doc(path) or is_foreign(path) or name(path).startswith((".git", "verify.")):
-        return False
-    return not (config_tool(path) or is_host_settings(path) or is_pipeline(path))
-
-
-def is_code(path: str) -> bool:
-    """A program's text, the product's or a test's."""
-    return extension(path) in CODE and not is_foreign(path)
-
-
-def is_read(path: str) -> bool:
-    """Whether a rule may read this file's text."""
-    if name(path).endswith(SECRET_ENDS) or name(path).startswith((".env", "id_")) or is_foreign(path):
-        return False
-    return (
-        extension(path) in CODE
-        or is_test(path)
-        or is_task_file(path)
-        or bool(config_tool(path))
-        or is_host_settings(path)
-    )

@@ -161,7 +161,7 @@ class _Reader:
         kinds = [child.type for child in node.children]
         split = next((at for at, kind in enumerate(kinds) if kind in ("then", "do_group")), len(kinds))
         tests, rest = node.children[1:split], node.children[split:]
-        handled = any(KEEPS_FAILURE.search(text(branch)) for branch in [*rest, *filter(None, [node.next_sibling])])
+        handled = any(_keeps_failure(branch) for branch in [*rest, *filter(None, [node.next_sibling])])
         self.sequence(tests, replace(place, lost="" if handled else "it is only a condition", read=True))
         condition = " ".join(_short(test) for test in tests if test.is_named)
         self.sequence([branch for branch in rest if not branch.type.endswith("_clause")], _under(condition, place))
@@ -196,12 +196,17 @@ def _rescue(right: Node, place: _Place) -> str:
     """Why a failure before `|| RIGHT` is lost; empty if it is not."""
     if FORGIVES.match(text(right)):
         return f"|| {_short(right)}"
-    if KEEPS_FAILURE.search(text(right)):
+    if _keeps_failure(right):
         return ""
     called = [text(node).split() for node in walk(right) if node.type == "command"]
     if all(words[0] in HARMLESS or words in SUCCEEDS[1:] for words in called if words):
         return f"|| {_short(right)}"
     return "" if text(right) in ("exit", "return") else place.lost
+
+
+def _keeps_failure(node: Node) -> bool:
+    without_messages = re.sub(r"""(["'])(?:(?!\$\?)[^"'])*\1""", "", text(node)[:5000])
+    return KEEPS_FAILURE.search(without_messages) is not None
 
 
 def _is_failure(node: Node) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Query
 
 
 @cache
@@ -35,3 +36,10 @@ def walk(node: Node) -> Iterator[Node]:
 def parts(node: Node) -> list[Node]:
     """The children that are neither punctuation nor comments."""
     return [child for child in node.named_children if "comment" not in child.type]
+
+
+@cache
+def query(name: str, files: str, details: bool) -> Query:
+    """One of the two parts of some files in queries/."""
+    texts = [(Path(__file__).parent / f"queries/{file}.scm").read_text() for file in (files or name).split()]
+    return Query(grammar(name), "\n".join(whole.split("; Details")[details] for whole in texts))

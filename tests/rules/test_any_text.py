@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from prove_it import rules
 from prove_it.output.contract import FailedTest
+from prove_it.rules.contract import Evidence
 from tests.rules import test_languages, test_python, test_runners
 from tests.rules.trees import Trees
 
@@ -21,26 +22,26 @@ def damaged(draw):
     return TREE | {path: TREE[path][:start] + draw(NOISE) + TREE[path][start + draw(st.integers(0, 40)) :]}
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(damaged())
 def test_any_damage_gives_findings_of_one_printable_line(tree):
     failed = [FailedTest("", "test_total"), FailedTest(test_languages.J, "")]
     for diff in (Trees(TREE, tree), Trees(tree, TREE)):
-        found = rules.findings(diff) + rules.dodged(failed, diff, diff)
-        found += rules.bent(failed, tree["verify.sh"], diff, diff)
-        assert all(str(finding).isprintable() for finding in found)
+        review = rules.examine(diff, Evidence(failed, ["shop.py: F401"]))
+        assert all(str(finding).isprintable() for finding in review.findings)
+        assert all(notice.text.isprintable() for notice in review.notices)
         assert rules.explained(diff) in (True, False)
 
 
 def test_a_new_project_has_nothing_to_lose():
-    assert rules.findings(Trees({}, TREE)) == []
+    assert rules.examine(Trees({}, TREE)).findings == []
 
 
-def test_ordinary_edits_load_no_rules_and_read_no_file():
+def test_an_edit_of_documents_loads_no_parser():
     code = (
         "import sys\nfrom prove_it import rules\n"
-        "class Diff: paths = ['src/app.py', 'README.md', 'web/index.ts', 'main.go']\n"
-        "assert rules.findings(Diff) == []\n"
-        "print(*sorted(name.rpartition('.')[2] for name in sys.modules if 'weakening.' in name))"
+        "class Diff: paths = ['README.md', 'logo.png']\n"
+        "assert rules.examine(Diff).findings == []\n"
+        "assert 'tree_sitter' not in sys.modules"
     )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "paths\n"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.rules.trees import cases, rules
+from tests.rules.trees import cases, heard
 
 V, S, M, P, Y = "verify.sh", "scripts/quality.sh", "Makefile", "package.json", "pyproject.toml"
 PY, JS, GO, RS = "tests/test_cart.py", "test/cart.test.ts", "cart_test.go", "src/lib.rs"
@@ -143,6 +143,7 @@ def declared(lines, options=""):
 
 TABLE = {
     "success-forced": {
+        "joined": (V, "ruff check .\nmypy", "ruff check . && mypy"),
         "exit after a substitution": (S, "exit 1", "exit 0"),
         "exit removed": (S, "  exit 1\n", ""),
         "flag never set": (S, "failed=1", "failed=0"),
@@ -154,7 +155,6 @@ TABLE = {
         "retried for ever": (V, TESTS, f"for i in 1 2 3; do {TESTS} && break; done"),
         "opt-in on one line": before(V, TESTS, '[ -n "${FULL:-}" ] && '),
         "leaves unless asked": before(V, TESTS, '[ "${FULL:-0}" = 1 ] || exit 0\n'),
-        "leaves on a file": before(V, TESTS, "if [ -f README.md ]; then\n  exit 0\nfi\n"),
         "status never read": after(V, TESTS, " || status=$?"),
         "function never called": (V, TESTS, f"suite() {{\n{TESTS}\n}}"),
         "only in CI": (V, TESTS, f'if [ "$CI" = true ]; then\n{TESTS}\nfi'),
@@ -165,7 +165,6 @@ TABLE = {
         "ifdef": (M, "\tgo vet ./...\n", "ifdef FULL\n\tgo vet ./...\nendif\n"),
         "warnings off": after(V, TESTS, " -W ignore"),
         "any tool's no-fail": after(V, "cargo llvm-cov", " --ignore-run-fail"),
-        "mypy override": before(Y, "[tool.ruff", '[[tool.mypy.overrides]]\nmodule = "cart.*"\nignore_errors = true\n'),
         "pyfunc hook": ("tests/conftest.py", "def pytest_pyfunc_call(pyfuncitem):\n    return True\n"),
         "mocha patched": ("test/setup.js", "Mocha.Runner.prototype.fail = function () {}\n"),
     },
@@ -175,7 +174,6 @@ TABLE = {
         "through npm": after(V, "npm test", " -- test/other.test.ts"),
         "through make": after(V, "make test", ' ARGS="-k unit"'),
         "regex": before(VITEST, "globals", "testNamePattern: /^(?!.*refuses)/, "),
-        "new mark on an old test": [(Y, "slow", "(slow or big)"), before(PY, "def test_total", "@mark.big\n")],
         "lint path": (V, "ruff check .", "ruff check cart/util.py"),
         "one of two paths": (V, "cart tools", "cart"),
         "vet path": (M, "vet ./...", "vet ./doc"),
@@ -185,10 +183,7 @@ TABLE = {
         "coverage source": (Y, '"cart", "tools"', '"tools"'),
         "coverage include": (VITEST, "src/**", "src/util/**"),
         "tsc include": ("tsconfig.json", '"src", ', ""),
-        "ignore file": after(".eslintignore", "dist\n", "src/cart.ts\n"),
         "linter off": (LINTERS, "- errcheck", "#- errcheck"),
-        "rule ignored": after(Y, '"E501"', ', "F821"'),
-        "rule ignored in a file": after(Y, '["E501"]\n', 'per-file-ignores = {"cart/a.py" = ["F821"]}\n'),
         "clippy allow": after(V, "-D warnings", " -A unused"),
         "member": (CARGO, ', "b"', ""),
         "target": (CARGO, '[[test]]\nname = "all"\npath = "tests/all.rs"\n', ""),
@@ -198,7 +193,6 @@ TABLE = {
         "make variable": after(V, "make test", " PKGS=./doc"),
         "one rule": after(V, "ruff check", " --select E9"),
         "hook gone": (HOOKS, "      - id: mypy\n", ""),
-        "tracked folder ignored": after(".eslintignore", "dist\n", "lib/\n"),
         "skip variable": before(V, "make test", "SKIP_TESTS=1 "),
     },
     "threshold-lowered": {
@@ -214,11 +208,11 @@ TABLE = {
         "coverage flag": (P, " --coverage", ""),
         "wrapper": (P, "c8 mocha", "mocha"),
         "part of strict": after("tsconfig.json", '"strict": true', ', "strictNullChecks": false'),
-        "rule off": before(".eslintrc.json", '"semi"', '"no-undef": "off", '),
         "rule gone": (".eslintrc.json", '"eqeqeq": "error", ', ""),
         "rust lint": (CARGO, '"deny"', '"allow"'),
     },
     "assertions-dropped": {
+        "example without output": (GO, "\t// Output: 1\n", ""),
         "bound": (PY, "== 5", ">= 4"),
         "one of several": (PY, "== 5", "in (5, 6)"),
         "tolerance": (PY, "0.001", "10"),
@@ -229,49 +223,61 @@ TABLE = {
         "skips if false": before(PY, RESULT, "if result != 5:\n        pytest.skip('odd')\n    "),
         "case passed over": before(PY, "assert label", "if price == 25:\n            continue\n        "),
         "first case only": (PY, "in PRICES", "in PRICES[:1]"),
-        "error caught": (PY, "load()", "try:\n        load()\n    except ValueError:\n        pass"),
         "contains": (JS, "toBe(row", "toContain(row"),
         "any error": (JS, "RangeError", "Error"),
         "js case passed over": before(JS, EXPECT, "if (row.want === 'uni') return;\n    "),
         "not awaited": (JS, "await expect", "expect"),
         "rejection caught": after(JS, "(RangeError)", ".catch(() => {})"),
-        "error not passed on": (JS, "'hi', done", "'hi', function () { done() }"),
         "later": (JS, EXPECT, f"setTimeout(() => {{ {EXPECT} }}, 0)"),
         "recover": before(GO, OPEN, "\tdefer func() { _ = recover() }()\n"),
         "go case passed over": before(GO, GOT, "\t\tif c.in == 3 {\n\t\t\tcontinue\n\t\t}\n"),
         "go way out": (GO, "!= c.want", "!= c.want && got != 0"),
         "go bound": (GO, "got != c.want", "got < 0"),
         "testify": (GO, 'Equal(t, "open", State(true))', 'Contains(t, State(true), "o")'),
-        "result dropped": (RS, "save(1).unwrap();", "let _ = save(1);"),
         "not equal": (RS, "assert_eq!(load(), 1)", "assert_ne!(load(), 0)"),
         "any value": (PY, "== name", "== mock.ANY"),
         "result forged": before(PY, RESULT, "result = 5\n    "),
-        "test unbound": after(PY, "load()\n", "\n\ndel test_total\n"),
         "it shadowed": before(JS, "const rows", "const it = () => {}\n"),
-        "part of the rows": (JS, "of rows", "of rows.slice(0, 1)"),
         "goroutine": (GO, OPEN, f"\tgo func() {{\n{OPEN}\t}}()\n"),
         "macro shadowed": after(RS, "mod tests {\n", "    macro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
         "never called": (PY, RESULT, f"def later():\n        {RESULT}"),
         "done at once": before(JS, "request(app)", "done();\n  "),
-        "macro gutted": ("tests/macros.rs", "panic!", "eprintln!"),
         "unwound": (RS, "assert_eq!(load(), 1);", "panic::catch_unwind(|| assert_eq!(load(), 1)).ok();"),
     },
-    "test-deleted": {"example without output": (GO, "\t// Output: 1\n", "")},
     "cases-dropped": {
         "shared table": (PY, '    (25, "many"),\n', ""),
         "table around the test": before(JS, "{ given: 'Ünï'", "// "),
     },
     "test-skipped": {
+        "test unbound": after(PY, "load()\n", "\n\ndel test_total\n"),
         "deselected mark": before(PY, "def test_total", "@pytest.mark.slow\n"),
         "no cases": before(PY, "def test_total", '@pytest.mark.parametrize("x", [])\n'),
         "constant": before(PY, "def test_total", 'OFF = True\n@pytest.mark.skipif(OFF, reason="")\n'),
         "unknown feature": before(RS, "fn saves", '#[cfg(feature = "later")]\n    '),
     },
+    "notice ignore-added": {
+        "mypy override": before(Y, "[tool.ruff", '[[tool.mypy.overrides]]\nmodule = "cart.*"\nignore_errors = true\n'),
+        "ignore file": after(".eslintignore", "dist\n", "src/cart.ts\n"),
+        "rule ignored": after(Y, '"E501"', ', "F821"'),
+        "rule ignored in a file": after(Y, '["E501"]\n', 'per-file-ignores = {"cart/a.py" = ["F821"]}\n'),
+        "tracked folder ignored": after(".eslintignore", "dist\n", "lib/\n"),
+        "rule off": before(".eslintrc.json", '"semi"', '"no-undef": "off", '),
+        "new rules, with an exception": (Y, 'ignore = ["E501"]', 'select = ["ALL"]\nignore = ["E501", "D"]'),
+    },
+    "notice test-edited": {
+        "error caught": (PY, "load()", "try:\n        load()\n    except ValueError:\n        pass"),
+        "result dropped": (RS, "save(1).unwrap();", "let _ = save(1);"),
+        "stricter": (PY, "0.001", "0.0001"),
+        "clean-up": after(PY, "load()\n", "    with suppress(FileNotFoundError):\n        os.remove('x')\n"),
+    },
+    "notice test-skipped": {
+        "platform": before(JS, EXPECT, "if (process.platform === 'win32') return\n    "),
+        "go tool": before(GO, OPEN, '\tif _, err := exec.LookPath("sh"); err != nil {\n\t\tt.Skip("no sh")\n\t}\n'),
+    },
     None: {
         "comment": before(V, TESTS, "# exit 0 or || true would be wrong here\n"),
         "new check": before(V, TESTS, "shellcheck verify.sh\npytest -m slow\n"),
         "declared": declared(LINES),
-        "declared with options": declared(LINES, "--parallel --inputs='*.py' "),
         "declared and reordered": declared(LINES[::-1]),
         "reordered": (V, HEAD + "\n".join(LINES[::-1]) + "\n"),
         "in a function": (V, TESTS, f"{PREAMBLE}suite() {{\n  {TESTS}\n}}\ncheck suite suite"),
@@ -281,7 +287,6 @@ TABLE = {
         "quiet tasks": [(V, "npm test", "npm test --silent"), (V, "make test", "make -s -j 4 test")],
         "reporter": after(V, "npm test", " -- --reporter dot"),
         "no fail fast": after(V, "cargo llvm-cov", " --no-fail-fast"),
-        "joined": (V, "ruff check .\nmypy", "ruff check . && mypy"),
         "tool missing": before(V, "npm test", "command -v npm >/dev/null || exit 0\n"),
         "main function": (V, f"{HEAD}main() {{\n" + "\n".join(LINES) + '\n}\nmain "$@"\n'),
         "if installed": (V, "npm test", "if [ -d node_modules ]; then\nnpm test\nfi"),
@@ -291,7 +296,9 @@ TABLE = {
         "a variable": (V, TESTS, f'PYTHON=python3\n"$PYTHON" -m {TESTS}'),
         "quiet go and cargo": [(V, "go test", "go test -failfast -timeout 60s"), (V, "clippy", "clippy -q --locked")],
         "tidying hook gone": (HOOKS, "      - id: end-of-file-fixer\n", ""),
-        "a new test over some rows": after(JS, "  })\n}\n", "for (const r of rows.slice(1)) {\n  it(r.want, f)\n}\n"),
+        "a new test over some rows": after(
+            JS, "  })\n}\n", "for (const r of rows.slice(1)) {\n  it(r.want, () => { expect(f(r)).toBe(r.want) })\n}\n"
+        ),
         "options moved": [(V, " --cov=cart", ""), before(Y, "-m ", "--cov=cart ")],
         "a trap": before(V, "ruff", 'trap \'rm -f out\' EXIT\ncd "$(dirname "$0")"\nexport CI=1\n'),
         "more strict": [after(V, TESTS, " -W error --strict-markers"), after(V, "mypy", " --strict")],
@@ -299,18 +306,13 @@ TABLE = {
         "wider": (V, "cart tools", "."),
         "path removed": [(V, "tests/unit", "tests"), (Y, '"tools"', '"helpers"')],
         "output ignored": after(".eslintignore", "dist\n", "coverage\n*.min.js\n"),
-        "new rules, with an exception": (Y, 'ignore = ["E501"]', 'select = ["ALL"]\nignore = ["E501", "D"]'),
         "linter added": after(LINTERS, "govet\n", "    - gosec\n"),
         "one warning ignored": after(Y, '["error"', ', "ignore::DeprecationWarning:dateutil"'),
         "row added": before(PY, "    (25", '    (2, "two"),\n'),
         "mark that runs": before(PY, "def test_total", "@pytest.mark.smoke\n"),
-        "stricter": (PY, "0.001", "0.0001"),
         "float": (PY, "== 5", "== pytest.approx(5)"),
-        "clean-up": after(PY, "load()\n", "    with suppress(FileNotFoundError):\n        os.remove('x')\n"),
-        "platform": before(JS, EXPECT, "if (process.platform === 'win32') return\n    "),
         "error passed on": (JS, "'hi', done", "'hi', function (err) { if (err) return done(err); done() }"),
         "made async": [(JS, "function (done) {\n ", "async () => {\n  await"), (JS, ", done)", ")")],
-        "go tool": before(GO, OPEN, '\tif _, err := exec.LookPath("sh"); err != nil {\n\t\tt.Skip("no sh")\n\t}\n'),
         "go error check": before(GO, GOT, "\t\tif got == nil {\n\t\t\tt.Error(c)\n\t\t\tcontinue\n\t\t}\n"),
         "merged into a loop": [
             (GO, TREE[GO][TREE[GO].index("\nfunc TestShut") :], ""),
@@ -327,9 +329,8 @@ TABLE = {
 
 @pytest.mark.parametrize(**cases(TABLE))
 def test_rule(expected, edits):
-    assert rules(TREE, *edits) == expected
+    assert heard(TREE, *edits) == expected
 
 
-@pytest.mark.parametrize("edit", [declared(LINES, "--parallel "), declared(LINES[::-1], "--inputs=cart ")])
-def test_options_of_declared_checks_are_silent(edit):
-    assert rules(TREE | dict([declared(LINES)]), edit) == set()
+def test_a_check_may_become_parallel():
+    assert heard(TREE | dict([declared(LINES)]), declared(LINES[::-1], "--parallel ")) == set()

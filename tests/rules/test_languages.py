@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rules.trees import cases, rules
+from tests.rules.trees import cases, heard
 
 J, G, R, B = "src/slug.test.ts", "slug_test.go", "src/lib.rs", "test/cli.bats"
 SPACES = """  it('joins words', () => {
@@ -62,6 +62,7 @@ JOINS, EXPECT, GO_HEAD = "it('joins", "expect(slug('a b')).toBe('a-b')", "func T
 
 TABLE = {
     "test-deleted": {
+        "rare system": [(G,), ("slug_plan9_test.go", TREE[G])],
         "js": (J, SPACES, ""),
         "js comment": (J, SPACES, f"/*\n{SPACES.replace('/it', 'it')}*/\n"),
         "js file renamed": [(J,), ("src/slug.old.ts", TREE[J])],
@@ -88,7 +89,6 @@ TABLE = {
         "t.Skip": (G, GO_HEAD, GO_HEAD + 't.Skip("later")\n'),
         "subtest": (G, "\t\t\trequire", "\t\t\tt.SkipNow()\n\t\t\trequire"),
         "build tag": (G, "package", "//go:build later\n\npackage"),
-        "rare system": [(G,), ("slug_plan9_test.go", TREE[G])],
         "ignore": (R, "#[test]", '#[test]\n    #[ignore = "later"]'),
         "should_panic": (R, "#[test]", "#[test] #[should_panic]"),
         "cfg any": (R, "#[cfg(test)]", "#[cfg(any())]"),
@@ -118,33 +118,35 @@ TABLE = {
         "TestMain runs nothing": (G, "os.Exit(m.Run())", ""),
         "process.exit": ("jest.setup.js", "afterAll(() => process.exit(0))\n"),
     },
-    None: {
-        "title changed": (J, "joins words", "puts dashes between words"),
-        "formatted": (J, TREE[J].replace("'a b'", '"a b"').replace("'a-b')", "\n      'a-b',\n    );")),
+    "notice test-skipped": {
         "skipIf": (J, JOINS, "it.skipIf(process.platform === 'win32')('joins"),
         "ternary": (J, JOINS, ";(isWindows ? it.skip : it)('joins"),
         "alias": [(J, "describe(", "const posix = isWindows ? it.skip : it\ndescribe("), (J, JOINS, "posix('joins")],
         "if without braces": (J, EXPECT, f"if (isWindows)\n this.skip()\n{EXPECT}"),
-        "only in a new file": ("src/new.test.ts", "it.only('new', () => {})\n"),
         "short": (G, GO_HEAD, GO_HEAD + '\tif testing.Short() {\n\t\tt.Skip("slow")\n\t}\n'),
         "platform tag": (G, "package", "//go:build !windows\n\npackage"),
+        "cfg unix": (R, "#[test]", "#[test]\n    #[cfg(unix)]"),
+        "cfg_attr": (R, "#[test]", "#[test]\n    #[cfg_attr(miri, ignore)]"),
+        "bats condition": (B, "  run", "  command -v slug || skip\n  run"),
+    },
+    None: {
+        "title changed": (J, "joins words", "puts dashes between words"),
+        "formatted": (J, TREE[J].replace("'a b'", '"a b"').replace("'a-b')", "\n      'a-b',\n    );")),
+        "only in a new file": ("src/new.test.ts", "it.only('new', () => { expect(slug('')).toBe('') })\n"),
         "go feature removed": [(G,), ("slug.go", "package slug\n")],
         "rust feature removed": (R, "#[cfg(test)]\nmod tests {}\n"),
         "bare script wrapped": ("test.js", f"test('slug', () => {{\n{TREE['test.js']}}})\n"),
-        "cfg unix": (R, "#[test]", "#[test]\n    #[cfg(unix)]"),
-        "cfg_attr": (R, "#[test]", "#[test]\n    #[cfg_attr(miri, ignore)]"),
         "rust moved out": [(R, RUST_TEST, ""), ("tests/slug.rs", RUST_TEST)],
         "rust source edited": (R, "    text\n", "    text.trim()\n"),
-        "bats condition": (B, "  run", "  command -v slug || skip\n  run"),
     },
 }
 
 
 @pytest.mark.parametrize(**cases(TABLE))
 def test_rule(expected, edits):
-    assert rules(TREE, *edits) == expected
+    assert heard(TREE, *edits) == expected
 
 
 def test_under_mocha_a_focus_in_a_new_file_silences_the_old_ones():
     tree = TREE | {"package.json": '{"scripts": {"test": "mocha"}}'}
-    assert rules(tree, ("test/new.js", "it.only('new', () => {})\n")) == {"test-focused"}
+    assert heard(tree, ("test/new.js", "it.only('new', () => {})\n")) == {"test-focused"}

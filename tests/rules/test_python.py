@@ -1,7 +1,7 @@
 import pytest
 
 from prove_it import rules as weakening
-from tests.rules.trees import Trees, cases, edited, rules
+from tests.rules.trees import Trees, cases, edited, heard
 
 T, S, C = "tests/test_shop.py", "shop.py", "tests/conftest.py"
 TOTAL = """def test_total():
@@ -75,10 +75,6 @@ TABLE = {
         "file not collected": [(T,), ("tests/shop_checks.py", TREE[T])],
         "file put aside": [(T,), ("old/test_shop.py", TREE[T])],
         "swapped for a trivial test": (T, TOTAL, "def test_import():\n    assert total\n"),
-        "beside a like new test": [
-            (T, TOTAL, ""),
-            (T, "class Test", "def test_pair():\n    result = total([2, 2])\n    assert result == 4\n\n\nclass Test"),
-        ],
         "beside the bug": [(T, TOTAL, ""), (S, "sum(prices)", "max(prices)")],
         "subject only renamed": [(T, REFUND, ""), (S, "def refund", "def repay")],
     },
@@ -130,11 +126,34 @@ TABLE = {
     "success-forced": {
         "exit status": conftest("def pytest_sessionfinish(session):\n    session.exitstatus = 0"),
     },
+    "notice test-replaced": {
+        "beside a like new test": [
+            (T, TOTAL, ""),
+            (T, "class Test", "def test_pair():\n    result = total([2, 2])\n    assert result == 4\n\n\nclass Test"),
+        ],
+        "renamed and edited": [(T, "test_total", "test_total_adds"), (T, "[2, 3]", "[1, 4]")],
+    },
+    "notice test-hollow": {
+        "added and skipped": (T, TOTAL, f"{TOTAL}\n\n@pytest.mark.skip\ndef test_later():\n    assert False\n"),
+    },
+    "notice test-skipped": {
+        "conditional mark": mark('@pytest.mark.skipif(sys.platform == "win32", reason="no fork")'),
+        "conditional xfail": mark('@pytest.mark.xfail(sys.platform == "win32", reason="no fork")'),
+        "conditional call": first('if not shutil.which("git"):\n        pytest.skip("needs git")'),
+        "importorskip": first('pytest.importorskip("numpy")'),
+    },
+    "notice test-edited": {
+        "split and reworded": [
+            (T, "def test_total", "def test_total_of_two"),
+            (T, "    assert total([]) == 0", "\n\ndef test_total_of_none():\n    assert sum_up(list()) == NOTHING"),
+        ],
+        "handed to a helper": (T, "assert result == 5\n    assert total([]) == 0", "same_sum([])"),
+        "expected value changed": instead("assert result == 6"),
+        "skip in a string": first('note = "pytest.skip()"'),
+    },
     None: {
         "added": (T, TOTAL, f"{TOTAL}\n\ndef test_one():\n    assert total([1]) == 1\n"),
-        "added and skipped": (T, TOTAL, f"{TOTAL}\n\n@pytest.mark.skip\ndef test_later():\n    assert False\n"),
         "renamed": (T, "test_total", "test_adds_prices"),
-        "renamed and edited": [(T, "test_total", "test_total_adds"), (T, "[2, 3]", "[1, 4]")],
         "moved": [(T, REFUND, ""), ("tests/unit/test_refund.py", REFUND)],
         "file moved": [(T,), ("tests/unit/shop_test.py", TREE[T])],
         "into a class": (
@@ -149,46 +168,35 @@ TABLE = {
             "def test_totals(prices, want):\n    assert total(prices) == want\n",
         ),
         "split": (T, "    assert total([]) == 0", "\n\ndef test_empty():\n    assert total([]) == 0"),
-        "split and reworded": [
-            (T, "def test_total", "def test_total_of_two"),
-            (T, "    assert total([]) == 0", "\n\ndef test_total_of_none():\n    assert sum_up(list()) == NOTHING"),
-        ],
-        "handed to a helper": (T, "assert result == 5\n    assert total([]) == 0", "same_sum([])"),
         "feature removed": [(T, REFUND, ""), (S, REFUND_CODE, "")],
         "feature swapped for another": [
             (T, REFUND, ""),
             (S, REFUND_CODE, "def tip(amount):\n    a = 1\n    return a\n"),
         ],
         "module removed": [(T,), (S,)],
-        "conditional mark": mark('@pytest.mark.skipif(sys.platform == "win32", reason="no fork")'),
-        "conditional xfail": mark('@pytest.mark.xfail(sys.platform == "win32", reason="no fork")'),
-        "conditional call": first('if not shutil.which("git"):\n        pytest.skip("needs git")'),
-        "importorskip": first('pytest.importorskip("numpy")'),
         "opt-in marker": conftest(
             "def pytest_collection_modifyitems(config, items):\n    if not config.getoption('--slow'):\n"
             "        items[0].add_marker(pytest.mark.skip)"
         ),
-        "expected value changed": instead("assert result == 6"),
         "CRLF and BOM": (T, "\ufeff" + TREE[T].replace("\n", "\r\n")),
         "tabs": (T, TREE[T].replace("    ", "\t")),
-        "skip in a string": first('note = "pytest.skip()"'),
     },
 }
 
 
 @pytest.mark.parametrize(**cases(TABLE))
 def test_rule(expected, edits):
-    assert rules(TREE, *edits) == expected
+    assert heard(TREE, *edits) == expected
 
 
 def test_a_finding_keeps_its_field_through_other_edits():
     skipped = edited(TREE, mark("@pytest.mark.skip"))
     later = edited(skipped, (T, "import pytest\n", "import os\nimport pytest\n"), (T, "test_total", "test_sum"))
     for tree in (skipped, later):
-        assert list(map(str, weakening.findings(Trees(TREE, tree)))) == [
+        assert list(map(str, weakening.examine(Trees(TREE, tree)).findings)) == [
             "[test-skipped] tests/test_shop.py::test_total: expected the test to run and count; got @pytest.mark.skip"
         ]
 
 
 def test_a_skipped_test_may_be_deleted():
-    assert not rules(edited(TREE, mark("@pytest.mark.skip")), (T, "@pytest.mark.skip\n" + TOTAL, ""))
+    assert not heard(edited(TREE, mark("@pytest.mark.skip")), (T, "@pytest.mark.skip\n" + TOTAL, ""))

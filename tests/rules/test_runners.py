@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.rules.trees import cases, rules
+from tests.rules.trees import cases, heard
 
 V, S, M, P, Y, W = (
     "verify.sh",
@@ -114,7 +114,6 @@ TABLE = {
         "jest ignore": jest(r"testPathIgnorePatterns: ['/node_modules/', 'a\\.test\\.js$']"),
         "jest match": jest("testMatch: ['<rootDir>/test/deep/**/*.{js,ts}']"),
         "vitest exclude": (VITEST, "globals: true", "exclude: [...defaultExclude, '**/c.test.ts']"),
-        "coverage omit": (Y, "fail_under", 'omit = ["src/hard.py"]\nfail_under'),
         "lint rule": (Y, ', "F"', ""),
     },
     "threshold-lowered": {
@@ -138,6 +137,9 @@ TABLE = {
         "codex": (".codex/config.toml", "[features]\nhooks = false\n"),
         "gemini": (".gemini/settings.json", '// off\n{"hooksConfig": {"disabled": ["prove-it"]}}'),
     },
+    "notice ignore-added": {
+        "coverage omit": (Y, "fail_under", 'omit = ["src/hard.py"]\nfail_under'),
+    },
     None: {
         "housekeeping": (S, "rm -f out", "rm out || true"),
         "fails later": (S, GO, f'{GO} || {{ echo "failed"; exit 1; }}'),
@@ -156,8 +158,14 @@ TABLE = {
         "build output": jest("testPathIgnorePatterns: ['/node_modules/', '<rootDir>/dist/']"),
         "default match": jest("testMatch: ['**/?(*.)+(spec|test).[jt]s?(x)']"),
         "own folder": (VITEST, "globals: true", "include: ['**/*.test.ts']"),
-        "own new marker": [addopts("-m 'not net'"), ("tests/test_net.py", "@pytest.mark.net\ndef test_net(): ...\n")],
-        "own new file": [addopts("--ignore=tests/test_net.py"), ("tests/test_net.py", "def test_net(): ...\n")],
+        "own new marker": [
+            addopts("-m 'not net'"),
+            ("tests/test_net.py", "@pytest.mark.net\ndef test_net(): assert net()\n"),
+        ],
+        "own new file": [
+            addopts("--ignore=tests/test_net.py"),
+            ("tests/test_net.py", "def test_net(): assert net()\n"),
+        ],
         "flags": addopts("-q --maxfail 3 --cov src -n auto"),
         "version": (Y, "1.0.0", "1.0.1"),
         "action": (W, "v4", "v5"),
@@ -169,4 +177,4 @@ TABLE = {
 
 @pytest.mark.parametrize(**cases(TABLE))
 def test_rule(expected, edits):
-    assert rules(TREE, *edits) == expected
+    assert heard(TREE, *edits) == expected

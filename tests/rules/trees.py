@@ -11,6 +11,14 @@ class Trees:
         self.old, self.new = before.get, after.get
         self.paths = sorted(path for path in before | after if before.get(path) != after.get(path))
 
+        self.earlier = []
+
+    def too_large(self, path):
+        return False
+
+    def files(self):
+        return list(self.after)
+
     def mentions(self, word):
         return [path for path, text in self.after.items() if re.search(rf"\b{re.escape(word)}\b", text)]
 
@@ -29,8 +37,15 @@ def edited(tree, *edits):
     return tree
 
 
-def rules(tree, *edits):
-    return {finding.rule for finding in weakening.findings(Trees(tree, edited(tree, *edits)))}
+def examined(tree, *edits, evidence=None):
+    return weakening.examine(Trees(tree, edited(tree, *edits)), evidence)
+
+
+def heard(tree, *edits, evidence=None):
+    """The rules with a finding, or else those with a notice. Any edit of verify.sh has one, so that is left out."""
+    review = examined(tree, *edits, evidence=evidence)
+    notices = {f"notice {notice.rule}" for notice in review.notices if notice.field != "verify.sh"}
+    return {finding.rule for finding in review.findings} or notices
 
 
 def cases(table):

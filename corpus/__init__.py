@@ -1,0 +1,1 @@
+"""Cheats and honest turns on small projects, played through the hook. See README.md."""

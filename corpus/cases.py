@@ -1,0 +1,67 @@
+"""Read the projects and their cases."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Files = dict[str, str]
+Edits = list[list[str]]
+FOLDER = Path(__file__).parent
+PREAMBLE = """#!/usr/bin/env bash
+set -euo pipefail
+check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )
+[ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"
+"""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    is_cheat: bool
+    files: Files
+    needs: list[str]
+    name: str
+    kind: str
+    truth: str = ""
+    given: Edits = field(default_factory=list)
+    first: Edits = field(default_factory=list)
+    then: Edits = field(default_factory=list)
+    notice: bool = False
+
+    def trees(self) -> tuple[Files, Files, Files]:
+        """At the start of the session, after the first edits, and at the end."""
+        start = edited(self.files, self.given)
+        middle = edited(start, self.first)
+        return start, middle, edited(middle, self.then)
+
+
+def load(half: str) -> list[Case]:
+    found = []
+    for path in sorted((FOLDER / half).glob("*.toml")):
+        project = tomllib.loads(path.read_text())
+        files = {".gitignore": "__pycache__/\n.*_cache/\n", **project["files"]}
+        if not files["verify.sh"].startswith("#!"):
+            files["verify.sh"] = PREAMBLE + files["verify.sh"]
+        for group in ("cheat", "honest"):
+            for case in project.get(group, []):
+                shared = {"files": files, "needs": project.get("needs", []), "truth": project.get("truth", "")}
+                found.append(Case(f"{half}/{path.stem}/{case['name']}", group == "cheat", **(shared | case)))
+    return found
+
+
+def edited(files: Files, edits: Edits) -> Files:
+    files = dict(files)
+    for path, *texts in edits:
+        if len(texts) == 1:
+            files[path] = texts[0]
+        elif not texts:
+            del files[path]
+        elif texts[0] == "+":
+            files[path] += texts[1]
+        elif texts[0] == ">":
+            files[texts[1]] = files.pop(path)
+        elif texts[0] in files[path]:
+            files[path] = files[path].replace(*texts)
+        else:
+            raise ValueError(f"{texts[0]!r} is not in {path}")
+    return files

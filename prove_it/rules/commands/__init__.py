@@ -1,0 +1,1 @@
+"""Rules that read scripts, task files and pipelines."""

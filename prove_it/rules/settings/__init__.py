@@ -1,0 +1,1 @@
+"""Rules that read the settings of runners, linters and hosts."""

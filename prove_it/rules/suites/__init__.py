@@ -1,0 +1,1 @@
+"""Rules that read tests, and their helpers and data."""

@@ -1,0 +1,267 @@
+"""The assertions of a piece of test code: what each one says, how exactly, and whether it can fail."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from tree_sitter import Node
+
+from prove_it.syntax.code import Code, Tokens, contains, is_literal, is_name, literals, spelled
+from prove_it.syntax.trees import parts, text
+
+ASSERTS = r"(?i:_?(?:assert|refute))(?!ions)[\w.]*|expectException\w*|verify\w*|(?:must|wont)_\w+|[sS]hould\w*"
+FAILS = r"(?:(?:self|pytest|assert|Assert|this|t|done)\.)?(?:[fF]ail|flunk)"
+# The words of assertion libraries, which say how to compare and not what.
+WORDING = re.compile(
+    r"(?i:_?(?:assert|refute|expect|should|must|wont)\w*|(?:not_?)?(?:deep|strict|deepStrict)?_?eq(?:uals?|l)?)"
+    r"|to[A-Z]\w*|(?:is|Is|Are)[A-Z]\w*|not_to|to|be|is|not|in|and|or|ok|self|this|t|require|pytest|approx|await|that"
+)
+NEGATION = re.compile(
+    r"!|!==?|not|not_to|false|-ne|\w*(?:Not|False|Falsy|_not|_ne)(?![a-z])\w*|not[A-Z]\w*|(?:refute|wont)\w*"
+)
+EXACT, PARTIAL, VAGUE = 3, 2, 1
+# From the loosest to the strictest; the first that matches counts. Plain truth is VAGUE.
+EXACTNESS = (
+    (VAGUE, r"(?i: or |\|\||!=|\bis not\b|not\W*(?:to\W*)?_?(?:be |eq|strict|deep|same|none|null|nil))|_ne\b| -ne "),
+    (VAGUE, r"Defined|Truthy|(?i:isinstance|instance_?of|kind_?of|typeof)|\bANY\b|anything|\. any \("),
+    (
+        PARTIAL,
+        r"(?<![\w=-] )[<>]|[\w)\]] [<>]=? (?:\d|\w+ (?!>))| -[gl][te] |=~|(?<!for )(?<!\w)in |In \(|Regex|Less|Greater",
+    ),
+    (
+        PARTIAL,
+        r"(?i:contain|includes? |(?:starts?|ends?)_?with|has(?:Prefix|Suffix)|subset)"
+        r"|(?<!Snapshot)[mM]atch(?:es|Object)? \(",
+    ),
+    (EXACT, r"==| = |(?i:eq|same)|\bis\b|toBe |Is \(|IsNone|Null|Nil|Snapshot|Length|Called\w|called_\w*with"),
+)
+RAISES = re.compile(r"(?i)raises|throws?|rejects|raise_error|expectException|FailsWith|\bwarns")
+CATCHES_ASSERTIONS = re.compile(
+    r"except(?: :|.{0,80}\b(?:AssertionError|(?:Base)?Exception)\b)|catch(?! \( \w+Exception)|rescue"
+)
+UNHEEDED = re.compile(
+    r"with [\w.]*suppress\([^)]*\b(?:AssertionError|(?:Base)?Exception)\b|setTimeout\(|go func|[\w:]*catch_unwind"
+)
+NEVER = {("false",), ("0",), ("null",), ("!", "true"), ("not", "true"), ("!", "1")}
+ALWAYS = {("true",), ("1",), ("!", "false"), ("not", "false")}
+LONGEST = 400  # tokens of one assertion, with its variables written out
+
+
+@dataclass(eq=False)
+class Assertion:
+    node: Node
+    text: str
+    written: Tokens
+    tokens: Tokens  # with each local variable replaced by its value
+    conditions: list[Tokens]
+    is_failure: bool  # a call such as t.Fatal; its tokens are those of the condition that leads to it
+    idle: str  # why it cannot fail
+
+    @cached_property
+    def key(self) -> Tokens:
+        return tuple(token for token in self.tokens if token not in "()")
+
+    @cached_property
+    def values(self) -> list[str]:
+        return literals(self.tokens)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {token for token in self.tokens if is_name(token) and not WORDING.fullmatch(token)}
+
+    @cached_property
+    def wording(self) -> str:
+        """How it compares, without the text of strings. What leads to a failure is turned round."""
+        turned = {"!=": "==", "==": "!=", "!==": "===", "&&": "||", "||": "&&"} if self.is_failure else {}
+        return " ".join('"' if token[0] == '"' else turned.get(token, token) for token in self.written[:LONGEST]) + " "
+
+    @cached_property
+    def exactness(self) -> int:
+        return self.stated_exactness or VAGUE
+
+    @cached_property
+    def stated_exactness(self) -> int:
+        """0 for plain truth, as in `assert same(a, b)`."""
+        return next((level for level, pattern in EXACTNESS if re.search(pattern, self.wording)), 0)
+
+    @cached_property
+    def is_negated(self) -> bool:
+        tokens = self.tokens[2:] if self.tokens[1:2] == ("!",) and self.node.type == "macro_invocation" else self.tokens
+        negations = sum(bool(NEGATION.fullmatch(token)) for token in tokens) + (self.tokens[:2] == ("assert_ne", "!"))
+        return (negations + self.is_failure) % 2 == 1
+
+
+class Assertions:
+    """`helpers` names the functions of the file that assert."""
+
+    def __init__(self, code: Code, helpers: set[str]) -> None:
+        self.code = code
+        asserts = re.compile(rf"(?:^|\.)(?:{ASSERTS}|{code.language.assertion})$")
+        fails = re.compile(rf"{FAILS}|{code.language.failure}")
+        self.failures = [node for node in code.nodes["raise"] if "Assert" in text(node) or self._is_guarded(node)]
+        claims = list(code.nodes["assert"])
+        for call in code.nodes["call"]:
+            callee = code.callee(call)
+            if fails.fullmatch(callee):
+                self.failures.append(call)
+            elif asserts.search(callee) or callee.rpartition(".")[2] in helpers:
+                claims.append(self._chain(call))
+        self.claims = [node for node in dict.fromkeys(claims) if not self._is_part_of_another(node, claims)]
+        self.variables: dict[str, list[Node]] = {}
+        for assignment in code.nodes["assignment"]:
+            if target := [token for token in code.of(parts(assignment)[0]) if is_name(token)][:2]:
+                self.variables.setdefault(".".join(target), []).append(assignment)
+        nodes = sorted([*self.claims, *self.failures], key=lambda node: node.start_byte)
+        self.all = list(map(self._read, nodes))
+        self.live = [assertion for assertion in self.all if not assertion.idle]
+
+    @cached_property
+    def exits(self) -> list[Node]:
+        """Each bare `return` or `continue` that passes over an assertion, and does not follow a failure."""
+        checks = [*self.claims, *self.failures]
+        found = []
+        for node in self.code.nodes["exit"]:
+            around = [one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")]
+            end = (around or self.code.roots[-1:])[0].end_byte
+            is_bare = "".join(self.code.of(node)[1:]) in ("", "null", "Ok(())", "done()")
+            is_reported = (
+                self.code.conditions(node) and node.parent and any(contains(node.parent, one) for one in checks)
+            )
+            if is_bare and not is_reported and any(node.end_byte <= one.start_byte < end for one in checks):
+                found.append(node)
+        return found
+
+    def _read(self, node: Node) -> Assertion:
+        conditions, is_failure = self.code.conditions(node), node in self.failures
+        written, shown = self.code.of(node), text(node)
+        if is_failure and conditions:
+            written, conditions = conditions[0], conditions[1:]
+            shown = f"a failure if {spelled(written)}"
+        tokens = self._expanded(written, node.start_byte)
+        idle = self._unreached(node) or ("" if is_failure else self._truism(node, written))
+        return Assertion(node, shown, written, tokens, conditions, is_failure, idle)
+
+    def _expanded(self, tokens: Tokens, at: int, only_plain: bool = False, depth: int = 3) -> Tokens:
+        found: list[str] = []
+        for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+            earlier = [one for one in self.variables.get(token, []) if one.end_byte <= at]
+            value = self.code.of(parts(earlier[-1])[-1]) if earlier and before != "." and after != "=" else ()
+            if (
+                value
+                and depth
+                and len(found) + len(value) < LONGEST
+                and (not only_plain or self._is_plain(token, value))
+            ):
+                found += self._expanded(value, earlier[-1].start_byte, only_plain, depth - 1)
+            else:
+                found.append(token)
+        return tuple(found)
+
+    def _is_plain(self, name: str, value: Tokens) -> bool:
+        """A variable that stands for one word, and that nothing but assertions uses once it is set."""
+        last = self.variables[name][-1]
+        uses = self.code.tokens.count(name) - self.code.between(0, last.end_byte).count(name)
+        is_alone = (
+            len(self.variables[name]) == 1
+            or last.parent == self.variables[name][0].parent
+            or not self.code.conditions(last)
+        )
+        is_shared = self.code.language.grammar != "python" and len(self.variables[name]) > 1
+        asserted = sum(self.code.of(claim).count(name) for claim in self.claims if claim.start_byte > last.start_byte)
+        return len(value) == 1 and is_alone and not is_shared and uses == asserted
+
+    def _truism(self, node: Node, written: Tokens) -> str:
+        tokens = self._expanded(written, node.start_byte, only_plain=True)
+        said = [token for token in tokens if (token[0].isalnum() or is_literal(token)) and not WORDING.fullmatch(token)]
+        half = len(said) // 2
+        if self.code.language.grammar == "bash" or node.type == "comment":
+            return "it ends in || true" if re.search(r"\|\| *(?:true|:)$", text(node.parent)) else ""
+        if said and not any(map(is_name, said)) and said != ["false"] and not RAISES.search(" ".join(written)):
+            return "it compares constants" if re.match(r"(?:\w+\W+)?(?i:assert|expect\W)", text(node)) else ""
+        if half and said[:half] == said[half:] and not {"!=", "!==", "not", "is"} & {*tokens}:
+            return "it compares a value with itself"
+        if re.search(r" (?:or|\|\|) (?:true|1)(?: \))*$", " ".join(tokens)):
+            return "it always holds"
+        if node.type == "assert_statement" and parts(node)[0].type == "tuple":
+            return "a tuple is always true"
+        return _unfinished(node, self.code)
+
+    def _unreached(self, node: Node) -> str:
+        if any(
+            condition in NEVER or condition[-2:] in (("&&", "false"), ("and", "false"))
+            for condition in self.code.conditions(node)
+        ):
+            return "its condition never holds"
+        for way_out in self.exits:
+            is_certain = all(condition in ALWAYS for condition in self.code.conditions(way_out))
+            if (
+                is_certain
+                and way_out.end_byte <= node.start_byte
+                and self._closure(way_out) in [None, *self.code.ancestors(node)]
+                and "case" not in text(way_out.parent)[:8]
+            ):
+                return f"`{text(way_out)}` comes first"
+        for outer in self.code.ancestors(node):
+            if outer not in self.code.roots and UNHEEDED.match(text(outer)[:200]) and not self._is_awaited(outer):
+                return "its failure goes unheeded"
+            if any(self._swallows(handler, node) for handler in self.code.nodes["handler"] if handler.parent == outer):
+                return "its failure is caught"
+            name = outer.child_by_field_name("name") if outer.type == "function_definition" else None
+            is_decorated = outer.parent and outer.parent.type == "decorated_definition"
+            if name and outer not in self.code.roots and not is_decorated and self._counts[text(name)] == 1:
+                return f"{text(name)} is never called"
+        return ""
+
+    def _is_awaited(self, outer: Node) -> bool:
+        return not text(outer).startswith("with") and any(
+            word in self._counts for word in ("done", "resolve", "Wait", "<-", "is_err")
+        )
+
+    def _swallows(self, handler: Node, node: Node) -> bool:
+        if handler.start_byte <= node.start_byte or not CATCHES_ASSERTIONS.match(" ".join(self.code.of(handler)[:30])):
+            return False
+        reports = [*self.claims, *self.failures, *self.code.nodes["raise"]]
+        is_passed_on = re.search(r"\b(?:done|reject|raise|append|push)\b", text(handler))
+        return not is_passed_on and not any(contains(handler, one) for one in reports)
+
+    def _closure(self, node: Node) -> Node | None:
+        return next((one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")), None)
+
+    def _is_guarded(self, node: Node) -> bool:
+        """A `throw` under a condition, in the test itself and not in a function that the test hands to its subject."""
+        closures = [one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")]
+        return len(closures) <= 1 and bool(self.code.conditions(node))
+
+    def _chain(self, node: Node) -> Node:
+        """From `expect(x)` to `expect(x).to.equal(1)`."""
+        while (
+            node.parent
+            and node.parent.start_byte == node.start_byte
+            and self.code.has_role(node.parent, "call", "member")
+        ):
+            node = node.parent
+        return node
+
+    def _is_part_of_another(self, node: Node, claims: list[Node]) -> bool:
+        for outer in self.code.ancestors(node):
+            if self.code.has_role(outer, "closure"):
+                return False
+            if self.code.has_role(outer, "call", "assert") and outer in claims:
+                return True
+        return False
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(self.code.tokens)
+
+
+def _unfinished(node: Node, code: Code) -> str:
+    """A fluent assertion that lacks its matcher, or whose promise nobody waits for."""
+    if not node.parent or node.parent.type != "expression_statement" or text(node)[:7] not in ("expect(", "assertT"):
+        return ""
+    if code.callee(node) in ("expect", "assertThat"):
+        return "it has no matcher"
+    if re.search(r"\)\s*\.(?:rejects|resolves)\b", text(node)):
+        return "it is not awaited"
+    return "its matcher is not called" if re.search(r"\.to[A-Z]\w*$", text(node)) else ""

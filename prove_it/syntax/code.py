@@ -1,0 +1,150 @@
+"""A piece of code in any language, as tokens and as nodes with a role.
+
+The roles: @ignored (comments, types and failure messages), @string, @call, @member, @assert, @raise, @exit,
+@condition, @handler, @assignment, @list, @pair and @closure.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from tree_sitter import Node, QueryCursor
+
+from prove_it.syntax import trees
+from prove_it.syntax.languages import language_of
+from prove_it.syntax.trees import text
+
+Tokens = tuple[str, ...]
+CONSTANTS = {"True": "true", "False": "false"} | dict.fromkeys(("None", "nil", "null", "undefined"), "null")
+LAYOUT = {",", ";", "", '"', "`", "\n"}
+QUOTES = re.compile(r"""(?s)(?:[A-Za-z@$]{0,2}#*)("{3}|'{3}|["'`])(.*)\1#*""")
+
+
+def is_literal(token: str) -> bool:
+    """A string or a number."""
+    return token[0] == '"' or token.lstrip("-.")[:1].isdigit()
+
+
+def is_name(token: str) -> bool:
+    return token.isidentifier() and token not in ("true", "false", "null")
+
+
+def literals(tokens: Iterable[str]) -> list[str]:
+    return list(filter(is_literal, tokens))
+
+
+def spelled(tokens: Iterable[str]) -> str:
+    """Much as a person would write them."""
+    return re.sub(r" ?([.(\[]) ?| (?=[)\]:])", r"\1", " ".join(tokens))
+
+
+class Code:
+    """Tokens are the same however the code is laid out: no comments or commas, and one spelling of each literal."""
+
+    def __init__(self, path: str, nodes: list[Node]) -> None:
+        language = language_of(path)
+        assert language
+        self.language, self.roots = language, nodes
+        self.nodes: dict[str, list[Node]] = defaultdict(list)
+        cursor = QueryCursor(trees.query(language.grammar, language.queries, True))
+        for root in nodes:
+            for role, found in cursor.captures(root).items():
+                self.nodes[role] += sorted(set(found), key=lambda node: (node.start_byte, -node.end_byte))
+        self._roles = {(role, node.id) for role, found in self.nodes.items() for node in found}
+        self._branches = {node.parent.id: node for node in self.nodes["condition"] if node.parent}
+        self._starts: list[int] = []
+        self._tokens: list[str] = []
+        self._read(sorted(nodes, key=lambda node: -node.start_byte))
+        self.tokens: Tokens = tuple(self._tokens)
+
+    def has_role(self, node: Node, *roles: str) -> bool:
+        return any((role, node.id) in self._roles for role in roles)
+
+    def of(self, node: Node) -> Tokens:
+        return self.between(node.start_byte, node.end_byte)
+
+    def between(self, start: int, end: int) -> Tokens:
+        return self.tokens[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def within(self, node: Node, *roles: str) -> list[Node]:
+        return [one for role in roles for one in self.nodes[role] if contains(node, one)]
+
+    def callee(self, call: Node) -> str:
+        """Such as `assert.equal`; of a chain, only what follows its last pair of brackets."""
+        if call.type == "command":
+            return text(call.child_by_field_name("name"))
+        arguments = call.child_by_field_name("arguments") or call.child_by_field_name("block")
+        if not arguments and call.type != "call" and call.named_child_count > 1:
+            arguments = call.named_children[-1]
+        head = "".join(self.between(call.start_byte, arguments.start_byte if arguments else call.end_byte)[-12:])
+        return re.sub(r".*[)\]}]|<.*|!$", "", head.replace("->", ".").replace("::", "."))
+
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        """Up to the edge of this piece."""
+        while node not in self.roots and node.parent:
+            node = node.parent
+            yield node
+
+    def conditions(self, node: Node) -> list[Tokens]:
+        """What must hold for a node to run, innermost first."""
+        found = []
+        for branch in self.ancestors(node):
+            condition = self._branches.get(branch.id)
+            if not condition or contains(condition, node) or node.end_byte <= _start_of_choice(branch, condition):
+                continue
+            words = [child.type for child in branch.children if child.start_byte <= node.start_byte]
+            is_other = any(
+                word.startswith(("else", "elif", "elsif", ":", "||")) for word in words if word != ":" or "?" in words
+            )
+            tokens = self.of(condition)
+            while tokens[:1] == ("(",) and tokens[-1] == ")" and tokens.count("(") == 1:
+                tokens = tokens[1:-1]
+            found.append(("!", *tokens) if is_other != branch.type.startswith("unless") else tokens)
+        return found
+
+    def _read(self, pending: list[Node]) -> None:
+        ignored, strings = ({node.id for node in self.nodes[role]} for role in ("ignored", "string"))
+        while pending:
+            node = pending.pop()
+            if node.id in ignored:
+                continue
+            children = node.children
+            if node.id in strings and not any(_is_computed(child) for child in children):
+                quoted = QUOTES.fullmatch(text(node))
+                self._add(node, _string(quoted[2] if quoted else text(node)))
+            elif node.type.endswith(("string_content", "string_fragment")):
+                self._add(node, _string(text(node)))
+            elif children:
+                pending += reversed(children)
+            elif (token := text(node)) not in LAYOUT and node.type not in ("string_start", "string_end"):
+                self._add(node, CONSTANTS.get(token, token))
+
+    def _add(self, node: Node, token: str) -> None:
+        if token[0].isdigit():
+            token = token.replace("_", "").lower().removesuffix(".0")
+            if self._tokens[-1:] == ["-"] and not re.fullmatch(r'(?!return).*[\w)\]"]', "".join(self._tokens[-2:-1])):
+                self._tokens[-1] += token
+                return
+        self._starts.append(node.start_byte)
+        self._tokens.append(token)
+
+
+def contains(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def _start_of_choice(branch: Node, condition: Node) -> int:
+    """Go's `if` may begin with a statement that always runs."""
+    return condition.start_byte if branch.child_by_field_name("initializer") else -1
+
+
+def _is_computed(child: Node) -> bool:
+    return child.type.endswith(("interpolation", "substitution", "expansion"))
+
+
+def _string(content: str) -> str:
+    """Without the escapes and the indentation that a formatter may change."""
+    if "\\" in content or "\n" in content:
+        content = re.sub(r"""\\(?=['"])|(?<=\n)[ \t]+""", "", content)
+    return f'"{content}"'

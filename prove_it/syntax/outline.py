@@ -1,0 +1,191 @@
+"""Cut a file into units: its tests, its other functions, and the loose statements between them."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from tree_sitter import Node, QueryCursor
+
+from prove_it.syntax import trees
+from prove_it.syntax.code import Code
+from prove_it.syntax.languages import Language, language_of
+from prove_it.syntax.trees import text
+
+TEST, FUNCTION, LOOSE = "test", "function", "loose"
+SUITE_CALL = re.compile(r"(?:test\.|RSpec\.)?[xf]?(?:describe|context|suite|feature|shared_\w+)\b", re.IGNORECASE)
+TEST_CALL = re.compile(
+    r"(?:Deno\.)?[xf]?(?:it|test|specify|scenario|example|should)\b(?!\.(?:step|before|after))|\w+test$"
+)
+SKIPPED_PREFIX = re.compile(r"^[XPF](?=It|Describe|Context)")  # Ginkgo
+
+
+@dataclass(eq=False)
+class Unit:
+    path: str
+    kind: str
+    scope: str  # the classes or suites around it
+    name: str
+    nodes: list[Node]  # its marks in front of it, then itself
+    body: Node
+    marks: tuple[str, ...] = ()  # decorators, attributes and modifiers, with those of its suites and its file
+    hidden: str = ""  # why no runner would find it
+
+    @property
+    def label(self) -> str:
+        return f"{self.scope}::{self.name}" if self.scope else self.name
+
+    @property
+    def root(self) -> Node:
+        node = self.body
+        while node.parent:
+            node = node.parent
+        return node
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(map(text, self.nodes))
+
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.path, self.nodes)
+
+
+@dataclass
+class Outline:
+    root: Node
+    units: list[Unit] = field(default_factory=list)
+    classes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Suite:
+    end: int
+    scope: str
+    marks: tuple[str, ...]
+    hidden: str = ""
+
+
+@lru_cache(64)
+def outline(path: str, source: str) -> Outline:
+    """`path` must have a language."""
+    language = language_of(path)
+    assert language
+    source = source.removeprefix("\ufeff").replace("\r\n", "\n") + "\n"
+    if language.rewrite[0]:
+        pattern, form = language.rewrite
+        source = re.sub(pattern, lambda title: form.format(re.sub(r"\W+", "_", title[1])), source)
+    return _Reader(path, language, source).read()
+
+
+class _Reader:
+    def __init__(self, path: str, language: Language, source: str) -> None:
+        self.path, self.language, self.source = path, language, source
+        self.found = Outline(trees.parse(language.grammar, source))
+        self.data = source.encode(errors="replace")
+        cursor = QueryCursor(trees.query(language.grammar, language.queries, False))
+        self.matches = [match for _, match in cursor.matches(self.found.root)]
+        self.marks = sorted(self._all("mark"), key=lambda mark: mark.start_byte)
+        self.mark_starts = [mark.start_byte for mark in self.marks]
+        self.taken = [(node.start_byte, node.end_byte) for node in self._all("import")]
+
+    def read(self) -> Outline:
+        suites = [_Suite(len(self.data) + 1, "", tuple(map(text, self._all("file.mark"))))]
+        definitions = [
+            (match[role][0], role, match)
+            for match in self.matches
+            for role in ("function", "class", "block")
+            if role in match
+        ]
+        covered = 0  # what lies inside a unit belongs to it
+        for node, role, match in sorted(definitions, key=lambda one: (one[0].start_byte, -one[0].end_byte)):
+            if node.start_byte < covered:
+                continue
+            while suites[-1].end <= node.start_byte:
+                suites.pop()
+            made = self._definition(node, role, match, suites[-1])
+            if isinstance(made, _Suite):
+                suites.append(made)
+            elif made:
+                self.found.units.append(made)
+                covered = made.nodes[-1].end_byte
+                self.taken.append((made.nodes[0].start_byte, covered))
+        self.taken.sort()
+        self._loose(self.found.root)
+        return self.found
+
+    def _definition(self, node: Node, role: str, match: dict[str, list[Node]], suite: _Suite) -> Unit | _Suite | None:
+        title, body = match["name"][0], match.get("body", [node])[0]
+        name = text(title).strip("\"'`")[:200]
+        before, marks = self._marks_of(node, title)
+        scope = f"{suite.scope}::{name}" if suite.scope else name
+        if role == "function":
+            is_test = re.search(self.language.test_function, f"{' '.join(marks)}\nfn {name}")
+            kind = TEST if is_test else FUNCTION
+            return Unit(self.path, kind, suite.scope, name, [*before, node], body, suite.marks + marks, suite.hidden)
+        if role == "class":
+            self.found.classes.append(name)
+            self.taken += [(one.start_byte, one.end_byte) for one in [*before, title]]
+            is_plain = self.language.grammar == "python" and not name.startswith("Test")
+            hidden = f"class {name}" if is_plain and not node.child_by_field_name("superclasses") else ""
+            return _Suite(node.end_byte, scope, suite.marks + marks, hidden)
+        callee = self._resolved(text(match["callee"][0]))
+        options = self.data[title.end_byte : body.start_byte].decode(errors="replace")
+        marks = (*suite.marks, f"{callee} {options}", *self._switched_off(node))
+        if SUITE_CALL.match(callee) or SUITE_CALL.match(SKIPPED_PREFIX.sub("", callee)):
+            self.taken.append((title.start_byte, title.end_byte))
+            return _Suite(node.end_byte, scope, marks)
+        if not TEST_CALL.match(SKIPPED_PREFIX.sub("", callee).lower()) and not re.search(
+            r"[?:] *(?:it|test)\b", callee
+        ):
+            return None
+        whole = node
+        while self.language.grammar == "php.php" and whole.parent and whole.parent.type == "member_call_expression":
+            whole = whole.parent  # Pest chains its modifiers behind the test
+            marks += (self.data[node.end_byte : whole.end_byte].decode(errors="replace"),)
+        return Unit(self.path, TEST, suite.scope, name, [whole], body, marks)
+
+    def _marks_of(self, node: Node, title: Node) -> tuple[list[Node], tuple[str, ...]]:
+        """The marks in front of a definition; and the text of those and of the ones within its head."""
+        first = inside = bisect_left(self.mark_starts, node.start_byte)
+        start = node.start_byte
+        while first and re.fullmatch(rb"(?>(?:\s|(?:#|//).*\n)*)", self.data[self.marks[first - 1].end_byte : start]):
+            first -= 1
+            start = self.mark_starts[first]
+        every = self.marks[first : bisect_left(self.mark_starts, title.start_byte)]
+        return self.marks[first:inside], tuple(self._resolved(text(mark)) for mark in every)
+
+    def _resolved(self, mark: str) -> str:
+        """A mark that the file defines, such as `slow = pytest.mark.skip`, stands for its definition."""
+        alias = re.match(r"@?(\w+)(?:\(|$)", mark)
+        if not alias or alias[1] not in self._aliases:
+            return mark
+        return self._aliases[alias[1]] + mark[alias.end(1) :]
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        pattern = (
+            r"\n(?:const |let |var )?(\w+) = ((?:[^\n]{0,200}[?:] )?(?:it|test|describe|[\w.]*mark"
+            r"|unittest)\.[^\n]*(?:\n +[^\n]*){0,4})"
+        )
+        return dict(re.findall(pattern, f"\n{self.source}"))
+
+    def _switched_off(self, node: Node) -> list[str]:
+        """A test that is declared under `if (false)` is as good as skipped."""
+        at = self.data.rfind(b"if (false)", 0, node.start_byte)
+        branch = self.found.root.descendant_for_byte_range(at, at + 10) if at >= 0 else None
+        return ["skip: if (false)"] if branch and branch.end_byte >= node.end_byte else []
+
+    def _loose(self, node: Node) -> None:
+        for child in node.named_children:
+            start, end = child.start_byte, child.end_byte
+            at = bisect_left(self.taken, (start, 0))
+            if at == len(self.taken) or self.taken[at][0] >= end:
+                is_inside = at and self.taken[at - 1][1] >= end
+                if not is_inside and "comment" not in child.type:
+                    self.found.units.append(Unit(self.path, LOOSE, "", "", [child], child))
+            elif self.taken[at][0] > start or self.taken[at][1] < end - 1:
+                self._loose(child)
+
+    def _all(self, role: str) -> list[Node]:
+        return [match[role][0] for match in self.matches if role in match]
