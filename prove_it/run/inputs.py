@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from prove_it.base.files import read_or_empty
 from prove_it.run import installed, pathspecs
 from prove_it.run.by_products import CACHES, TOOL_FOLDERS, is_report
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 MOST_ENTRIES = 300_000
+_PACKAGE_FILES = ("package.json", "Cargo.toml", "go.mod", "pyproject.toml")
 _MANIFEST = re.compile(
     r"package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|bun\.lockb|deno\.jsonc?"
     r"|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|pylock.*\.toml|.*(?:requirements|constraints).*\.(?:txt|in)"
@@ -65,10 +67,21 @@ class Disk:
             found.update(matches)
             if not any(not os.path.isdir(f"{self.root}/{path}") for path in matches):
                 unmatched.append(spec.given)
-        for spec in specs:
-            if spec.excludes:
-                found -= {path for path in found if spec.matches(path)}
-        return found, unmatched
+        return self._without(found, [spec for spec in specs if spec.excludes]), unmatched
+
+    def _without(self, found: set[str], exclusions: list[pathspecs.Pathspec]) -> set[str]:
+        """A package is not left out once a package that is kept depends on it."""
+        kept = found
+        for spec in exclusions:
+            kept = {path for path in kept if not spec.matches(path)}
+        packages = [(spec, name) for spec in exclusions if (name := self._package_of(spec))]
+        if not packages:
+            return kept
+        own = [path for path in kept if "/" in path and path.rpartition("/")[2] in _PACKAGE_FILES]
+        words = {word for path in own for word in re.findall(r"[\w@./-]+", _text(f"{self.root}/{path}"))}
+        words |= {word.replace("_", "-").removesuffix(".workspace") for word in words}
+        needed = [spec for spec, name in packages if {name, name.replace("_", "-")} & words]
+        return self._without(found, [spec for spec in exclusions if spec not in needed]) if needed else kept
 
     def below(self, start: str, with_reports: bool = False) -> Iterator[str]:
         """Files and folders, through links too."""
@@ -107,6 +120,9 @@ class Disk:
         named = (entry for entry in found if _SETTINGS.fullmatch(entry.name) or _MANIFEST.fullmatch(entry.name))
         return {os.path.relpath(entry, self.root) for entry in named if not os.path.isdir(entry)}
 
+    def _package_of(self, spec: pathspecs.Pathspec) -> str:
+        return _package_name(f"{self.root}/{spec.start}") if spec.matches(f"{spec.start}/package.json") else ""
+
     def _relative(self, spec: str) -> str:
         return f":/{spec.removeprefix(self.root).lstrip('/')}" if f"{spec}/".startswith(f"{self.root}/") else spec
 
@@ -124,6 +140,16 @@ class Disk:
 def manifests(paths: Iterable[str]) -> set[str]:
     """Dependency manifests and lock files."""
     return {path for path in paths if _MANIFEST.fullmatch(path.rpartition("/")[2]) or _is_requirements(path)}
+
+
+def _package_name(folder: str) -> str:
+    text = "\n".join(_text(f"{folder}/{name}") for name in _PACKAGE_FILES)
+    found = re.search(r"""(?m)(?:"name"\s*:|^name\s*=|^module)\s*["']?([\w@./-]+)""", text)
+    return found[1] if found else ""
+
+
+def _text(path: str) -> str:
+    return os.fsdecode(read_or_empty(path))
 
 
 def _is_requirements(path: str) -> bool:

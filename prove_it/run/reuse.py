@@ -9,7 +9,7 @@ from prove_it.base.files import read_or_empty
 from prove_it.base.record import Record
 from prove_it.base.redact import redact
 from prove_it.base.worktree import SCRIPT, WorkTree
-from prove_it.git.command import GitError, git
+from prove_it.git.command import GitError, git, git_list
 from prove_it.ratchet import PASS, Fact
 from prove_it.run import inputs, installed, judging, shell, surroundings
 from prove_it.run.by_products import is_by_product
@@ -54,7 +54,7 @@ class Reuse:
         self.begun: dict[str, Begun] = {}
         self.ignored = surroundings.ignored(tree)
         self._installed: dict[str, str] = {}
-        self.manifests = inputs.manifests([*surroundings.tracked(tree), *changed.splitlines()])
+        self.manifests = inputs.manifests([*git_list(tree, "ls-files", "-z"), *changed.splitlines()])
 
     def begin(self, call: CheckCall, last: Check | None) -> Check | None:
         """The earlier pass, if it stands. Only a check's latest result counts, so a red one revokes those before it."""

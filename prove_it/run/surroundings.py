@@ -7,7 +7,7 @@ import os
 from prove_it.base.builtin import digest
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import WorkTree
-from prove_it.git.command import GitError, git_list
+from prove_it.git.command import GitError, git, git_list
 from prove_it.hosts.table import PATH_MARKS, VARIABLE_PREFIXES
 from prove_it.run import installed
 from prove_it.run.by_products import is_by_product
@@ -58,11 +58,6 @@ def ignored(tree: WorkTree) -> list[str]:
     return [path for path in paths if not f"{tree.root}/{path}/".startswith(f"{tree.home}/")]
 
 
-def tracked(tree: WorkTree) -> dict[str, str]:
-    """Each path's mode."""
-    return {line.partition("\t")[2]: line[:6] for line in git_list(tree, "ls-files", "-z", "--stage")}
-
-
 def dependency_folders(root: str, ignored_paths: list[str]) -> list[str]:
     folders = installed.at_top(root)
     for path in (f"{root}/{path}" for path in ignored_paths if "." not in os.path.basename(path)[1:]):
@@ -92,11 +87,13 @@ def observe(tree: WorkTree, now: Snapshot, calls: list[CheckCall]) -> Surroundin
     from prove_it.run.mentions import Mentions
 
     try:
-        modes = tracked(tree) | {path: new[:6] for path, (_, new) in now.files.items()}
+        index = "\0" + git(tree, "ls-files", "-z", "--stage")  # searched as it is: most of it does not matter here
     except GitError:
         return None
     places = {(tree.root, os.environ.get("PATH", "")), *((call.folder, call.search_path) for call in calls)}
-    files = {f"{tree.root}/{path}" for path, mode in modes.items() if mode == "120000"}
+    links = [rest.partition("\0")[0].partition("\t")[2] for rest in index.split("\x00120000 ")[1:]]
+    links += [path for path, (_, new) in now.files.items() if new.startswith("120000")]
+    files = {f"{tree.root}/{path}" for path in links}
     folders = {path for path in files if os.path.isdir(path) and not _leads_inside(tree.root, path)}
     for folder, path in places:
         mentions = Mentions(tree.root, folder, {**os.environ, "PATH": ":".join(search_path(path))}, {})
@@ -108,7 +105,8 @@ def observe(tree: WorkTree, now: Snapshot, calls: list[CheckCall]) -> Surroundin
                 mentions.add_command(call.command)
         files |= {*mentions.files, *(home for home in mentions.search_path if not _leads_inside(tree.root, home))}
         folders |= {*tool_folders(mentions), *outer_folders(tree.root, mentions)}
-    unseen = [path for path in files if os.path.realpath(path).removeprefix(f"{tree.root}/") not in modes]
+    targets = {path: os.path.realpath(path).removeprefix(f"{tree.root}/") for path in files}
+    unseen = [path for path, target in targets.items() if not _git_shows(target, index, now)]
     found = Surroundings(sorted(unseen), sorted(folders))
     return found.replace(digest=_digest(tree, found))
 
@@ -134,6 +132,10 @@ def _digest(tree: WorkTree, watched: Surroundings) -> str:
         installed.of_folders(folders, BUDGET),
     ]
     return digest(" ".join(parts))
+
+
+def _git_shows(path: str, index: str, now: Snapshot) -> bool:
+    return not path.startswith("/") and (path in now.files or f"\t{path}\0" in index)
 
 
 def _is_passing(name: str, value: str) -> bool:

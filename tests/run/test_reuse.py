@@ -106,6 +106,17 @@ def test_an_input_that_changes_under_its_check_leaves_no_pass_to_reuse(project):
     assert made.states() == {"t": "FAIL"}
 
 
+def test_a_package_that_is_left_out_counts_once_the_checked_one_depends_on_it(project):
+    files = {f"{name}/package.json": f'{{"name": "@x/{name}"}}' for name in "abcd"}
+    files["b/package.json"] = '{"name": "@x/b", "dependencies": {"@x/c": "*"}}'
+    made = project("check t --inputs=. --inputs=:!b --inputs=:!c --inputs=:!d true", files)
+    made.prove()
+    assert made.sh("touch b/1 c/1").states() == {"t": "reused"}
+    made.repo.write({"a/package.json": '{"name": "@x/a", "dependencies": {"@x/b": "*"}}'})
+    made.prove()
+    assert [made.sh(f"touch {name}/2").states()["t"] for name in "bcd"] == ["PASS", "PASS", "reused"]
+
+
 def test_a_red_result_revokes_the_pass_before_it(project):
     made = project(f"{T} sh -c 'test ! -e ../out\"\"age'")
     made.prove()
