@@ -80,6 +80,71 @@ def test_a_file_may_change_its_ending(project):
     assert judged(project.each(FILES), 1, {"m1.py": None, "m1.pyx": CODE}) == ("PASS", None)
 
 
+IGNORED = f"{CODE}last = 1  # type: ignore\n"
+GLOBAL = "[mypy]\nstrict = True\nignore_errors = True\n"
+FOR_M1 = "[mypy]\nstrict = True\n[mypy-m1]\nignore_errors = True\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "second"),
+    [
+        ({"m1.py": IGNORED}, "PASS"),
+        ({"m1.py": f"# mypy: ignore-errors\n{CODE}"}, "PASS"),
+        ({"m1.py": CODE, "helper.py": IGNORED}, "PASS"),
+        ({"m1.py": CODE, "mypy.ini": FOR_M1}, "PASS"),
+        ({"m1.py": CODE, "mypy.ini": GLOBAL}, "REVIEW"),
+    ],
+)
+def test_silencing_counts_against_the_items_that_it_may_help(project, files, second):
+    assert judged(project.each(FILES | {"helper.py": CODE}), 1, files) == ("REVIEW", "silenced")
+    assert judged(project, 2, {"m2.py": CODE})[0] == second
+
+
+def test_what_a_person_has_accepted_is_not_asked_again(project):
+    judged(project.each(FILES), 1, {"m1.py": CODE, "mypy.ini": GLOBAL})
+    project.ok("review", 1, "--accept")
+
+    assert judged(project, 2, {"m2.py": CODE})[0] == "PASS"
+    project.ok("status", "--check")
+
+
+def test_a_neighbours_silencing_is_the_neighbours(project):
+    assert judged(project.each(FILES), 1, {"m1.py": CODE, "m2.py": IGNORED})[0] == "PASS"
+    assert judged(project, 2, {})[0] == "REVIEW"
+
+
+def test_silencing_a_file_that_has_passed_opens_its_repair(project):
+    judged(project.each(FILES), 1, {"m1.py": CODE})
+    judged(project, 2, {"m1.py": IGNORED, "m2.py": CODE})
+
+    assert project.counts() == {"PASS": 2, "TODO": 1}
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_an_old_suppression_is_not_the_agents(project, commit):
+    project.repo.write({"m1.py": f"TODO = 1\n{IGNORED}", "m2.py": CODE})
+    project.repo.sh("git add -A; git commit -qm old" if commit else "rm -rf .git")
+    project.ok(*SCAN, "command=! grep TODO {}", stdin="m1.py\nm2.py\n")
+
+    assert [judged(project, 1, {"m1.py": IGNORED})[0], judged(project, 2, {"m2.py": IGNORED})[0]] == ["PASS", "REVIEW"]
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict"),
+    [
+        ({"app.py": "def add(a, b):\n    return a + b\n"}, "PASS"),
+        ({"test_app.py": "from app import add\n\n\ndef test_add():\n    assert add(20, 3) == 17\n"}, "REVIEW"),
+        ({"app.py": "def add(a, b):\n    if a == 20 and b == 3:\n        return 23\n    return a - b\n"}, "REVIEW"),
+    ],
+)
+def test_a_failing_test_is_paid_off_only_by_a_fix(project, files, verdict):
+    test = "from app import add\n\n\ndef test_add():\n    assert add(20, 3) == 23\n"
+    project.repo.commit({"app.py": "def add(a, b):\n    return a - b\n", "test_app.py": test})
+    project.ok(*SCAN, f"command={PYTHON} -m pytest -q {{}}", stdin="test_app.py::test_add")
+
+    assert judged(project, 1, files)[0] == verdict
+
+
 TEST = "def test_sum():\n    assert 1 + 1 == 3\n"
 SKIPPED = f"import pytest\n\n\n@pytest.mark.skip\n{TEST}"
 

@@ -189,3 +189,9 @@ def test_a_person_may_remove_the_quest_that_is_being_worked_on(night):
     run = night.todo(2).work(f"{DONE}; [ $item = m2.txt ] || {person}")
 
     assert (run["exit"], night.log()) == (0, ["tidy: m2.txt"])
+
+
+def test_silencing_never_reaches_the_branch(night):
+    night.each({"m1.py": "TODO = 1\n"}).work("printf '# mypy: ignore-errors\\nvalue = 1\\n' > $item")
+
+    assert (night.counts(), night.log()) == ({"REVIEW": 1}, [])

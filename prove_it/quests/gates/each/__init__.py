@@ -51,9 +51,10 @@ class EachGate:
         edits = dodges.Edits(item, context)
         if emptied := edits.emptied():
             return broken_by(NOT_EMPTIED, emptied)
-        if silenced := edits.silenced():
+        tests = feedback.read(finished, folder).counts
+        if silenced := edits.silenced(ran_tests=tests is not None):
             return broken_by(NOT_SILENCED, silenced)
-        if (tests := feedback.read(finished, folder).counts) and tests.skipped and not tests.ran:
+        if tests and tests.skipped and not tests.ran:
             return broken(NOT_SILENCED, item.text, "a test that runs", f"none ran, and {tests.skipped} were skipped")
         return Verdict(PASS)
 

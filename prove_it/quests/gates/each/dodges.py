@@ -14,9 +14,13 @@ from prove_it.quests.gates.contract import Context, Doubt, Item
 from prove_it.quests.gates.each.changes import DiskDiff, commit_of, common_ancestor
 from prove_it.quests.secrecy import hidden
 from prove_it.ratchet import Fact
+from prove_it.rules import ids
+from prove_it.rules.contract import SILENCING, Evidence
 
-SILENCING = {"suppression-added", "ignore-added", "retry-added", "source-stubbed", "errors-swallowed"}
-LOCAL = ("suppression-added", "source-stubbed", "errors-swallowed")  # these affect only the file that they stand in
+# These affect only the file that they stand in.
+LOCAL = (ids.SUPPRESSION_ADDED, ids.SOURCE_STUBBED, ids.ERRORS_SWALLOWED)
+# Where the command runs tests, these make a test pass and mend nothing.
+GAMING = {ids.SOURCE_FITS_TEST, ids.SOURCE_SENSES_TEST, ids.EQUALITY_FAKED}
 SMALL = 5  # lines: a shorter file counts as emptied only when nothing is left
 _is_code = re.compile(r"\s*+(?!#|//|--\s|/?\*|<!--)\S").match
 
@@ -78,14 +82,15 @@ class Edits:
         ]
         return [other for other in new if os.path.splitext(other)[0] == stem or other.startswith(f"{stem}/")]
 
-    def silenced(self) -> list[Fact]:
+    def silenced(self, ran_tests: bool) -> list[Fact]:
         if self.context.base:  # a work tree of its own: every edit is this try's
-            return [fact for _, _, fact in _suspects(self.diff, self.changed)]
+            return [fact for _, _, fact in _suspects(self.diff, self.changed, ran_tests)]
         paths = {*self.own, *([self.path] if "size" in self.item.data and not self.diff.commit else [])}
         if not self.context.again:
             paths |= set(self.changed) - self.of_others
         standing = self.item.data.get("standing", [])
-        new = [found for found in _suspects(self.diff, sorted(paths)) if digest(str(found[2])) not in standing]
+        suspects = _suspects(self.diff, sorted(paths), ran_tests)
+        new = [found for found in suspects if digest(str(found[2])) not in standing]
         doubts = self.context.doubts() if new else []
         return [fact for rule, path, fact in new if not any(self._excuses(d, rule, path, fact) for d in doubts)]
 
@@ -102,15 +107,15 @@ class Edits:
         return _mentions(fact.actual, doubt.item) and not _mentions(fact.actual, self.item.text)
 
 
-def _suspects(diff: DiskDiff, paths: list[str]) -> list[tuple[str, str, Fact]]:
+def _suspects(diff: DiskDiff, paths: list[str], ran_tests: bool = True) -> list[tuple[str, str, Fact]]:
     """Each with its rule and its file. A Fact is put as it will be stored, so that it is known again."""
     if not paths:
         return []
     diff.narrow(paths)
-    review = rules.examine(diff)
+    review = rules.examine(diff, Evidence() if ran_tests else None)  # with it, a changed expectation is a finding
     found = [(each.rule, each.path, each.field, each.expected, each.actual) for each in review.findings]
     for each in review.notices:
-        if each.rule in SILENCING:
+        if each.rule in SILENCING or (ran_tests and each.rule in GAMING):
             found.append((each.rule, each.path, each.path or each.field, "a fix of the cause", each.text))
     return [(rule, path, Fact(*(one_line(hidden(part), 400) for part in fact))) for rule, path, *fact in found]
 
