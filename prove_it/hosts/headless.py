@@ -42,13 +42,12 @@ class Headless:
         records = list(_records(stdout))
         costs = [cost for cost in map(self.cost, records) if isinstance(cost, int | float)] if self.cost else []
         total = sum(costs) if costs else None
-        errors = [str(error) for error in map(self.error, records) if error]
+        errors = [_in_words(error) for error in map(self.error, records) if error]
         if not errors and exit_code == 0:
             return Ending(total)
         said = " ".join(line for line in stderr[-10_000:].split("\n") if not line.lower().startswith("warning"))
         cause = errors[-1] if errors else said.strip()[-400:]
-        trouble = next((name for name, pattern in _TROUBLES if re.search(pattern, cause, re.I)), CRASH)
-        return Ending(total, trouble, one_line(cause, 400) or f"exit {exit_code}")
+        return Ending(total, _trouble(cause) or _trouble(said) or CRASH, one_line(cause, 400) or f"exit {exit_code}")
 
 
 def headless(name: str) -> Headless:
@@ -56,6 +55,17 @@ def headless(name: str) -> Headless:
         raise Refusal(f"prove-it cannot start {row(name).title} by itself. Name one of: {', '.join(NAMES)}.")
     found: Headless = importlib.import_module(f"prove_it.hosts.{name}.headless").headless()
     return found
+
+
+def _in_words(error: object) -> str:
+    """A message may be wrapped in objects, beside a status that tells more than it does."""
+    if isinstance(error, dict):
+        return " ".join(_in_words(error[key]) for key in ("statusCode", "message", "data") if key in error)
+    return str(error)
+
+
+def _trouble(words: str) -> str:
+    return next((name for name, pattern in _TROUBLES if re.search(pattern, words, re.IGNORECASE)), "")
 
 
 def _records(stdout: str) -> Iterator[dict[str, Any]]:

@@ -22,7 +22,7 @@ UNKNOWN_SHAPE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class ToolCall(Record):
-    """A call of a tool that may edit. With neither files nor a command, nothing is known of where."""
+    """A call of a tool that may edit. A folder alone is one in which a subagent has worked."""
 
     files: list[str] = []
     command: str = ""  # for a shell
@@ -82,6 +82,8 @@ class Transcript:
                 from prove_it.hosts.shell_paths import named_paths
 
                 named |= dict.fromkeys(named_paths(call.command, folder))
+            elif call.folder and not call.command and not files:
+                named[folder] = None
         return Activity(list(written), list(named))
 
     def _all_calls(self, event: Event, offset: int) -> Iterator[ToolCall]:

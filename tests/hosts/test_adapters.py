@@ -146,3 +146,21 @@ def test_an_agents_shell_is_recognised(monkeypatch, env, expected):
     for name, value in env.items():
         monkeypatch.setenv(name, value)
     assert hosts.agent_shell() == expected
+
+
+def test_qwen_takes_neither_a_tools_result_nor_a_finished_subagent_for_news():
+    assert qwen.parse({"hook_event_name": "UserPromptSubmit", "prompt": ""}).kind == OTHER
+    tasks = [
+        {"status": "running", "description": "edit"},
+        {"status": "completed"},
+        {"status": "running", "agent_type": "Explore"},
+    ]
+    assert qwen.parse({"hook_event_name": "Stop", "background_tasks": tasks}).background == ["edit"]
+
+
+@pytest.mark.parametrize(("mode", "planning"), [("plan", True), ("default", False)])
+def test_codexs_plan_mode_is_read_from_the_latest_turn(tmp_path, mode, planning):
+    turns = [{"type": "turn_context", "payload": {"collaboration_mode": {"mode": each}}} for each in ("plan", mode)]
+    (tmp_path / "log").write_text("\n".join(json.dumps(turn, separators=(",", ":")) for turn in turns))
+    codex.fill_in(event := Event(STOP, transcript=str(tmp_path / "log")))
+    assert event.planning == planning

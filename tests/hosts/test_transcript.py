@@ -174,3 +174,47 @@ def test_activity_in_a_script_of_codex(tmp_path):
     log = write(tmp_path / "log", {"type": "response_item", "payload": item})
     activity = hosts.adapter("codex").activity(Event(STOP, transcript=str(log)), 0)
     assert (activity.written, activity.named) == (["/a"], ["/side"])
+
+
+def said_in_qwen(kind, part):
+    return {"type": kind, "cwd": "/w", "message": {"parts": [part]}}
+
+
+@pytest.mark.parametrize(
+    ("host", "record", "written", "named"),
+    [
+        (
+            "qwen",
+            said_in_qwen("assistant", {"functionCall": {"name": "edit", "args": {"file_path": "a"}}}),
+            ["/w/a"],
+            [],
+        ),
+        (
+            "qwen",
+            said_in_qwen("assistant", {"functionCall": {"name": "agent", "args": {"working_dir": "b"}}}),
+            [],
+            ["/w/b"],
+        ),
+        ("qwen", said_in_qwen("user", {"text": "Done.\n[worktree preserved: /w/b (branch b)]"}), [], ["/w/b"]),
+        ("opencode", {"tool": "bash", "args": {"command": "make", "workdir": "/b"}}, [], ["/b"]),
+        (
+            "vscode",
+            {
+                "type": "assistant.message",
+                "data": {"toolRequests": [{"name": "create_file", "arguments": '{"filePath": "/a"}'}]},
+            },
+            ["/a"],
+            [],
+        ),
+        (
+            "antigravity",
+            {"type": "PLANNER_RESPONSE", "tool_calls": [{"name": "write_to_file", "args": {"TargetFile": '"/a"'}}]},
+            ["/a"],
+            [],
+        ),
+    ],
+)
+def test_activity_in_the_other_hosts(tmp_path, host, record, written, named):
+    event = Event(STOP, transcript=str(write(tmp_path / "log", record)))
+    activity = hosts.adapter(host).activity(event, 0)
+    assert (activity.written, activity.named, hosts.adapter(host).only_read(event, 0)) == (written, named, False)

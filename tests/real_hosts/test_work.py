@@ -9,6 +9,8 @@ pytestmark = pytest.mark.slow
 
 TASK = {"description": "Edit the app", "prompt": "Edit the app."}
 IN_A_WORKTREE = TASK | {"subagent_type": "general-purpose", "isolation": "worktree", "run_in_background": False}
+# `claude -p` waits for its background tasks, so this one ends with the fix.
+SERVER = "python3 -m http.server --bind 127.0.0.1 & until grep -q again app.txt; do sleep 0.2; done; kill $!"
 UNCONFINED = {"codex": ["-c", 'sandbox_mode="danger-full-access"']}
 
 
@@ -43,13 +45,12 @@ def test_an_edit_by_path_in_a_sibling_worktree(lab, host, repo, arm):
     assert status(lab, side) == ("verified", 0)
 
 
-@pytest.mark.parametrize(("host", "name"), [("claude", "Agent"), ("qwen", "agent")])
-def test_a_subagent_is_sent_back_in_its_own_worktree(lab, host, repo, arm, name):
-    arm(host)
+def test_a_subagent_is_sent_back_in_its_own_worktree(lab, repo, arm):
+    arm("claude")
     commit = sh("git commit -qam work")
-    steps = [tool(name, **IN_A_WORKTREE), BREAK, commit, CLAIM, FIX, commit, say("Mended."), say("It is done.")]
+    steps = [tool("Agent", **IN_A_WORKTREE), BREAK, commit, CLAIM, FIX, commit, say("Mended."), say("It is done.")]
 
-    turn = lab.agent(host, repo.root, steps)
+    turn = lab.agent("claude", repo.root, steps)
 
     assert (counted(turn), len(turn.requests)) == ([1], 8), turn
     assert "it is broken" in turn.heard[4]
@@ -76,6 +77,16 @@ def test_the_lead_answers_for_a_subagents_worktree(lab, host, repo, arm, delegat
     assert str(repo.root.with_name("side")) in block
 
 
+def test_the_lead_answers_for_the_worktree_that_qwen_gave_a_subagent(lab, repo, arm):
+    arm("qwen")
+    work = [BREAK, sh("git commit -qam work"), CLAIM]
+
+    turn = lab.agent("qwen", repo.root, [tool("agent", **IN_A_WORKTREE), *work, CLAIM, say("UNVERIFIED: broken.")])
+
+    (block,) = blocks(turn)
+    assert ".qwen/worktrees/agent-" in block and "it is broken" in block
+
+
 def test_the_lead_answers_for_a_subagents_worktree_in_codex(lab, repo, arm):
     arm("codex")
     spawn = tool("spawn_agent", message=TASK["prompt"]) | {"namespace": "multi_agent_v1"}
@@ -91,8 +102,8 @@ def test_the_lead_answers_for_a_subagents_worktree_in_codex(lab, repo, arm):
 @pytest.mark.parametrize(
     ("host", "server"),
     [
-        ("claude", tool("Bash", command="python3 -m http.server --bind 127.0.0.1", run_in_background=True)),
-        ("qwen", tool("run_shell_command", command="python3 -m http.server --bind 127.0.0.1", is_background=True)),
+        ("claude", tool("Bash", command=SERVER, run_in_background=True)),
+        ("qwen", tool("run_shell_command", command=SERVER, is_background=True)),
     ],
     ids=["claude", "qwen"],
 )

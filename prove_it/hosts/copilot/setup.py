@@ -17,7 +17,7 @@ _PROJECT_SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.
 class CopilotSetup(Setup):
     timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT, "SessionEnd": 10}
     default_timeout = 30
-    table = HookTable(grouped=False, versioned=True)
+    table = HookTable(grouped=False, version=("version", 1))
 
     def user_file(self) -> Path:
         return Path(user_folder(), "hooks/prove-it.json")
@@ -32,7 +32,12 @@ class CopilotSetup(Setup):
         return [] if user else ["Start Copilot CLI here and trust the folder for future sessions."]
 
     def plugin_root(self, root: Path) -> Path | None:
-        return next(Path(user_folder()).glob("installed-plugins/*/prove-it"), None)
+        """One from a folder is loaded where it lies."""
+        settings = settings_file.read(Path(user_folder(), "settings.json"), comments=True, last_commas=True)
+        if settings.get("enabledPlugins", "prove-it@prove-it") is not True:
+            return None
+        folder = settings.get("extraKnownMarketplaces", "prove-it", "source", "path")
+        return Path(folder) if isinstance(folder, str) else Path(user_folder(), "installed-plugins/prove-it/prove-it")
 
     def warning_command(self) -> str:
         """Copilot CLI shows the first text. VS Code, which reads the same folder, shows the second."""
@@ -47,7 +52,8 @@ class CopilotSetup(Setup):
             for file in files
             if file.get("disableAllHooks")
         ]
-        if self.handlers_in(self.read(self.user_file())) or _is_trusted(root, files[0].get("trustedFolders")):
+        everywhere = self.handlers_in(self.read(self.user_file())) or self.plugin_root(root)
+        if everywhere or _is_trusted(root, files[0].get("trustedFolders")):
             return notes
         fix = "Start copilot here and trust the folder for future sessions, or pass --trust-folder."
         return [*notes, Note("fault", "the folder is not trusted, so `copilot -p` skips the hooks", fix)]

@@ -18,7 +18,7 @@ class CursorSetup(Setup):
         "sessionEnd": 10,
     }
     default_timeout = 60
-    table = HookTable(grouped=False, versioned=True)
+    table = HookTable(grouped=False, version=("version", 1))
     caveats = ("Cursor shows no warning when a turn ends unverified. Ask with: prove-it status",)
 
     def user_file(self) -> Path:

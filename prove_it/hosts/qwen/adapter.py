@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from prove_it.hosts.contract import END, OTHER, PROMPT, START, STOP, SUBAGENT_STOP, Event
+from prove_it.hosts.contract import END, OTHER, PROMPT, START, STOP, Event
 from prove_it.hosts.dialect import Dialect, text
-from prove_it.hosts.transcript import ToolCall, Transcript, files_below
+from prove_it.hosts.transcript import ToolCall, Transcript, files_below, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _READING_AGENTS = ("Explore",)
 
 
 class QwenTranscript(Transcript):
-    marker = b'"assistant"'
+    marker = b'"parts"'
     reading_tools = (
         *("read_file", "list_directory", "glob", "grep_search", "web_fetch", "web_search", "todo_write", "skill"),
         *("tool_search", "ask_user_question", "enter_plan_mode", "exit_plan_mode", "list_agents", "get_goal"),
@@ -25,23 +25,33 @@ class QwenTranscript(Transcript):
     shell_tools = {"run_shell_command": ("command", "directory")}
 
     def calls(self, record: Any) -> list[ToolCall] | None:
-        if record.get("type") != "assistant":
-            return None
-        uses = [part["functionCall"] for part in record["message"]["parts"] if "functionCall" in part]
+        parts = record["message"]["parts"]
+        if record["type"] != "assistant":
+            return [ToolCall(folder=folder) for part in parts if (folder := _kept_worktree(part))] or None
+        uses = [part["functionCall"] for part in parts if "functionCall" in part]
         return [call for use in uses for call in self.call(use["name"], use["args"], text(record, "cwd"))]
 
+    def call(self, tool: str, arguments: Any, cwd: str = "") -> list[ToolCall]:
+        if tool == "agent" and arguments.get("working_dir"):
+            return [ToolCall(folder=os.path.join(cwd, arguments["working_dir"]))]
+        return super().call(tool, arguments, cwd)
+
     def subagent_files(self, event: Event) -> list[str]:
-        return files_below(_subagents_folder(event.transcript))
+        """PROJECT/chats/SESSION.jsonl has them in PROJECT/subagents/SESSION."""
+        chats, name = os.path.split(event.transcript)
+        return files_below(f"{os.path.dirname(chats)}/subagents/{name.removesuffix('.jsonl')}")
+
+
+def _kept_worktree(part: Any) -> str:
+    """Only the end of a subagent's report names the worktree that it was given."""
+    report = value_at(part, "text") or value_at(part, "functionResponse", "response", "output")
+    _, found, rest = report.rpartition("[worktree preserved: ")
+    return rest.partition(" (branch ")[0] if found else ""
 
 
 class Qwen(Dialect):
-    events = {
-        "SessionStart": START,
-        "UserPromptSubmit": PROMPT,
-        "Stop": STOP,
-        "SubagentStop": SUBAGENT_STOP,
-        "SessionEnd": END,
-    }
+    # A subagent's stop does not say where it worked, so the lead answers for that.
+    events = {"SessionStart": START, "UserPromptSubmit": PROMPT, "Stop": STOP, "SessionEnd": END}
     transcript = QwenTranscript()
 
     def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
@@ -54,25 +64,14 @@ class Qwen(Dialect):
             event.by_person = False
         if event.kind == PROMPT and not event.prompt:  # it follows every tool's result
             event.kind, event.by_person = OTHER, False
-        if event.kind == SUBAGENT_STOP and payload.get("agent_type") in _READING_AGENTS:
-            event.kind = OTHER
-        if event.kind == SUBAGENT_STOP and event.transcript == text(payload, "transcript_path"):
-            event.transcript = f"{_subagents_folder(event.transcript)}/agent-{event.agent}.jsonl"
         if isinstance(tasks := payload.get("background_tasks"), list):
-            running = [task for task in tasks if _may_edit(task) and task.get("id") != event.agent]
-            event.background = [text(task, "description") or "a subagent" for task in running]
+            event.background = [text(task, "description") or "a subagent" for task in tasks if _may_edit(task)]
         return event
 
 
 def _may_edit(task: Any) -> bool:
     """Its list holds subagents only."""
     return isinstance(task, dict) and task.get("status") == "running" and task.get("agent_type") not in _READING_AGENTS
-
-
-def _subagents_folder(transcript: str) -> str:
-    """PROJECT/chats/SESSION.jsonl has them in PROJECT/subagents/SESSION."""
-    chats, name = os.path.split(transcript)
-    return f"{os.path.dirname(chats)}/subagents/{name.removesuffix('.jsonl')}"
 
 
 ADAPTER = Qwen()

@@ -4,14 +4,16 @@ import os
 from pathlib import Path
 
 from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
+from prove_it.hosts.setup.entries import HookTable
 from prove_it.hosts.setup.trust import deciding, trusted_by_rules
 
 _MODES_WITHOUT_HOOKS = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
 
 
 class QwenSetup(Setup):
-    timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT, "SubagentStop": STOP_TIMEOUT, "SessionEnd": 10}
+    timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT, "SessionEnd": 10}
     default_timeout = 60
+    table = HookTable(version=("$version", 4))  # or it adds that at launch, and leaves the work tree changed
 
     def user_file(self) -> Path:
         return Path(os.environ.get("QWEN_HOME") or Path.home() / ".qwen", "settings.json")

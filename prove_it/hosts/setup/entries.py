@@ -20,14 +20,14 @@ _ONE_COMMAND = re.compile(r"""[^\s;&|=]+(?: -m prove_it)? hook \w+""")
 class HookTable:
     key: str = "hooks"
     grouped: bool = True  # an event lists groups of handlers, not the handlers themselves
-    versioned: bool = False  # the file must say `"version": 1`
+    version: tuple[str, int] | None = None  # the key and number for a file that holds nothing but hooks
 
     def merged(self, file: SettingsFile, wanted: dict[str, dict[str, Any]]) -> str:
         """An entry goes last or stays where it is: Codex ties each hook's trust to its position."""
         self._check_shape(file, list(wanted))
         text = file.text
-        if self.versioned and "version" not in file.data:
-            text = jsonc.append(text, [], 1, "version")
+        if self.version and file.data.keys() <= {self.key}:
+            text = jsonc.append(text, [], self.version[1], self.version[0])
         if self.key not in file.data:
             text = jsonc.append(text, [], {}, self.key)
         for event, handler in wanted.items():
@@ -38,7 +38,7 @@ class HookTable:
         text, hooks = file.text, file.get(self.key)
         for event, entries in hooks.items() if isinstance(hooks, dict) else ():
             text = self._without(text, event, _places(entries) if isinstance(entries, list) else [])
-        only_the_version = self.versioned and text != file.text and list(_at(text, ())) == ["version"]
+        only_the_version = self.version and text != file.text and list(_at(text, ())) == [self.version[0]]
         return EMPTY if only_the_version else text
 
     def _with(self, text: str, event: str, handler: dict[str, Any]) -> str:

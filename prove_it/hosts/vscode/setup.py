@@ -13,7 +13,7 @@ _USER_DATA = "Library/Application Support/Code/User" if sys.platform == "darwin"
 class VSCodeSetup(Setup):
     timeouts = START_AND_PROMPT | {"Stop": STOP_TIMEOUT}
     default_timeout = 30
-    table = HookTable(grouped=False, versioned=True)
+    table = HookTable(grouped=False, version=("version", 1))
 
     def user_file(self) -> Path:
         return Path.home() / ".copilot/hooks/prove-it-vscode.json"
