@@ -78,7 +78,7 @@ def _ends_in_checks(script: str) -> bool:
             return False
     last = parts(shell.parse(script))[-1]
     # The status of anything else may count only because it comes last.
-    return last.type in PLAIN_STATEMENTS or text(last).startswith(("[ -w ~ ] ||", '[ -z "${PROVE_IT_LIB'))
+    return last.type in PLAIN_STATEMENTS or text(last).startswith(('[ -w "${HOME', '[ -z "${PROVE_IT_LIB'))
 
 
 def check_names(script: str) -> list[str]:

@@ -55,7 +55,7 @@ use_venv() {
 }
 use_venv
 """
-READ_ONLY_HOME = "[ -w ~ ] || export {} # in an agent's sandbox, the usual cache is read-only\n"
+READ_ONLY_HOME = """[ -w "${{HOME:-}}" ] || export {} # in an agent's sandbox, the usual cache is read-only\n"""
 
 
 def pieces(top: Project) -> list[str]:

@@ -99,6 +99,10 @@ CASES = {
         workflow({"run": "mypy a", "continue-on-error": True}, "flake8 || true", "pytest ${{ matrix.a }}", "black ."),
         {},
     ),
+    "of several suites, the widest": (
+        {"a/b/test_a.py": "", "a/test_b.py": "", **workflow("pytest --pyargs a.b", "pytest a")},
+        {"tests": "pytest a"},
+    ),
     "a release workflow": (workflow("pytest", on={"push": {"tags": ["v*"]}}), {}),
     "CI in a folder": (
         {"a b/x": "", "c/x": "", **workflow({"run": "A=1 mypy .", "working-directory": "a b"}, "cd c\nflake8")},

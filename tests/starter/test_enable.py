@@ -223,6 +223,29 @@ def test_a_change_reruns_its_package_and_those_that_need_it(repo):
     }
 
 
+@pytest.mark.skipif(not shutil.which("npm"), reason="no npm")
+@pytest.mark.parametrize("compiler_sees_all", [True, False])
+def test_a_package_is_built_before_those_that_import_it(repo, compiler_sees_all):
+    """As a check of its own where that can be shown to fail, and else by the tests that need it."""
+    sources = "src/*.js" if compiler_sees_all else "src/a.js"
+    a = {"name": "a", "main": "dist/a.js", "scripts": {"build": "babel"}}
+    babel = f"#!/bin/sh\nset -e\nfor a in {sources}; do node -c $a; done\nmkdir -p dist; cp src/a.js dist\n"
+    repo.write({"a/package.json": json.dumps(a), "a/src/a.js": "exports.ok = true\n", "node_modules/.bin/babel": babel})
+    repo.write(
+        {
+            "b/package.json": '{"scripts": {"test": "node --test"}}',
+            "b/b.test.js": "require('assert')(require('a').ok)\n",
+        }
+    )
+    repo.commit({".gitignore": "node_modules\ndist\n", "package.json": "{}"}).sh("ln -s ../a node_modules/a")
+
+    names = [check.name for check in enable(repo).checks]
+
+    assert names == (["a-build", "b-tests"] if compiler_sees_all else ["b-tests"])
+    assert repo.prove_it("run").returncode == 0
+    assert repo.write({"a/src/a.js": ""}).prove_it("run").returncode == 1
+
+
 @pytest.mark.parametrize("runner", ["unittest", "pytest"])
 def test_slow_tests_run_the_related_ones_at_a_stop(repo, monkeypatch, runner):
     monkeypatch.setattr(speed, "QUICK_ABOVE", 0)

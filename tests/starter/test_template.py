@@ -7,6 +7,7 @@ import pytest
 
 from prove_it.starter import script
 from prove_it.starter.template import render
+from prove_it.syntax import shell
 
 BLANKS = "".join(f"line {number} \n" for number in range(20))
 
@@ -127,5 +128,6 @@ def test_it_passes_shellcheck_with_only_whitespace_active(repo):
     text = script.plan(repo.write(dict.fromkeys(files, "") | {"it's here": "a \n"}).root).text
 
     subprocess.run(["shellcheck", "-"], input=text, text=True, check=True)
+    assert not shell.parse(text).has_error
     assert [line.split()[1] for line in text.splitlines() if line.startswith("check ")] == ["whitespace"]
     assert "# check a-b-tests inside 'a b' go test ./...  # off: not tried yet\n" in text

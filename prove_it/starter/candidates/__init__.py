@@ -1,5 +1,6 @@
 """The checks that a project could have, grouped by what they are for, best first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +8,12 @@ from dataclasses import dataclass
 from prove_it.starter.candidates import conventions, sources, tasks
 from prove_it.starter.candidates import launchers as launchers
 from prove_it.starter.candidates import recipes as recipes
-from prove_it.starter.candidates.candidate import Candidate, after_builds, script_of
+from prove_it.starter.candidates.candidate import Candidate, script_of, with_builds
 from prove_it.starter.candidates.following import Step, follow
 from prove_it.starter.candidates.following import words_of as words_of
 from prove_it.starter.candidates.packages import Package, packages
 from prove_it.starter.candidates.sources import Offer
-from prove_it.starter.candidates.tools import BUILD, PURPOSES
-from prove_it.starter.candidates.tools import TESTS as TESTS
+from prove_it.starter.candidates.tools import BUILD, PURPOSES, TESTS
 from prove_it.starter.candidates.tools import Tool as Tool
 from prove_it.starter.names import slug
 from prove_it.starter.project import Project
@@ -23,6 +23,7 @@ from prove_it.starter.stacks import SHELL, STACKS, Stack
 from prove_it.syntax import shell as shell
 from prove_it.syntax.trees import parts as parts
 
+GROUPING_FOLDER = re.compile(r"^(?:packages|crates|libs|apps)/")
 CONVENTION = "convention"  # as a source
 
 
@@ -33,6 +34,7 @@ class Need:
     name: str
     candidates: list[Candidate]
     package: Package | None
+    comes_first: bool = False  # it is a build that other checks import
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -52,19 +54,45 @@ def find(top: Project) -> list[Need]:
     for offer in offers:
         for step in follow(offer.project, offer.script):
             for found in [*_unfollowed(step, offer.source), *_candidates(step, offer.source)]:
-                found = after_builds(found, by_folder.get((found.project.folder, found.stack)))
+                found = with_builds(found, by_folder.get((found.project.folder, found.stack)))
                 group = groups.setdefault((found.project.folder, found.stack, found.purpose), {})
                 group.setdefault(found.script, found)
     uses = Counter((folder, purpose) for folder, _, purpose in groups)
+    built = {place.folder for group in groups.values() for found in group.values() for place in found.builds}
     needs = []
     for folder, stack, purpose in sorted(groups, key=lambda key: (PURPOSES.index(key[2]), key[0])):
         name = purpose
         if uses[folder, purpose] > 1:
             name = f"{slug(stack.name)}-{name}"
         if folder:
-            name = f"{slug(folder.removeprefix('packages/'))}-{name}"
-        needs.append(Need(name, list(groups[folder, stack, purpose].values()), by_folder.get((folder, stack))))
+            name = f"{slug(GROUPING_FOLDER.sub('', folder))}-{name}"
+        ranked = sorted(groups[folder, stack, purpose].values(), key=_rank)
+        comes_first = (stack, purpose) == (NODE, BUILD) and folder in built
+        if comes_first:  # a part of the build would not do
+            whole = sources.package_script(ranked[0].project, "build")
+            ranked = [found for found in ranked if found.script == whole] or ranked
+            comes_first = ranked[0].script == whole
+        needs.append(Need(name, ranked, by_folder.get((folder, stack)), comes_first))
     return needs
+
+
+def _rank(candidate: Candidate) -> tuple[int, ...]:
+    """The project's own commands come first. Of its tests, those that reach the most files; then CI's plainest."""
+    if candidate.purpose != TESTS or candidate.source == CONVENTION:
+        return candidate.source == CONVENTION, 0
+    project = candidate.project
+    tests = [path for path in project.files if candidate.stack.test_name(path)]
+    paths = [
+        path.strip("./")
+        for word in candidate.call.split()[1:]
+        if word != "test"
+        for path in (word, word.replace(".", "/"))
+    ]
+    named = tuple(path for path in paths if path and any(test.startswith(path) for test in tests))
+    reach = sum(test.startswith(named or "") for test in tests)
+    if sources.is_ci(candidate.source):
+        return False, -reach, 0, len(candidate.script.split())
+    return False, -reach, 1
 
 
 def _candidates(step: Step, source: str) -> Iterator[Candidate]:

@@ -1,5 +1,6 @@
 """One command that could become a check, in the form that works from a hook."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from dataclasses import dataclass, replace
 from prove_it.starter.candidates import launchers, recipes, sources
 from prove_it.starter.candidates.following import Step, follow, words_of
 from prove_it.starter.candidates.packages import Package
-from prove_it.starter.candidates.tools import TESTS, Tool
+from prove_it.starter.candidates.tools import FORMAT, TESTS, Tool
 from prove_it.starter.project import Project, table
 from prove_it.starter.stacks import NODE, Stack
 from prove_it.syntax import shell
@@ -27,17 +28,23 @@ class Candidate:
     tools: tuple[Tool, ...] = ()
     call: str = ""  # of its tool, if it has just one, in the form that works without the task around it
     obstacle: str = ""  # why it must not be run
-    builds: bool = False  # other packages, before its own tools
+    builds: tuple[Project, ...] = ()  # the packages that it must build first
 
     def command(self, script: str = "") -> str:
         """As the last words of a `check` line."""
-        script = script or self.script
+        script = " && ".join([*map(self._build, self.builds), script or self.script])
         statements = parts(shell.parse(script))
         if [node.type for node in statements] != ["command"]:
             script = f"bash -o pipefail -c {shlex.quote(script)}"
         elif re.match(r"\w+=", script):
             script = f"env {script}"
         return f"inside {shlex.quote(self.project.folder)} {script}" if self.project.folder else script
+
+    def _build(self, place: Project) -> str:
+        build = sources.package_script(place, "build")
+        if place == self.project:
+            return build
+        return f"(cd {shlex.quote(os.path.relpath(place.path, self.project.path))} && {build})"
 
 
 def script_of(step: Step) -> str:
@@ -67,29 +74,29 @@ def _is_shadowed(project: Project, target: str) -> bool:
     return (project.path / target).exists() and target not in phony
 
 
-def after_builds(candidate: Candidate, package: Package | None) -> Candidate:
-    """Tests that import built files would pass on the last build, and find none in a new worktree."""
-    if candidate.stack != NODE or candidate.purpose != TESTS or candidate.obstacle:
+def with_builds(candidate: Candidate, package: Package | None) -> Candidate:
+    """Code that imports built files would pass on the last build, and find none in a new worktree."""
+    if candidate.stack != NODE or candidate.purpose == FORMAT or candidate.obstacle:
         return candidate
-    project = candidate.project
     places = [other.project for other in package.all_needs() if other.needs_building()] if package else []
-    tests = "\n".join(project.read(path) for path in project.files if NODE.test_name(path))
-    imported = re.findall(r"""["'](?:\.\./)+(dist|build|lib|out)\b""", tests)
-    imported += re.findall(r" (?:\./)?(dist|build|lib|out)/", candidate.call)
-    is_generated = any(not any(path.startswith(f"{name}/") for path in project.files) for name in set(imported))
-    own_name = re.escape(str(project.data("package.json").get("name")))
-    imports_itself = re.search(rf"""(?:from |require\()["']{own_name}["'/]""", tests)
-    if len(candidate.tools) == 1 and (is_generated or (imports_itself and Package(project, NODE).needs_building())):
-        places.append(project)
-    builds = []
-    for place in (place for place in places if "build" in table(place.data("package.json"), "scripts")):
-        build = sources.package_script(place, "build")
-        if obstacle := follow(place, build)[0].first_obstacle():
+    if candidate.purpose == TESTS and len(candidate.tools) == 1 and _tests_own_build(candidate):
+        places.append(candidate.project)
+    builds = [place for place in places if "build" in table(place.data("package.json"), "scripts")]
+    for place in builds:
+        if obstacle := follow(place, sources.package_script(place, "build"))[0].first_obstacle():
             return replace(
                 candidate, obstacle=f"it needs the build of {place.folder or 'the project'}, where {obstacle}"
             )
-        way = "../" * len(project.path.relative_to(project.root).parts) + place.folder
-        builds.append(build if place == project else f"(cd {shlex.quote(way)} && {build})")
-    if not builds:
-        return candidate
-    return replace(candidate, script=" && ".join([*builds, candidate.script]), call="", builds=True)
+    return replace(candidate, builds=tuple(builds))
+
+
+def _tests_own_build(candidate: Candidate) -> bool:
+    project = candidate.project
+    tests = "\n".join(project.read(path) for path in project.files if NODE.test_name(path))
+    folders = re.findall(r"""["'](?:\.\./)+(dist|build|lib|out)\b""", tests)
+    folders += re.findall(r" (?:\./)?(dist|build|lib|out)/", candidate.call)
+    if set(folders) - {path.partition("/")[0] for path in project.files}:
+        return True
+    own_name = re.escape(str(project.data("package.json").get("name")))
+    imports_itself = re.search(rf"""(?:from |require\()["']{own_name}["'/]""", tests)
+    return bool(imports_itself) and Package(project, NODE).needs_building()

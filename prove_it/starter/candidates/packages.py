@@ -11,6 +11,7 @@ from prove_it.starter.stacks import GO, NODE, PYTHON, RUST, STACKS, Stack
 
 DEEPEST = 3
 TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
+DEMONSTRATION = re.compile(r"(?:examples?|demos?|bench\w*)/")
 IMPORT = re.compile(r"""(?m)["']([@\w][\w@./-]*)["']|^\s*(?:from|import) +(\w+)""")
 RELATIVE = re.compile(r"(?:\.\./)+[\w@./-]+")
 
@@ -93,6 +94,8 @@ def _references(package: Package) -> Iterator[str]:
     for name in re.findall(r"[@\w][\w@./-]*", project.text(*package.stack.manifests)):
         yield from (name, name.partition(".")[0], name.replace("_", "-"), name.replace("-", "_"))
     for path in project.files:
+        if DEMONSTRATION.match(path):
+            continue
         if package.stack.is_source(path) or path.endswith((".json", ".toml", ".mod", ".txt", ".cfg", ".ini")):
             text = project.read(path)
             for quoted, module in IMPORT.findall(text):

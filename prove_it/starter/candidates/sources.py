@@ -65,6 +65,10 @@ def of_ci(project: Project) -> Iterator[Offer]:
             yield Offer(".circleci/config.yml", project, str(table(step, "run").get("command", step.get("run", ""))))
 
 
+def is_ci(source: str) -> bool:
+    return source.startswith((".github/", ".gitlab-ci", ".circleci/"))
+
+
 def _of_workflow(project: Project, name: str, workflow: dict[str, Any]) -> Iterator[Offer]:
     for job in map(table, table(workflow, "jobs").values()):
         for step in map(table, listed(job.get("steps"))):

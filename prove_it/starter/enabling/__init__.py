@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -25,7 +25,7 @@ from prove_it.starter.project import NOT_THE_PRODUCT, Project
 from prove_it.starter.stacks import GO, RUST
 from prove_it.state import runs
 
-MOST_TRIALS = 4  # for one purpose
+MOST_TRIALS = 4  # of the project's own commands for one purpose
 Key = tuple[str, str, str]  # a folder, a stack's name and a purpose
 
 
@@ -112,7 +112,8 @@ def _meet(need: Need, bench: Bench, result: Enabled, audience: Audience) -> None
     left_off = [Trial(candidate, candidate.obstacle) for candidate in need.candidates if candidate.obstacle]
     for trial in left_off:
         audience.tried(name, trial)
-    tried = list(_trials(name, need, bench, audience))
+    built = {check.need.key[0] for check in result.checks if check.need.comes_first}
+    tried = list(_trials(name, need, built, bench, audience))
     if tried and not tried[-1].reason:
         result.checks.append(NewCheck(name, need, tried[-1]))
         result.served.add(need.key)
@@ -134,20 +135,25 @@ def _other_tests(need: Need, tried: list[Trial]) -> list[Trial]:
     ]
 
 
-def _trials(name: str, need: Need, bench: Bench, audience: Audience) -> Iterator[Trial]:
-    """Up to the first that is fit."""
-    for candidate in [candidate for candidate in need.candidates if not candidate.obstacle][:MOST_TRIALS]:
+def _trials(name: str, need: Need, built: set[str], bench: Bench, audience: Audience) -> Iterator[Trial]:
+    """Up to the first that is fit. Earlier checks have `built` some folders."""
+    own = [each for each in need.candidates if not each.obstacle and each.source != CONVENTION]
+    usual = [each for each in need.candidates if not each.obstacle and each.source == CONVENTION]
+    for candidate in own[:MOST_TRIALS] + usual:
         audience.trying(name, candidate)
-        trial = bench.try_out(candidate)
+        unbuilt = tuple(place for place in candidate.builds if place.folder not in built)
+        trial = bench.try_out(replace(candidate, builds=unbuilt))
         audience.tried(name, trial)
         yield trial
         if not trial.reason:
             return
 
 
-def _order(need: Need) -> tuple[int, bool]:
+def _order(need: Need) -> tuple[int, int]:
     """The root's linters serve for its packages, and the packages' tests for the root's."""
     folder, _, purpose = need.key
+    if need.comes_first:
+        return -1, len(need.candidates[0].builds)
     return PURPOSES.index(purpose), bool(folder) != (purpose == TESTS)
 
 
@@ -156,7 +162,7 @@ def _is_served(need: Need, served: set[Key]) -> bool:
     project, stack = need.candidates[0].project, need.candidates[0].stack
     if need.key in served:
         return True
-    if purpose == BUILD:
+    if purpose == BUILD and not need.comes_first:
         return any(
             key[0].startswith(folder) and key[1:] in ((stack_name, TESTS), (stack_name, TYPES)) for key in served
         )

@@ -48,9 +48,13 @@ def arranged(checks: list[NewCheck]) -> list[NewCheck]:
     for check in together:
         check.parallel = len(together) > 1
     for check in sorted(checks, key=lambda check: -check.trial.seconds):
-        if check.trial.seconds > speed.QUICK_ABOVE and _wait(checks, check) > speed.MINUTE:
+        if (
+            not check.need.comes_first
+            and check.trial.seconds > speed.QUICK_ABOVE
+            and _wait(checks, check) > speed.MINUTE
+        ):
             check.slow = check.trial.candidate.purpose != TESTS or bool(check.trial.quick)
-    return sorted(checks, key=lambda check: not check.parallel)
+    return sorted(checks, key=lambda check: (not check.need.comes_first, not check.parallel))
 
 
 def _wait(checks: list[NewCheck], check: NewCheck) -> float:

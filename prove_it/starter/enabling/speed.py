@@ -33,6 +33,8 @@ def quick_command(candidate: Candidate) -> str:
         )
     if related not in (PYTEST_PLUGIN, UNITTEST_MODULE):
         return candidate.command(f"{call} {related}")
+    if " --cov" in call:
+        call += " --no-cov"
     call = f"{call} {related}" if related == PYTEST_PLUGIN else call.replace("-m unittest", related)
     return candidate.command(f'PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}$PROVE_IT_PLUGINS" {call}')
 
