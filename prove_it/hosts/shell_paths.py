@@ -73,7 +73,7 @@ class _Shell:
     def _command(self, words: list[str], heredoc: str) -> None:
         program, *arguments = self._without_preamble(words) or ["true"]
         if program in ("cd", "pushd"):
-            self.folders[-1] = absolute((arguments or ["~"])[-1], self.folders[-1])
+            self.folders[-1] = absolute((arguments or ["~"])[-1], self.folders[-1])[:_LONGEST_PATH]
         elif program in _SHELLS and (heredoc or arguments[:1] in (["-c"], ["-lc"])) and len(self.folders) < 20:
             self._nest("open")
             self.run(heredoc or " ".join(arguments[1:]))
@@ -109,9 +109,9 @@ class _Shell:
             self.named.append(absolute(word, self.folders[-1]))
 
     def _expand(self, word: str) -> str:
-        known = self.variables | {"PWD": self.folders[-1]}
+        self.variables["PWD"] = self.folders[-1]
         bare = _QUOTING.sub(lambda part: part[1] or part[2] or part[3] or "", word)
-        return _VARIABLE.sub(lambda variable: known.get(variable[1], variable[0])[:_LONGEST_PATH], bare)
+        return _VARIABLE.sub(lambda variable: self.variables.get(variable[1], variable[0])[:_LONGEST_PATH], bare)
 
 
 def _without_sources(program: str, arguments: list[str]) -> list[str]:

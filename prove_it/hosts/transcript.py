@@ -68,8 +68,12 @@ class Transcript:
         return [ToolCall()]
 
     def only_read(self, event: Event, offset: int) -> bool:
-        records = list(self._records(event.transcript, offset))
-        return bool(records) and all(call.only_reads() for calls in records for call in calls)
+        seen = False
+        for calls in self._records(event.transcript, offset):
+            if not all(call.only_reads() for call in calls):
+                return False
+            seen = True
+        return seen
 
     def activity(self, event: Event, offset: int) -> Activity:
         written: dict[str, None] = {}
