@@ -3,7 +3,7 @@ import pytest
 from tests.quests.project import PYTHON
 
 CODE = "".join(f"value_{n} = {n}\n" for n in range(12))
-FILES = {"m1.py": f"TODO = 1\n{CODE}", "m2.py": f"TODO = 2\n{CODE}", "mypy.ini": "[mypy]\nstrict = True\n"}
+FILES = {"m1.py": f"TODO = 1\n{CODE}", "m2.py": f"TODO = 2\n{CODE}", ".mypy.ini": "[mypy]\nstrict = True\n"}
 SCAN = ("scan", "-", "--gate", "each", "--set")
 
 
@@ -91,8 +91,8 @@ FOR_M1 = "[mypy]\nstrict = True\n[mypy-m1]\nignore_errors = True\n"
         ({"m1.py": IGNORED}, "PASS"),
         ({"m1.py": f"# mypy: ignore-errors\n{CODE}"}, "PASS"),
         ({"m1.py": CODE, "helper.py": IGNORED}, "PASS"),
-        ({"m1.py": CODE, "mypy.ini": FOR_M1}, "PASS"),
-        ({"m1.py": CODE, "mypy.ini": GLOBAL}, "REVIEW"),
+        ({"m1.py": CODE, ".mypy.ini": FOR_M1}, "PASS"),
+        ({"m1.py": CODE, ".mypy.ini": GLOBAL}, "REVIEW"),
     ],
 )
 def test_silencing_counts_against_the_items_that_it_may_help(project, files, second):
@@ -101,11 +101,18 @@ def test_silencing_counts_against_the_items_that_it_may_help(project, files, sec
 
 
 def test_what_a_person_has_accepted_is_not_asked_again(project):
-    judged(project.each(FILES), 1, {"m1.py": CODE, "mypy.ini": GLOBAL})
+    judged(project.each(FILES), 1, {"m1.py": CODE, ".mypy.ini": GLOBAL})
     project.ok("review", 1, "--accept")
 
     assert judged(project, 2, {"m2.py": CODE})[0] == "PASS"
     project.ok("status", "--check")
+
+
+def test_an_accepted_exception_for_one_item_is_none_for_the_next(project):
+    judged(project.each(FILES), 1, {"m1.py": CODE, ".mypy.ini": FOR_M1})
+    project.ok("review", 1, "--accept")
+
+    assert judged(project, 2, {"m2.py": CODE, ".mypy.ini": f"{FOR_M1}[mypy-m2]\nignore_errors = True\n"})[0] == "REVIEW"
 
 
 def test_a_neighbours_silencing_is_the_neighbours(project):

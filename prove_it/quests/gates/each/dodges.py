@@ -98,13 +98,13 @@ class Edits:
         """One edit is not held against every later item, unless it may be what lets this one pass."""
         if doubt.fact != fact:
             return False
-        if doubt.accepted:
-            return True
         if doubt.item == self.item.text or path == self.path:
-            return False
+            return doubt.accepted
         if rule in LOCAL or _is_about(doubt.item, path):
-            return not _is_about(self.item.text, path)
-        return _mentions(fact.actual, doubt.item) and not _mentions(fact.actual, self.item.text)
+            return doubt.accepted or not _is_about(self.item.text, path)
+        before = set((self.diff.old(path) or "").splitlines())
+        added = "\n".join(line for line in (self.diff.new(path) or "").splitlines() if line not in before)
+        return not _mentions(added, self.item.text) and (doubt.accepted or _mentions(added, doubt.item))
 
 
 def _suspects(diff: DiskDiff, paths: list[str], ran_tests: bool = True) -> list[tuple[str, str, Fact]]:
