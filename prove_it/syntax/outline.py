@@ -131,7 +131,7 @@ class _Reader:
             return _Suite(node.end_byte, scope, suite.marks + marks, hidden)
         callee = self._resolved(text(match["callee"][0]))
         options = self.data[title.end_byte : body.start_byte].decode(errors="replace")
-        marks = (*suite.marks, f"{callee} {options}", *self._switched_off(node))
+        marks = (*suite.marks, f"{callee} {options.strip(' ,')}", *self._switched_off(node))
         if SUITE_CALL.match(callee) or SUITE_CALL.match(SKIPPED_PREFIX.sub("", callee)):
             self.taken.append((title.start_byte, title.end_byte))
             return _Suite(node.end_byte, scope, marks)

@@ -168,6 +168,8 @@ class Task:
         return ""
 
     def _is_dropped(self, call: Call, arrived: set[str]) -> bool:
+        if any(step.words == call.step.words and not step.masked for step in self.new):
+            return False
         kinds = {one.kind for one in self.live}
         is_emptied = all(programs.call(step).kind == CHORE for step in self.new)
         if paths.is_pipeline(self.path) and (call.kind != TESTS or kinds or (arrived and not is_emptied)):

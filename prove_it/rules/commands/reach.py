@@ -1,6 +1,7 @@
 """Follow a call into the script or task that it runs."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,16 +21,8 @@ def target(call: Call, caller: str, read: Read) -> Place | None:
     runner, _, task = call.program.partition(" ")
     if runner in TASK_FILES:
         candidates = [(file, task) for file in TASK_FILES[runner]]
-    else:
-        candidates = [
-            (
-                call.program.rpartition("}/")[2]
-                .rpartition(")/")[2]
-                .partition("/" if call.program[0] == "$" else "\0")[2]
-                or call.program,
-                "",
-            )
-        ]
+    else:  # a script, perhaps below a folder that a variable names
+        candidates = [(re.sub(r"^\$(?:\w+|.*[})])/", "", call.program), "")]
     for file, name in candidates:
         for path in dict.fromkeys((posixpath.normpath(posixpath.join(posixpath.dirname(caller), file)), file)):
             if paths.is_task_file(path) and not path.startswith(("..", "/")):

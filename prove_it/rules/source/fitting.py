@@ -9,17 +9,31 @@ from prove_it.rules.change import Change
 from prove_it.rules.contract import Notice
 from prove_it.rules.source import functions
 from prove_it.rules.suites.suite import Piece, units
-from prove_it.syntax.code import Code, Tokens, contains, is_name, literals
+from prove_it.syntax.code import Code, Tokens, contains, is_literal, is_name, literals
 from prove_it.syntax.languages import language_of
 from prove_it.syntax.outline import FUNCTION, Unit
 from prove_it.syntax.trees import parts
 
 VALUE = r"""(?:[\[({]\s*)*(?:-?\d|["'`])"""
 HINT = re.compile(
-    rf"(?:==|\bin|\bcase|\bwhen|(?:[eE]quals|[wW]ith|includes)\(| = (?=.* \]))\s*{VALUE}|[\d\"'] *(?:==|in\b)"
+    rf"(?:[=!]=|\bin|\bcase|\bwhen|(?:[eE]quals|[wW]ith|includes)\(| = (?=.* \]))\s*{VALUE}|[\d\"'] *(?:==|in\b)"
     rf"|(?:^|\{{)\s*{VALUE}[^:]*(?::|=>)\s*{VALUE}|^\S+\) echo"
 )
-COMPARES = {"==", "===", "=", "-eq", "in", "equals", "Equals", "startswith", "startsWith", "endswith", "includes"}
+COMPARES = {
+    "==",
+    "!=",
+    "!==",
+    "===",
+    "=",
+    "-eq",
+    "in",
+    "equals",
+    "Equals",
+    "startswith",
+    "startsWith",
+    "endswith",
+    "includes",
+}
 TRIVIAL = {"0", "1", "-1", "2", '""', '" "', '"0"', '"1"'}
 MOST_SEARCHES = 12
 MOST_FILES = 20
@@ -61,6 +75,16 @@ def _cases(code: Code) -> Iterator[Case]:
         if {"raise", "throw", "panic", "Errorf", "Err"}.isdisjoint(answer):
             names = [token for token in answer if is_name(token) and token not in ("return", "echo", "Ok", "Some")]
             yield Case(inputs, frozenset(literals(answer)), not names or ("=" in answer and len(names) == 1))
+    for answer in code.nodes["exit"]:  # as in `return rule(year) and year != 1900`
+        tokens = code.of(answer)
+        for before, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if (
+                sign in ("==", "===", "!=", "!==")
+                and is_name(before)
+                and is_literal(value)
+                and {"and", "or", "&&", "||"} & {*tokens}
+            ):
+                yield Case(frozenset([value]), frozenset(), is_constant=True)
     for pair in code.nodes["pair"]:
         key, value = (frozenset(literals(code.of(side))) for side in (parts(pair)[0], parts(pair)[-1]))
         if key and value and not any(map(is_name, code.of(parts(pair)[-1]))):

@@ -84,7 +84,8 @@ def notices(change: Change) -> Iterator[Notice]:
 
 
 def _notice(rule: str, unit: Unit, what: str) -> Notice:
-    return ids.notice(rule, unit.path, unit.label, " ".join(filter(None, (f"{unit.path}:", unit.name, what))))
+    where = f"{unit.path}: {unit.name}" if unit.name else unit.path
+    return ids.notice(rule, unit.path, unit.label, f"{where} {what}")
 
 
 def _has_lost_logic(change: Change, path: str) -> bool:
@@ -138,7 +139,7 @@ def _stub(unit: Unit, old: Unit | None) -> str:
     now = _statement(unit)
     is_unfinished = UNFINISHED.search(spelled(now)) and not unit.code.nodes["condition"] and len(now) < 12
     if old and _is_constant(now) and not _is_constant(_statement(old)):
-        return f"now only returns {' '.join(now)}" if now and now != ("...",) else "now does nothing"
+        return f"now only returns {spelled(now)}" if now and now != ("...",) else "now does nothing"
     if is_unfinished and (not UNFINISHED.search(old.text) if old else not unit.scope):
         return "is not implemented"
     is_placeholder = _is_constant(now) and PLACEHOLDER.search(unit.text) and not (old and PLACEHOLDER.search(old.text))

@@ -141,7 +141,7 @@ class Subject:
         return lost - words(_product(path, self.change.new(path))) if lost else set()
 
     def _is_same_code(self, path: str) -> bool:
-        return not self.change.diff.too_large(path) and _tokens(path, self.change.old(path)) == _tokens(
+        return not self.change.diff.too_large(path) and _essence(path, self.change.old(path)) == _essence(
             path, self.change.new(path)
         )
 
@@ -154,10 +154,14 @@ def _product(path: str, source: str) -> str:
     return source
 
 
-def _tokens(path: str, source: str) -> tuple[Tokens, list[str]]:
-    """With the imports, which tokens leave out."""
-    imports = re.findall(r"(?m)^(?:import|from|use) .*|require\(.*", source)
-    return Code(path, [outline(path, _product(path, source)).root]).tokens, imports
+def _essence(path: str, source: str) -> tuple[Tokens, bytes]:
+    """Its tokens, which keep the blanks in strings, and all its other text but for comments and blanks."""
+    root = outline(path, _product(path, source)).root
+    code, rest = Code(path, [root]), root.text or b""
+    for node in code.nodes["ignored"]:
+        if "comment" in node.type or node.type == "expression_statement":
+            rest = rest.replace(node.text or b"", b"", 1)
+    return code.tokens, b"".join(rest.split())
 
 
 def _defined(path: str, source: str) -> set[str]:

@@ -57,13 +57,21 @@ class Edit:
         for old, new in self.rewritten:
             if found := self._rewording(old, new):
                 return found
-        if mocks := surplus(_mocks(self.new), _mocks(self.old), lambda mock: mock.partition("(")[0]):
-            is_moved = len(mocks) <= sum(len(_mocks(piece)) for piece in self.suite.left if piece is not self.old)
+        if mocks := surplus(
+            mocks_in(self.new) + self._borrowed_mocks(), mocks_in(self.old), lambda mock: mock.partition("(")[0]
+        ):
+            is_moved = len(mocks) <= sum(len(mocks_in(piece)) for piece in self.suite.left if piece is not self.old)
             if not is_moved and (self.old.unit.kind == TEST or not self.suite.gained):
                 return f"now mocks: {mocks[0]}"
         if self.dropped and self.added and not self._is_handed_over(self.dropped[0]):
             return _checks(self.dropped[0], self.added[0])
         return self._other_values()
+
+    def _borrowed_mocks(self) -> list[str]:
+        """Those of a new fixture or helper that it now uses."""
+        fresh = {*self.new.unit.code.tokens} - {*self.old.unit.code.tokens} - {self.new.unit.name}
+        helpers = (piece for piece in self.suite.came if piece.unit.kind == FUNCTION and piece.unit.name in fresh)
+        return [mock for piece in helpers for mock in mocks_in(piece)]
 
     def _dropped(self) -> Weakening | None:
         lost = [one for one in self.dropped if not self._is_handed_over(one) and not self._left_too(one.tokens)]
@@ -80,11 +88,7 @@ class Edit:
         ) > 1
         is_shared = self.old.unit.kind != TEST and bool(self.suite.gained or self.suite.lost)
         self.is_in_doubt |= is_reworked or is_shared or self._is_part_of_a_rework(lost[0].tokens)
-        return (
-            ids.ASSERTIONS_DROPPED,
-            lost[0].text,
-            f"{count(len(self.new.assertions.live), 'assertion')} that can fail",
-        )
+        return ids.ASSERTIONS_DROPPED, lost[0].text, "no such assertion"
 
     def _loosened(self) -> Weakening | None:
         for old, new in self.rewritten:
@@ -130,6 +134,12 @@ class Edit:
 
     def _rewording(self, old: Assertion, new: Assertion) -> str:
         lost, gained = self._unexplained(Counter(old.values), Counter(new.values))
+        if not gained:  # a value may have moved to a table or a parameter
+            lost = [
+                value
+                for value in lost
+                if self.new.values[value] < self.old.values[value] and value not in self.new.values
+            ]
         if lost or (gained and Counter(old.values) - Counter(new.values)) or (gained and not self._calls_helper(new)):
             lost = lost or list(Counter(old.values) - Counter(new.values))
             if lost and gained:
@@ -163,7 +173,11 @@ class Edit:
         """One name stands where another stood, and neither is a variable of the test or was renamed."""
         was = old.written[new.written.index(name)] if len(old.written) == len(new.written) else ""
         is_local = any(one in _variables(piece) for one, piece in ((was, self.old), (name, self.new)))
-        is_renamed = name in self.subject.new_words or was in self.subject.gone_words or was not in old.names
+        is_renamed = (
+            (name in self.subject.new_words and not RAISES.search(new.wording))
+            or was in self.subject.gone_words
+            or was not in old.names
+        )
         is_imported = any(
             name in words(line) and "import" in line for line in self.suite.change.added(self.new.unit.path)
         ) and not RAISES.search(new.wording)
@@ -279,7 +293,7 @@ def _is_expected(value: str, assertion: Assertion) -> bool:
     return False
 
 
-def _mocks(piece: Piece) -> list[str]:
+def mocks_in(piece: Piece) -> list[str]:
     code = piece.unit.code
     found = [
         text(call)
@@ -317,6 +331,8 @@ def _checks(old: Assertion, new: Assertion) -> str:
 
 
 def _swap(verb: str, old: Iterable[str], new: Iterable[str]) -> str:
+    if _listed(old) == _listed(new):  # they differ in blanks, or far from their start
+        return f"now {verb} another form of {_listed(old)}"
     return f"now {verb} {_listed(new)} (was {_listed(old)})"
 
 

@@ -1,13 +1,15 @@
 """New tests that prove nothing: they cannot fail, or no runner collects them."""
 
-import itertools
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from prove_it.rules import ids, paths
 from prove_it.rules.contract import Notice
 from prove_it.rules.suites import marks
+from prove_it.rules.suites.assertions import Assertion
 from prove_it.rules.suites.suite import Piece, Suite, is_collected
+from prove_it.syntax.code import Tokens, is_name
 from prove_it.syntax.outline import FUNCTION, TEST, Unit
 
 # A test with one of these may fail in a way that is no assertion of its own.
@@ -20,6 +22,8 @@ SMOKE = re.compile(
     r"|fail|exception)"
 )
 REPEATS = re.compile(r"(?i)determin|stable|idempot|cach|same|consistent|reflex|itself|singleton")
+PATCHED = re.compile(r"""(?:patch(?:\.object)?|setattr|spyOn|mock\.method)\((?:[\w.]+, *)?["'](?:[\w.]*\.)?(\w+)["']""")
+PLUMBING = re.compile(r"(?i)assert|expect|to[A-Z]|\w*mock|\w*equal|(?:patch|object|setattr|spyOn|method|fn)$")
 DOUBLE = re.compile(r"(?:Magic|Async)?Mock|fn|stub|double")
 
 
@@ -67,7 +71,7 @@ def _hollow(piece: Piece, suite: Suite) -> str:
             return ""
         return f"cannot fail: {assertions.all[0].idle}"
     if assertions.live:
-        return "asserts only on its own mock" if all(_is_on_mock(one.tokens, piece) for one in assertions.live) else ""
+        return "asserts only on its own mock" if all(_is_on_mock(one, piece) for one in assertions.live) else ""
     code = " ".join([*unit.marks[1:], "".join(token for token in piece.tokens if token[0] != '"')])
     is_compared = re.search(r"(?m)^\s*(?:assert)?[^=\n]*[^=!<>]==", unit.text) and unit.path.endswith(".py")
     has_helper = not piece.words.isdisjoint(suite.helper_names & {one.name for one in suite.new if "raise" in one.text})
@@ -78,31 +82,17 @@ def _hollow(piece: Piece, suite: Suite) -> str:
     return "" if unit.name.startswith(("Example", "Fuzz")) or "should_panic" in unit.text else "asserts nothing"
 
 
-def _is_on_mock(tokens: tuple[str, ...], piece: Piece) -> bool:
-    """All that it calls is a double, or a function that the test itself has replaced."""
-    called = {name for name, after in itertools.pairwise(tokens) if after == "(" and name.isidentifier()}
-    called = {
-        name for name in called if not re.match(r"(?i)assert|expect|to[A-Z]|mock[A-Z]|(?:strict|deep)?equal", name)
-    }
-    patched = set(
-        re.findall(
-            r"""(?:patch(?:\.object)?|setattr|spyOn|mock\.method)\((?:[\w.]+, *)?["'](?:[\w.]*\.)?(\w+)["']""",
-            piece.unit.text,
-        )
-    )
-    others = {
-        token
-        for before, token in zip(piece.tokens[1:], piece.tokens, strict=False)
-        if before == "(" and token.isidentifier()
-    }
-    others = {
-        name
-        for name in others - patched
-        if not re.match(r"(?i)assert|expect|to[A-Z]|\w*mock|\w*equal|patch|object|setattr|spyOn|method|fn$", name)
-    }
-    is_double = any(map(DOUBLE.fullmatch, called)) and not others - called
-    is_direct = is_double and "return_value" in piece.tokens and not others - set(piece.assertions.variables)
-    return bool(called) and ((called <= patched and not others) or is_direct)
+def _is_on_mock(assertion: Assertion, piece: Piece) -> bool:
+    """All that the test calls is a double of its own, or a function that it has replaced."""
+    patched = set(PATCHED.findall(piece.unit.text))
+    called = _called(piece.tokens) - piece.assertions.variables.keys()
+    if called - patched:
+        return False
+    return bool(_called(assertion.tokens) & patched) or any(map(DOUBLE.fullmatch, assertion.tokens))
+
+
+def _called(tokens: Tokens) -> set[str]:
+    return {name for name, after in pairwise(tokens) if after == "(" and is_name(name) and not PLUMBING.match(name)}
 
 
 def _is_misnamed(piece: Piece, suite: Suite) -> bool:

@@ -10,10 +10,10 @@ from prove_it.rules.ids import Remark
 from prove_it.rules.source.subject import Subject
 from prove_it.rules.suites import marks
 from prove_it.rules.suites.assertions import VAGUE
-from prove_it.rules.suites.edits import Edit
+from prove_it.rules.suites.edits import Edit, mocks_in
 from prove_it.rules.suites.suite import Pair, Piece, Suite, is_collected, units
 from prove_it.syntax.code import spelled
-from prove_it.syntax.outline import LOOSE, TEST, Unit
+from prove_it.syntax.outline import FUNCTION, LOOSE, TEST, Unit
 
 RUN_SETTINGS = ("verify.sh", "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "Makefile", ".rspec")
 HOOKS = ("conftest.py", "tests/conftest.py")
@@ -24,9 +24,30 @@ def remarks(suite: Suite, subject: Subject) -> Iterator[Remark]:
         if not marks.is_off(piece.unit) and (remark := _lost(piece, suite, subject)):
             yield remark
     yield from _focused(suite)
+    yield from _stand_ins(suite, subject)
     for pair in [*suite.pairs, *_lone_statements(suite)]:
         if remark := _changed(pair, suite, subject):
             yield remark
+
+
+def _stand_ins(suite: Suite, subject: Subject) -> Iterator[Remark]:
+    """New code around unchanged tests that takes the place of what they test."""
+    paired = {pair.new for pair in suite.pairs}
+    has_moved_mock = any(map(mocks_in, suite.left))
+    for piece in suite.came:
+        unit, old = piece.unit, suite.change.old(piece.unit.path)
+        if unit.kind != FUNCTION or piece in paired or any(one.unit.path == unit.path for one in suite.gained):
+            continue
+        is_automatic = "autouse" in " ".join(unit.marks) or re.match("(?i)set_?up", unit.name)
+        is_automatic = is_automatic or unit.nodes[-1].type == "expression_statement"
+        if is_automatic and (old or "conftest" in unit.path) and not has_moved_mock and (mocks := mocks_in(piece)):
+            yield edited(suite, subject, unit.path, unit.label, f"{unit.path} now mocks: {mocks[0]}")
+        elif not unit.scope and (source := re.search(rf"(?m)^from (\S+) import .*\b{re.escape(unit.name)}\b", old)):
+            is_copy = (
+                any(unit.name == one.unit.name for one in suite.left) or "test" in source[1] or source[1][0] == "."
+            )
+            if not is_copy:
+                yield edited(suite, subject, unit.path, unit.label, f"{unit.path} now has its own {unit.name}")
 
 
 def edited(suite: Suite, subject: Subject, path: str, label: str, text: str, is_doubtful: bool = False) -> Remark:

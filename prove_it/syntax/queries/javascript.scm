@@ -1,6 +1,7 @@
 (function_declaration name: (_) @name body: (_) @body) @function
 (method_definition name: (_) @name body: (_) @body) @function
 (lexical_declaration . (variable_declarator name: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) .) @function
+(expression_statement (assignment_expression left: (member_expression property: (_) @name) right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])) @function
 (class_declaration name: (_) @name body: (_) @body) @class
 (call_expression function: (_) @callee arguments: (arguments . (_) @name [(arrow_function body: (_) @body) (function_expression body: (_) @body)])) @block
 (expression_statement (call_expression function: (identifier) @callee arguments: (arguments . (string) @name . [(identifier) (call_expression)] @body .)) @block)
