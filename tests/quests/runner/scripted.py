@@ -41,7 +41,7 @@ class Mender(Model):
         if usual.get("say") == "Noted.":
             return usual
         quest, item = re.search(r"Quest (\d+) of the list.*?Item: ([\w./-]+)", text).groups()
-        tree = re.search(r"/[\w./-]+/quest-[0-9a-f]{12}-\d+", text)[0]
+        tree = re.search(r"/[\w./-]+/workers/\w+/\w+/quest-[0-9a-f]{12}-\d+", text)[0]
         old, new = ((folder / item).read_text() for folder in (self.project, self.answers))
         program = re.search(r"run it as: ([\w./-]+)", text)[1] if self.host == "codex" else "prove-it"
         steps = [*edit(self.host, f"{tree}/{item}", old, new), sh(f"{program} quest submit {quest}")]
