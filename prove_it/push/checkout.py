@@ -56,6 +56,9 @@ def lend(root: Path, copy: Path) -> dict[str, str]:
 
 def _lend_venv(venv: Path, target: Path) -> None:
     """An empty one that sees the other's packages. Through a link, a script's `pip install` would alter those."""
+    if not (venv / "pyvenv.cfg").exists():  # no virtual environment, so it cannot be imitated
+        target.symlink_to(venv)
+        return
     (target / "bin").mkdir(parents=True)
     (target / ".gitignore").write_text("*\n")
     shutil.copy(venv / "pyvenv.cfg", target)

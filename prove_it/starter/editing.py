@@ -8,6 +8,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
 from prove_it.starter.candidates.following import follow, words_of
 from prove_it.starter.conversion import SHELL
+from prove_it.starter.environment import MAIN
 from prove_it.starter.project import Project
 from prove_it.starter.template import PREAMBLE
 from prove_it.syntax import shell
@@ -55,10 +56,9 @@ def require_shell(script: str) -> None:
 def extended(script: str, pieces: list[str], checks: list[str], comments: list[str]) -> str:
     """`pieces` are what the checks and comments need before them."""
     script = OUR_COMMENTS.sub("", script)
-    if not any(re.search(r"\binside ", line) for line in [*checks, *comments]):
-        pieces = [piece for piece in pieces if not piece.startswith("inside()")]
+    pieces = _needed(pieces, checks, comments)
     if _ends_in_checks(script):
-        missing = [piece for piece in pieces if f"\n{piece}" not in script and (checks or comments)]
+        missing = [piece for piece in pieces if f"\n{piece}" not in script]
         script = script.removesuffix("\n") + "\n" + "".join(f"\n{''.join(part)}" for part in (missing, checks) if part)
     elif checks:
         header = re.match(r"(?:#.*\n)*", script)
@@ -67,6 +67,17 @@ def extended(script: str, pieces: list[str], checks: list[str], comments: list[s
     if comments:
         script = script.removesuffix("\n") + "\n\n" + HEADING + "".join(comments)
     return script
+
+
+def _needed(pieces: list[str], checks: list[str], comments: list[str]) -> list[str]:
+    lines = "".join([*checks, *comments])
+    if not checks:  # nothing is copied into a worktree for checks that are off
+        pieces = [piece for piece in pieces if not piece.startswith("borrow")]
+    if "inside " not in lines:
+        pieces = [piece for piece in pieces if not piece.startswith("inside()")]
+    if "$main" not in "".join(pieces):
+        pieces = [piece for piece in pieces if piece != MAIN]
+    return pieces if lines else []
 
 
 def _ends_in_checks(script: str) -> bool:

@@ -101,7 +101,10 @@ def installed(top: Project) -> list[str]:
 def venvs(project: Project) -> list[Path]:
     """Those in the folder, in the main checkout's, or else the active one."""
     there = repository.main_checkout(project.root) / project.folder
-    found = [path.parent for folder in (project.path, there) for path in sorted(folder.glob("*/pyvenv.cfg"))]
+    found = []
+    for folder in (project.path, there):
+        found += [path.parent for path in sorted(folder.glob("*/pyvenv.cfg"))]
+        found += [path.parent.parent for path in sorted(folder.glob("*env/bin/python"))]  # such as conda's
     active = os.environ.get("VIRTUAL_ENV")
     if not found and active and not project.folder:
         return [Path(active)]

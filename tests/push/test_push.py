@@ -112,6 +112,13 @@ def test_any_script_gets_the_environment_and_tests_the_commit(repo):
     )
 
 
+def test_from_a_linked_worktree(repo):
+    gated(arm(repo)).sh("git worktree add -qb side ../side")
+    side = Repo(repo.root.parent / "side")
+
+    assert [push(side.commit(files), "side").returncode for files in (BROKEN, FINE)] == [1, 0]
+
+
 def test_submodules_are_there(repo):
     Repo(repo.root.parent / "lib").commit({"a": ""})
     arm(repo, "test -e lib/a").sh("git -c protocol.file.allow=always submodule -q add ../lib")

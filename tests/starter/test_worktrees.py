@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from prove_it.doctor.script import worktree_faults
-from prove_it.starter import script
+from tests.starter.test_enable import enable
 from tests.support import Repo
 
 TEST = "import unittest, app, app._version, needed\nclass T(unittest.TestCase):\n    def test(self): assert app.ok\n"
@@ -21,6 +21,11 @@ def python_project(repo):
     repo.sh(f"{sys.executable} -m venv --without-pip .venv")
     (site,) = repo.root.glob(".venv/lib/*/site-packages")
     return repo.write({site / "app.pth": f"{repo.root}/src\n", site / "needed.py": ""})
+
+
+def python_project_in_a_folder(repo):
+    python_project(Repo(repo.root / "api")).sh("rm -rf .git")
+    return repo.commit()
 
 
 def node_project(repo):
@@ -36,7 +41,8 @@ def node_project(repo):
 
 
 def with_every_check_on(repo):
-    return repo.commit({"verify.sh": script.plan(repo.root).text.replace("\n# check ", "\ncheck ")})
+    assert enable(repo).checks
+    return repo.commit()
 
 
 def is_green(repo):
@@ -47,6 +53,7 @@ def is_green(repo):
     ("make", "broken"),
     [
         (python_project, {"src/app/__init__.py": "ok = False\n"}),
+        (python_project_in_a_folder, {"api/src/app/__init__.py": "ok = False\n"}),
         pytest.param(
             node_project, {"a/index.js": ""}, marks=pytest.mark.skipif(not shutil.which("npm"), reason="no npm")
         ),

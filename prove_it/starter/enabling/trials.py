@@ -3,6 +3,7 @@
 import contextlib
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -94,16 +95,20 @@ class Bench:
             raise Unfit(f"it cannot be made to fail: it takes no notice of a broken {next(iter(texts))}")
 
     def _quick(self, candidate: Candidate, whole: Reading) -> str:
-        """It must find nothing that the whole command does not."""
+        """It must find nothing that the whole command does not, although it calls the tool without its task."""
         quick = speed.quick_command(candidate)
         if not quick:
             return ""
-        sample = next((path for path in candidate.project.files if candidate.stack.test_name(path)), "")
-        (self.backup.folder / "changed").write_text(f"{Path(candidate.project.folder, sample)}\n", errors="replace")
-        if not self._run(speed.GO_PACKAGES_FUNCTION + quick, "trying its related tests").exit_code:
-            return quick
-        names = {failure.name for failure in output.read(str(self.log), str(self.top.root)).failures}
-        return quick if names and names <= {failure.name for failure in whole.failures} else ""
+        (self.backup.folder / "changed").touch()
+        commands = [speed.GO_PACKAGES_FUNCTION + quick]
+        if candidate.call != candidate.script:
+            commands.append(candidate.command(candidate.call))
+        for command in commands:
+            if self._run(command, "trying it as a --quick").exit_code:
+                names = {failure.name for failure in output.read(str(self.log), str(self.top.root)).failures}
+                if not names or names - {failure.name for failure in whole.failures}:
+                    return ""
+        return quick
 
     @property
     def log(self) -> Path:
@@ -170,7 +175,8 @@ def bench(top: Project, progress: Callable[[str, float], None]) -> Iterator[Benc
 
     def clean_up() -> None:
         scratch.remove(top.root)
-        backup.put_back()
+        if backup.put_back():
+            print(f"Files that had changed were put back. The changed ones are in {backup.displaced}", file=sys.stderr)
         backup.discard()
 
     start = "".join(["set -euo pipefail\n", *environment.pieces(top)])
