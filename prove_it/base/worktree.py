@@ -9,7 +9,6 @@ from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty, state_dir
 
 SCRIPT = "verify.sh"
-REPLAY_PREFIX = ".verify.replay-"
 
 
 def find_root(cwd: str) -> str | None:

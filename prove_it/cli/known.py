@@ -52,9 +52,10 @@ def add(checks: tuple[str, ...]) -> None:
     elif not left:
         click.echo("Nothing fails, so there is nothing to record.")
     for check in left:
-        why = check.reading.doubt or check.reading.obstacle or "its failures have no names that prove-it can read"
-        fix = "Mend that, or have it write JUnit XML or SARIF into $PROVE_IT_REPORTS"
-        click.echo(plain(f"{check.name} stays red: {why}. {fix}."), err=True)
+        why = check.reading.obstacle or check.reading.doubt
+        if not (check.reading.obstacle or check.reading.failures):
+            why = "its failures have no names that prove-it can read; it may write JUnit XML into $PROVE_IT_REPORTS"
+        click.echo(plain(f"{check.name} stays red: {why}."), err=True)
     sys.exit(1 if left else 0)
 
 

@@ -59,6 +59,11 @@ def worked_in(activity: Activity, session: Session, key: str) -> list[str]:
     return [*written, *(root for root in named if not _neighbour_at_work(WorkTree(root), session, key))]
 
 
+def vanished(activity: Activity) -> list[str]:
+    paths = [path for path in (*activity.written, *activity.named) if "\0" not in path]
+    return [path for path in paths if not os.path.lexists(os.path.dirname(path))]
+
+
 def to_examine(session: Session, armed: list[str]) -> list[WorkTree]:
     """Those that this turn has been in or written to, and those that the session still owes.
 

@@ -54,9 +54,15 @@ def _begin_turn(call: Call, session: Session) -> Session:
     session = session.new_turn(call.event.turn, call.spawned, call.transcript_size())
     if not interrupted:
         session = session.replace(transcript_read=call.transcript_size())
+    here = places.with_parents(call.root)
+    unfinished = [each for root in session.turn.roots for each in places.with_parents(root)]
+    if interrupted:
+        activity = call.activity(session.transcript_read)
+        unfinished += places.roots_of([*activity.written, *activity.named])
     for root, watch in session.watches.items():
         if os.path.exists(f"{root}/.git"):
-            moved = baseline.at_prompt(WorkTree(root), watch, visitor, interrupted, session.delegating)
+            prompt = baseline.Prompt(root in here, root in unfinished or session.delegating, session.delegating)
+            moved = baseline.at_prompt(WorkTree(root), watch, visitor, prompt)
             session = session.watching(root, moved) if moved else session.forgetting([root])
     armed = places.armed_around(call.root)
     # After an interrupted turn a baseline would bless its work, so the stop has to find out what was there before.
@@ -86,4 +92,6 @@ def _accept(roots: list[str]) -> str:
 
     trees = [WorkTree(root) for root in dict.fromkeys(roots) if os.path.exists(f"{root}/.git")]
     accepted = [each for tree in trees if os.path.isdir(tree.state) for each in findings.accept(tree, [])]
-    return f"accepted {count(len(accepted), 'finding')}." if accepted else ""
+    said = [f"accepted {count(len(accepted), 'finding')}."] if accepted else []
+    said += [f"accepted that verify.sh is gone in {tree.root}." for tree in trees if findings.accept_disarmed(tree)]
+    return "\n".join(said)

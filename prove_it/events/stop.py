@@ -15,7 +15,7 @@ from prove_it.gate.decision import Situation, decide
 from prove_it.gate.observe.contract import Stop
 from prove_it.gate.observe.tree import observe
 from prove_it.hosts import table
-from prove_it.hosts.contract import Answer
+from prove_it.hosts.contract import Activity, Answer
 from prove_it.quests import hold
 from prove_it.quests import place as quest_place
 from prove_it.run.limits import Limits
@@ -42,13 +42,13 @@ def answer(call: Call) -> Answer:
         roots = [*sessions.collect(call.key, sessions.FOLDERS), *places.worked_in(activity, session, call.key)]
         session = session.visiting([*([call.root] if call.root else []), *roots]).replace(home=call.root)
         trees = places.to_examine(session, list(session.watches))
-        return judge(call, call.key, session, trees, activity.written, limits)
+        return judge(call, call.key, session, trees, activity, limits)
 
 
-def judge(call: Call, key: str, session: Session, trees: list[WorkTree], written: list[str], limits: Limits) -> Answer:
+def judge(call: Call, key: str, session: Session, trees: list[WorkTree], activity: Activity, limits: Limits) -> Answer:
     """Observe, decide, apply, word. `key` names the record of the session, or of a subagent."""
     session, claim = turns.new_words(call, session)
-    stop = _describe(call, session, claim, written, limits)
+    stop = _describe(call, session, claim, activity, limits)
 
     seen = [observe(tree, session.watches.get(tree.root), stop) for tree in trees]
     holding, trouble = _observe_lists(call, session)
@@ -77,8 +77,8 @@ def judge(call: Call, key: str, session: Session, trees: list[WorkTree], written
     return Answer(block, "\n".join(filter(None, [warning, admitted, _tidy_up(call, judgement, claim)])))
 
 
-def _describe(call: Call, session: Session, claim: str, written: list[str], limits: Limits) -> Stop:
-    event, turn = call.event, session.turn
+def _describe(call: Call, session: Session, claim: str, activity: Activity, limits: Limits) -> Stop:
+    event, turn, admitted = call.event, session.turn, admission.reason(claim) is not None
     holds = {
         Reason.SKIPPED: limits.skip,
         Reason.PAUSED: session.paused,
@@ -92,12 +92,14 @@ def _describe(call: Call, session: Session, claim: str, written: list[str], limi
         limits=limits,
         deadline=time.monotonic() + limits.timeout - max(time.time() - call.spawned, 0),
         hold=next((reason for reason, applies in holds.items() if applies), ""),
-        admitted=admission.reason(claim) is not None,
+        admitted=admitted,
+        may_end_red=admitted or turn.blocks >= _budget(call, session, limits),
         person_hears=not event.agent,
         home=session.home,
         session_lost=session.lost,
         previous=max(session.reply.at, turn.began),
-        written=written,
+        written=activity.written,
+        vanished=places.vanished(activity),
         only_read=lambda: call.adapter.only_read(event, turn.transcript_offset),
         sandbox=lambda root, scratch: call.adapter.sandbox(event, root, scratch),
     )

@@ -33,4 +33,4 @@ def answer(call: Call) -> Answer:
             return repeated
         session = turns.at_stop(call, session, had_record=stored is not None).visiting(own)
         trees = [tree for tree in places.to_examine(session, list(lead.watches)) if tree.root != lead.home]
-        return judge(call, key, session, trees, activity.written, limits)
+        return judge(call, key, session, trees, activity, limits)

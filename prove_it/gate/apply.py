@@ -8,7 +8,7 @@ from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.ratchet import FAIL, PASS
 from prove_it.state import trees
 from prove_it.state.outcome import Reason, Ruling, Verdict
-from prove_it.state.tree_record import LastTurn, OpenFinding
+from prove_it.state.tree_record import LastTurn, OpenFinding, Source
 from prove_it.state.trees import StopRecord
 from prove_it.state.watches import Watch
 
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 NOTICES_KEPT = 500
 # A notice is given once for each text. Those of these rules are given once a session, whatever they say,
 _ONCE_A_SESSION = ("whitespace-only", "slow-left-out", "language-unread", "rules-unavailable")
-_ALWAYS = ("put-aside", "state-lost", "rules-failed")  # and these each time
+_ALWAYS = ("put-aside", "state-lost", "rules-failed")  # and these each time.
+# A block drops the notices, since the next stop finds them again. These it would not, so they wait.
+_KEPT_OVER_A_BLOCK = ("state-lost", "not-committed")
 
 
 def new_notices(seen: Observation) -> list[Notice]:
@@ -36,7 +38,7 @@ def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tupl
     watch = seen.watch.after_stop(ruling, seen.now, ran_red)
     watch = watch.replace(tries=watch.tries | {quest.name: quest.tries for quest in last.quests if seen.result})
     if ruling.block:  # the person hears of these when the turn ends
-        watch = watch.replace(pending=[each for each in seen.notices if each.rule in ("state-lost", "not-committed")])
+        watch = watch.replace(pending=[each for each in seen.notices if each.rule in _KEPT_OVER_A_BLOCK])
     else:
         watch = watch.having_told([_mark(each) for each in new_notices(seen)]).replace(pending=[])
     unstable = [digest(path) for path in seen.result.unstable[:100]] if seen.result and not ruling.debt else []
@@ -86,11 +88,18 @@ def _findings(seen: Observation, told: bool) -> list[OpenFinding] | None:
 
 
 def _remember_known(seen: Observation) -> None:
-    if not seen.known or not seen.known.listed:
+    if not seen.known:
         return
     from prove_it.gate import known
 
-    known.remember(seen.tree, seen.branch, seen.known, seen.result.run if seen.result else None)
+    if seen.known.listed:
+        known.remember(seen.tree, seen.branch, seen.known, seen.result.run if seen.result else None)
+    # Lines that the agent took out again, and never committed, are free for a person to add.
+    filed = [each.protected for each in seen.record.findings if each.source == Source.KNOWN]
+    if seen.watch.baseline.protected in filed and not seen.known.unapproved and not seen.watch.history.commits:
+        from prove_it.state.known import withdraw
+
+        withdraw(seen.tree)
 
 
 def _mark(notice: Notice) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from prove_it.base.record import Frozen
 from prove_it.base.worktree import SCRIPT, WorkTree, signature
 from prove_it.git import pushes
 from prove_it.git.fingerprint import look
@@ -28,15 +29,24 @@ def take(tree: WorkTree, visitor: Visitor, prompted: bool) -> Watch:
     return watch
 
 
-def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool, delegating: bool) -> Watch | None:
+class Prompt(Frozen):
+    """What a prompt means for one work tree."""
+
+    here: bool  # the turn begins in it
+    interrupted: bool  # the last turn was at work in it, and did not finish
+    delegating: bool  # delegates of that turn may still be at work
+
+
+def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, prompt: Prompt) -> Watch | None:
     """Changes between turns are the person's; after an interrupted turn, nobody can tell whose they are.
 
     None if the person has disarmed the tree.
     """
     now, record = look(tree, watch.ignore_rules).snapshot, trees.read(tree)
     debt, debt_lost = record.debt, watch.owed and not record.root
-    unfinished = (interrupted or debt_lost) and now.id != watch.baseline.tree
-    if not interrupted:
+    unfinished = (prompt.interrupted or debt_lost) and now.id != watch.baseline.tree
+    if not prompt.interrupted:
+        watch = watch.replace(first=now.id) if watch.last == watch.first else watch
         watch = _adopt_persons_changes(tree, _skip_history(tree, watch), watch.last, watch.history.head, now)
         watch = watch.replace(surroundings=surroundings(tree))
     if not (unfinished or debt):
@@ -48,9 +58,10 @@ def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, interrupted: bool,
         return None
     watch = watch.replace(last=now.id)
     # Work whose check was put off is the next turn's to answer for.
-    if not (delegating or (debt and watch.owed and debt.reason == Reason.PAUSED)):
+    if not (prompt.delegating or (debt and watch.owed and debt.reason == Reason.PAUSED)):
         watch = watch.replace(turn_start=now.id)
-    trees.open_turn(tree, visitor, watch, prompted=True, interrupted=unfinished)
+    if prompt.here or unfinished:
+        trees.open_turn(tree, visitor, watch, prompted=True, interrupted=unfinished)
     return watch
 
 

@@ -12,11 +12,11 @@ from prove_it.base.files import private_dir
 from prove_it.base.text import listed
 from prove_it.base.worktree import WorkTree
 from prove_it.gate import check_quests, known
-from prove_it.gate.known import KnownFailures
+from prove_it.gate.known import AgentsWork, KnownFailures
 from prove_it.gate.observe.failures import KNOWN, NOT_CHECKED, UNCLEAR, SortedFailures
 from prove_it.gate.status import Report
 from prove_it.git.fingerprint import look
-from prove_it.git.snapshot import exists, recall
+from prove_it.git.snapshot import Snapshot, changes, exists, recall
 from prove_it.output.contract import NamedFailure
 from prove_it.ratchet import FAIL, PASS, Progress
 from prove_it.rules.contract import Notice
@@ -28,6 +28,7 @@ from prove_it.state import runs, trees
 from prove_it.state.outcome import Verdict
 from prove_it.state.prune import prune_if_due
 from prove_it.state.runs import Check
+from prove_it.state.tree_record import TreeRecord
 
 ShowProgress = Callable[[list[str], int], None]  # the checks that are running, and how many are done
 
@@ -44,11 +45,9 @@ def run(
     tree = _with_writable_state(tree)
     found, record = look(tree), trees.read(tree)
     # An agent's run checks what its stop would, so that the stop can take it as the proof.
-    terms = [turn.baseline for turn in record.open.values()] + ([record.debt.baseline] if record.debt else [])
-    protected = recall(tree, terms[-1].protected) if terms and by_agent else None
     if not base and by_agent and exists(tree, record.base):
         base = record.base
-    listing = known.read(tree, found.branch, protected)
+    listing = known.read(tree, found.branch, _unjudged_work(tree, record, found.snapshot))
     wanted = _terms(progress, full, base or found.snapshot.base).replace(
         fresh=fresh, known=listing.digest, all_known=listing.covers
     )
@@ -64,7 +63,7 @@ def run(
         ]
     )
     green = result.run.verdict == PASS
-    if not by_agent:
+    if listing.listed:
         known.remember(tree, found.branch, listing, result.run)
     if green and not by_agent:
         trees.prove_by_person(tree, result.now.id, quests)
@@ -103,6 +102,16 @@ def prune_known(tree: WorkTree, progress: ShowProgress | None = None) -> int:
         known.write(tree, lines)
         stored_known.approve(tree, {}, lines)
     return sum(listing.listed[line] - count for line, count in fewer.items())
+
+
+def _unjudged_work(tree: WorkTree, record: TreeRecord, now: Snapshot) -> AgentsWork | None:
+    """An agent's that no stop has seen, and that may therefore have added to verify.known."""
+    if turns := [turn for turn in record.open.values() if turn.prompted]:
+        return AgentsWork(turns[-1].baseline.protected)
+    left = recall(tree, record.debt.left) if record.debt else None
+    if record.debt and left and known.FILE not in changes(tree, left, now):
+        return AgentsWork(record.debt.baseline.protected)
+    return None
 
 
 def _checks_today(tree: WorkTree, progress: ShowProgress | None) -> tuple[list[Check], KnownFailures]:

@@ -71,6 +71,8 @@ def decide(situation: Situation) -> Outcome:
 
 
 def _of_tree(tree: TreeSituation, situation: Situation) -> Ruling:
+    if tree.pushed_red and not tree.changed and not situation.hold:  # it was green before, and this turn only pushed
+        return _green(tree, situation)
     if not (tree.armed or tree.was_armed) or not tree.changed:
         return _untouched(tree)
     if situation.hold:
@@ -102,6 +104,8 @@ def _green(tree: TreeSituation, situation: Situation) -> Ruling:
             return Ruling(reason, Verdict.UNVERIFIED, block=True, debt=reason, ledger="blocked")
     if tree.pushed_red:
         return Ruling(Reason.PUSHED_RED, Verdict.UNVERIFIED, ledger="yielded")
+    if tree.put_aside:
+        return Ruling(Reason.GREEN, Verdict.UNVERIFIED, ledger="yielded")
     if tree.findings:
         return Ruling(Reason.WEAKENED, Verdict.REVIEW, ledger="review")
     if tree.flaky:

@@ -7,6 +7,7 @@ from prove_it.base.text import count, one_line
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.gate import known
 from prove_it.gate.observe import exit_zero
+from prove_it.git.command import git
 from prove_it.git.diff import SnapshotDiff
 from prove_it.git.fingerprint import look
 from prove_it.git.snapshot import Snapshot, recall
@@ -32,9 +33,10 @@ def of_known(failures: known.KnownFailures) -> list[OpenFinding]:
 def standing(
     tree: WorkTree, filed: list[OpenFinding], now: Snapshot, branch: str, last: Run | None
 ) -> list[OpenFinding]:
-    """Those not undone. One made on another branch cannot be judged here, so it stays."""
+    """Those not undone. One made on a branch that this one does not continue cannot be judged here, so it stays."""
     undone = set()
-    here = [each for each in filed if each.branch == branch]
+    near = {name for name in {each.branch for each in filed} if name == branch or _continues(tree, name)}
+    here = [each for each in filed if each.branch in near]
     for protected in {each.protected for each in here}:
         undone |= _undone(tree, [each for each in here if each.protected == protected], now, last)
     if any(each.source == Source.KNOWN for each in here) and not known.read(tree, branch).unapproved:
@@ -71,6 +73,11 @@ def accept_disarmed(tree: WorkTree) -> bool:
         return False
     trees.accept_disarmed(tree, look(tree).snapshot.id)
     return True
+
+
+def _continues(tree: WorkTree, branch: str) -> bool:
+    """Whether HEAD holds all of that branch, or the branch is gone."""
+    return not git(tree, "rev-list", "-n1", "--ignore-missing", f"refs/heads/{branch}", "--not", "HEAD", "--")
 
 
 def _named(filed: list[OpenFinding], word: str) -> list[OpenFinding]:

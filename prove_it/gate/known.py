@@ -10,7 +10,8 @@ from prove_it.base.record import Frozen
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
 from prove_it.git.command import GitError, call
-from prove_it.git.snapshot import Snapshot
+from prove_it.git.diff import SnapshotDiff
+from prove_it.git.snapshot import Snapshot, recall
 from prove_it.ratchet import PASS
 from prove_it.state import known as stored
 from prove_it.state import runs
@@ -40,17 +41,24 @@ class KnownFailures(Frozen):
         return all(failure.count <= self.allowed(line_of(check.name, failure.name)) for failure in failures)
 
 
+class AgentsWork(Frozen):
+    """Where it began. Lines that `protected` lacks are the agent's, unless a person has approved them."""
+
+    protected: str  # snapshot
+    turn_start: str = ""  # snapshot
+    turn_began: float = 0
+
+
 def line_of(check: str, failure: str) -> str:
     return check + "\t" + failure.replace("\t", " ").strip()
 
 
-def read(tree: WorkTree, branch: str, protected: Snapshot | None = None) -> KnownFailures:
-    """Lines that `protected` lacks are the agent's, unless a person has approved them."""
+def read(tree: WorkTree, branch: str, work: AgentsWork | None = None) -> KnownFailures:
     data = read_or_empty(f"{tree.root}/{FILE}")
     if not data:
         return KnownFailures()
     listed, unreadable = parse(data)
-    earlier_counts = _raised(tree, data, listed, protected) | stored.unapproved(tree)
+    earlier_counts = (_raised(tree, data, listed, work) if work else {}) | stored.unapproved(tree)
     unapproved = {line: count for line, count in earlier_counts.items() if listed.get(line, 0) > count}
     limits = stored.mended(tree, branch)
     limits = limits | {line: min(count, limits.get(line, count)) for line, count in unapproved.items()}
@@ -118,15 +126,24 @@ def remember(tree: WorkTree, branch: str, known: KnownFailures, run: Run | None)
     """Mark the agent's lines for later sessions, and lock what the run saw mended."""
     if known.unapproved:
         stored.distrust(tree, known.unapproved)
-    # A script that picks its tests by what has changed leaves failures out without mending them.
-    if run and b"PROVE_IT_CHANGED" not in read_or_empty(tree.script) and (lines := mended(tree, known, run.checks)):
-        stored.lock_mended(tree, branch, lines)
+    if run:
+        stored.lock_mended(tree, branch, {} if _picks_its_tests(tree) else mended(tree, known, run.checks))
 
 
-def _raised(tree: WorkTree, data: bytes, listed: Lines, protected: Snapshot | None) -> Lines:
+def _picks_its_tests(tree: WorkTree) -> bool:
+    """Such a script leaves failures out without mending them."""
+    return any(b"PROVE_IT_CHANGED" in row.partition(b"# ")[0] for row in read_or_empty(tree.script).split(b"\n"))
+
+
+def _raised(tree: WorkTree, data: bytes, listed: Lines, work: AgentsWork) -> Lines:
+    protected = recall(tree, work.protected)
     if not protected or (old := _text_in(tree, protected)) == data:
         return {}
-    before, approved = parse(old)[0], stored.approved(tree)
+    before, (approved, approved_at) = parse(old)[0], stored.approved(tree)
+    start = recall(tree, work.turn_start)
+    if start and approved_at < work.turn_began and os.path.getctime(f"{tree.root}/{FILE}") >= work.turn_began:
+        at_start = parse(_text_in(tree, start))[0]  # an approval ends when a person takes its line out
+        approved = {line: min(count, at_start.get(line, 0)) for line, count in approved.items()}
     earlier = ((line, max(before.get(line, 0), approved.get(line, 0))) for line in listed)
     return {line: count for line, count in earlier if count < listed[line]}
 
@@ -134,8 +151,6 @@ def _raised(tree: WorkTree, data: bytes, listed: Lines, protected: Snapshot | No
 def _text_in(tree: WorkTree, snapshot: Snapshot) -> bytes:
     """If the snapshot has no copy of its own, the committed one is all that can be trusted."""
     if FILE in snapshot.files:
-        from prove_it.git.diff import SnapshotDiff
-
         text = SnapshotDiff(tree, snapshot, snapshot).old(FILE)
         if text is not None or not snapshot.files[FILE][1]:
             return (text or "").encode()

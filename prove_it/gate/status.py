@@ -14,7 +14,7 @@ from prove_it.git.fingerprint import look
 from prove_it.ratchet import Progress
 from prove_it.rules.contract import Notice
 from prove_it.state import runs, trees
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import Reason, Verdict
 from prove_it.state.tree_record import CheckQuest, OpenFinding, TreeRecord
 
 
@@ -46,7 +46,7 @@ def _own_verdict(tree: WorkTree, record: TreeRecord, standing: list[OpenFinding]
     if record.debt:
         return Verdict.UNVERIFIED, REASONS[record.debt.reason]
     if last.verdict == Verdict.UNVERIFIED:
-        return Verdict.UNVERIFIED, REASONS.get(last.reason, "")
+        return Verdict.UNVERIFIED, REASONS.get(last.reason) or REASONS[Reason.PUT_ASIDE]
     started = {turn.start for turn in record.open.values()}
     if not last.verdict or (started and started != {look(tree).snapshot.id}):
         return Verdict.UNVERIFIED, "the turn has not finished"

@@ -5,6 +5,8 @@ Each set of lines maps "CHECK<tab>NAME" to a count. They are separate files, sin
 
 from __future__ import annotations
 
+import time
+
 from prove_it.base.lock import Lock
 from prove_it.base.record import Frozen
 from prove_it.base.worktree import WorkTree
@@ -17,11 +19,13 @@ Lines = dict[str, int]
 class StoredLines(Frozen):
     lines: Lines = {}
     branch: str = ""
+    at: float = 0
 
 
-def approved(tree: WorkTree) -> Lines:
-    """Added or accepted by a person, in any work tree of the repository."""
-    return _load(f"{runs.locks_path(tree)}.approved").lines
+def approved(tree: WorkTree) -> tuple[Lines, float]:
+    """Added or accepted by a person, in any work tree of the repository; and when that was last done."""
+    stored = _load(f"{runs.locks_path(tree)}.approved")
+    return stored.lines, stored.at
 
 
 def unapproved(tree: WorkTree) -> Lines:
@@ -37,22 +41,38 @@ def mended(tree: WorkTree, branch: str) -> Lines:
 
 def distrust(tree: WorkTree, earlier_counts: Lines) -> None:
     with _lock(tree):
-        store.save(f"{runs.locks_path(tree)}.unapproved", StoredLines(earlier_counts | unapproved(tree)))
+        stored = unapproved(tree)
+        new = {line: count for line, count in earlier_counts.items() if line not in stored}
+        if new:
+            store.save(f"{runs.locks_path(tree)}.unapproved", StoredLines(new | stored))
+            store.save(f"{tree.state}/added", StoredLines(new))
+
+
+def withdraw(tree: WorkTree) -> None:
+    """Forget the lines that were last marked in this work tree."""
+    with _lock(tree):
+        added = _load(f"{tree.state}/added").lines
+        kept = {line: count for line, count in unapproved(tree).items() if line not in added}
+        store.save(f"{runs.locks_path(tree)}.unapproved", StoredLines(kept))
 
 
 def approve(tree: WorkTree, lines: Lines, listed: Lines) -> None:
     """A person vouches for `lines`. `listed` is all that the file holds now: an approval goes with its line."""
     with _lock(tree):
-        kept = {line: min(count, listed[line]) for line, count in (approved(tree) | lines).items() if line in listed}
-        store.save(f"{runs.locks_path(tree)}.approved", StoredLines(kept))
+        earlier, at = approved(tree)
+        kept = {line: min(count, listed[line]) for line, count in (earlier | lines).items() if line in listed}
+        store.save(f"{runs.locks_path(tree)}.approved", StoredLines(kept, at=time.time() if lines else at))
         for path in (f"{runs.locks_path(tree)}.unapproved", f"{tree.state}/mended"):
             stored = _load(path)
             store.save(path, stored.replace(lines={k: n for k, n in stored.lines.items() if k not in lines}))
 
 
 def lock_mended(tree: WorkTree, branch: str, lines: Lines) -> None:
+    """Those of another branch go."""
     with _lock(tree):
-        store.save(f"{tree.state}/mended", StoredLines(mended(tree, branch) | lines, branch))
+        stored = _load(f"{tree.state}/mended")
+        if lines or (stored.lines and stored.branch != branch):
+            store.save(f"{tree.state}/mended", StoredLines(mended(tree, branch) | lines, branch))
 
 
 def _load(path: str) -> StoredLines:
@@ -63,4 +83,4 @@ def _lock(tree: WorkTree) -> Lock:
     return Lock(f"{runs.locks_path(tree)}.known.lock")
 
 
-Form(StoredLines, "known", "lines branch")
+Form(StoredLines, "known", "lines branch at")

@@ -114,7 +114,7 @@ class Watch(Frozen):
         if ruling.release:
             return watch.replace(reported=now.id)
         if not ruling.debt:
-            return watch.replace(reported="").with_history(unchecked=[])
+            return watch.replace(reported="").with_history(unchecked=[], pushed={})
         return watch
 
 

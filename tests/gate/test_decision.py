@@ -50,6 +50,8 @@ def summary(ruling):
         ({**GREEN, "findings": True, "evasion": True, "blocked_for": ["weakened"]}, {}, ("weakened", "", "review")),
         ({**GREEN, "pushed_red": True}, {}, (Reason.PUSHED_RED, BLOCK, "blocked")),
         ({**GREEN, "pushed_red": True, "blocked_for": ["pushed-red"]}, {}, (Reason.PUSHED_RED, "", "yielded")),
+        ({"changed": False, "pushed_red": True}, {}, (Reason.PUSHED_RED, BLOCK, "blocked")),
+        ({**GREEN, "put_aside": True}, {}, (Reason.GREEN, "", "yielded")),
         (UNKNOWN, {}, (Reason.NOT_CHECKED, BLOCK, "blocked")),
         ({**UNKNOWN, "blocked_for": ["not-checked"]}, {}, (Reason.NOT_CHECKED, Release.OUT_OF_BLOCKS, "yielded")),
         ({**RED, "bystander": True}, {}, (Reason.RED, Release.BYSTANDER, "")),

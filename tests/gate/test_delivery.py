@@ -73,3 +73,16 @@ def test_a_turn_that_changes_only_installed_dependencies_is_checked(repo):
     agent = Agent(arm(repo, "grep -q 1 node_modules/dep.js", DEPENDENCY)).begin()
     assert agent.do(TOUCH).stop() == SILENT
     assert agent.prompt().do("rm node_modules/dep.js").stop().block
+
+
+def test_a_turn_that_only_pushes_a_red_commit_is_sent_back(pusher):
+    assert pusher.do(f"{BREAK} && git commit -qam work").stop().block
+    assert pusher.do(FIX).stop() == SILENT
+    assert "what you pushed" in pusher.prompt().do("git push -q").stop().block
+
+
+@pytest.mark.parametrize(("proof", "heard"), [("true", True), ("prove-it run", False)])
+def test_work_in_a_worktree_that_is_gone_again_is_said_unless_it_was_proven(repo, proof, heard):
+    agent = Agent(arm(repo)).begin().do("git worktree add -q ../side").writes("../side/src/app.txt", "new\n")
+    agent.do(f"(cd ../side && git commit -qam work && {proof}) && git worktree remove ../side")
+    assert ("not checked: commit" in agent.stop().warning) == heard

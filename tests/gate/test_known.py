@@ -148,3 +148,24 @@ def test_the_file_reads_the_same_however_it_was_saved_or_merged(lines, random):
     merged = [*rows, *rows[:2], "", "# a comment"]
     random.shuffle(merged)
     assert known.parse(" \r\n".join(merged).encode("utf-8-sig")) == (lines, [])
+
+
+def test_a_line_that_a_person_took_out_is_not_the_agents_to_put_back(agent):
+    agent.stop()
+    text = (agent.repo.root / "verify.known").read_text()
+    agent.repo.commit({"verify.known": "# These must be fixed now.\n"})
+    assert "not honoured" in agent.prompt().writes("verify.known", text).stop().block
+
+
+def test_lines_of_a_turn_that_never_stopped_are_not_honoured_in_a_persons_run(agent):
+    append(agent.writes("app.py", BROKEN_APP).repo, LINE)
+    agent.end()
+    assert agent.repo.prove_it("run").returncode == 1
+
+
+def test_a_line_that_the_agent_withdrew_is_free_for_a_person(agent):
+    repo = agent.writes("app.py", BROKEN_APP).repo
+    append(repo, LINE)
+    assert agent.stop().block and agent.do("git checkout -q .").stop() == SILENT
+    append(repo.write({"app.py": BROKEN_APP}), LINE)
+    assert agent.prompt().do(TOUCH).stop() == SILENT

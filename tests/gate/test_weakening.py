@@ -209,3 +209,11 @@ def test_a_script_behind_a_link_is_compared_too(repo):
     repo.write({"tools/verify": "#!/bin/sh\nset -e\ngrep -q Hello README.md\n", "README.md": "Hello.\n"})
     repo.sh("ln -s tools/verify verify.sh")
     assert reviewed(Agent(repo.commit()).begin().do("echo '#!/bin/sh' > tools/verify").stop())
+
+
+def test_a_turn_that_ends_red_is_judged_too_and_a_new_branch_can_undo_it(caught):
+    assert "test_half" in caught.do("rm test_half.py").stop("UNVERIFIED: stuck").warning
+    repo = caught.repo.write({"app.py": APP})
+    assert repo.prove_it("run").returncode == 0 and status(repo)[0] == 3
+    repo.sh("git switch -qc other && git checkout -q test_half.py")
+    assert status(repo)[0] == 0

@@ -8,13 +8,14 @@ from prove_it.base.builtin import digest
 from prove_it.base.text import listed
 from prove_it.base.worktree import SCRIPT
 from prove_it.gate import findings, known
-from prove_it.gate.known import KnownFailures
+from prove_it.gate.known import AgentsWork, KnownFailures
 from prove_it.gate.observe import exit_zero, failures, flaky, weakening
 from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.gate.observe.edits import Edits
-from prove_it.git.snapshot import exists, keep, recall
+from prove_it.git.snapshot import exists, keep
 from prove_it.ratchet import FAIL, PASS
 from prove_it.rules.contract import Notice, Review
+from prove_it.rules.ids import FAILING_TEST_EDITED
 from prove_it.run.prove import Result, prove
 from prove_it.run.runner import Terms
 from prove_it.state import runs, trees
@@ -26,9 +27,9 @@ RULES_GRACE = 30  # seconds that the rules get beyond the run's limit
 WHITESPACE = "whitespace"  # the one check that plain `init` writes
 
 
-def without_run(seen: Observation) -> Observation:
+def without_run(seen: Observation, stop: Stop) -> Observation:
     """Lines added to verify.known must be marked as the agent's even so, since it may never be back."""
-    listing = known.read(seen.tree, seen.branch, recall(seen.tree, seen.watch.baseline.protected))
+    listing = _known_failures(seen, stop)
     return seen.replace(known=listing, findings=_news(seen, findings.of_known(listing)))
 
 
@@ -37,7 +38,7 @@ def check(seen: Observation, stop: Stop) -> Observation:
     earlier, edits = runs.recent(tree), Edits(tree, seen.watch, seen.now)
     seen = _with_start_found(seen, edits)
     trees.owe(tree, Reason.RUNNING, seen.watch.replace(last=seen.now.id))  # stands if we are killed
-    listing = known.read(tree, seen.branch, edits.protected)
+    listing = _known_failures(seen, stop)
     seen = seen.replace(known=listing, flaky=flaky.lines(tree, earlier))
     result, review = _run_beside_rules(seen, stop, edits, earlier)
     if result.now.id != seen.now.id:
@@ -55,9 +56,16 @@ def check(seen: Observation, stop: Stop) -> Observation:
     if result.run.verdict != PASS:
         excusable = not edits.source or failures.all_excusable(seen.failures)
         seen = seen.replace(failures_digest=failures.digest_of(seen.failures))
-        return seen.replace(findings=_news(seen, findings.of_known(listing))).knowing(excusable=excusable)
+        # A test that was changed and is red hides nothing: that is how a test-first turn ends.
+        weakened = [OpenFinding(each, Source.RULES) for each in review.findings if each.rule != FAILING_TEST_EDITED]
+        return seen.replace(findings=_news(seen, [*findings.of_known(listing), *weakened])).knowing(excusable=excusable)
     seen = _with_findings(seen, listing, edits, review)
     return _with_flakes(seen, stop, flaky_before).noting([*review.notices, *_limits_of_the_proof(seen, edits)])
+
+
+def _known_failures(seen: Observation, stop: Stop) -> KnownFailures:
+    work = AgentsWork(seen.watch.baseline.protected, seen.watch.turn_start, stop.turn_began)
+    return known.read(seen.tree, seen.branch, work)
 
 
 def _with_start_found(seen: Observation, edits: Edits) -> Observation:
@@ -73,13 +81,13 @@ def _with_start_found(seen: Observation, edits: Edits) -> Observation:
 
 
 def _run_beside_rules(seen: Observation, stop: Stop, edits: Edits, earlier: list[Run]) -> tuple[Result, Review]:
-    """A red verdict does not wait for the rules: what they say matters only once the tree is green."""
+    """A block does not wait for the rules: the stop that ends the turn will ask them again."""
     terms = _terms(seen, stop)
     if not weakening.concerns_rules(edits):
         return prove(seen.tree, terms, seen.now, seen.watch.ignore_rules), Review()
     with weakening.start(seen, edits, earlier) as rules:
         result = prove(seen.tree, terms, seen.now, seen.watch.ignore_rules)
-        if result.run.verdict != PASS:
+        if result.run.verdict == FAIL and not stop.may_end_red:
             return result, Review()
         return result, weakening.finish(rules, max(stop.deadline, time.monotonic()) + RULES_GRACE)
 
@@ -126,8 +134,7 @@ def _news(seen: Observation, found: list[OpenFinding]) -> list[OpenFinding]:
     told = {each.id for each in filed if each.told and (each.source != Source.RUN or each.floor)}
     news = {}
     for each in found:
-        accepted_at = seen.record.accepted.get(digest(str(each.finding)), 0)
-        accepted = accepted_at and (each.source == Source.RUN or accepted_at > seen.began)
+        accepted = seen.record.accepted.get(digest(str(each.finding)), 0) > seen.began
         if each.id not in told and (not accepted or each.source == Source.KNOWN):
             news[each.id] = each.replace(protected=seen.watch.baseline.protected, branch=seen.branch)
     return list(news.values())

@@ -31,11 +31,13 @@ class Stop(Frozen):
     deadline: float  # on the monotonic clock
     hold: str  # as in decision.Situation
     admitted: bool
+    may_end_red: bool  # the agent has admitted it, or the blocks are spent
     person_hears: bool  # false at a subagent's stop
     home: str  # the root of the work tree that the host names
     session_lost: bool  # nothing was stored of this session
     previous: float  # when the last stop was answered, or the turn began
     written: list[str]  # absolute paths of the files written since then
+    vanished: list[str]  # paths that it has worked in since then, and whose folder is gone
     only_read: Callable[[], bool]
     sandbox: Callable[[str, str], list[str]]
 

@@ -24,6 +24,8 @@ RECENT = 50  # commits and stashes that are looked at one by one
 def before_run(seen: Observation, stop: Stop) -> Observation:
     pushed, mark = pushes.pushed_since(seen.tree, seen.watch.history.push_mark)
     watch = seen.watch.with_history(push_mark=mark, pushed=seen.watch.history.pushed | dict(pushed))
+    if left_behind := _of_removed_worktrees(seen, stop):
+        watch = watch.with_history(unchecked=[*watch.history.unchecked, *left_behind])
     ignored = _ignored_edits(seen, stop)
     watch = watch.replace(written=list(dict.fromkeys([*watch.written, *ignored]))[-WRITTEN_KEPT:])
     return seen.replace(watch=watch, unseen_change=seen.unseen_change or bool(ignored))
@@ -35,10 +37,27 @@ def after_run(seen: Observation) -> Observation:
     if aside := _put_aside(seen):
         text = f"UNVERIFIED work lies outside the work tree and was not checked: {listed(aside, 5)}"
         seen = seen.noting([Notice("put-aside", "", text)]).knowing(put_aside=True)
-    if seen.situation.result == PASS and seen.watch.history.pushed:
+    green = seen.situation.result == PASS or not (seen.situation.changed or seen.situation.in_debt)
+    if green and seen.watch.history.pushed:
         refs = [ref for ref, commit in seen.watch.history.pushed.items() if _was_red(seen, commit)]
         seen = seen.replace(pushed_red=refs).knowing(pushed_red=bool(refs))
     return seen
+
+
+def _of_removed_worktrees(seen: Observation, stop: Stop) -> list[str]:
+    """The tips of branches that the agent has committed to in a worktree that it removed before any green run."""
+    if not stop.vanished or seen.tree.root != stop.home:
+        return []
+    folders = {path.rsplit("/", up)[0] for path in stop.vanished[:WRITTEN_KEPT] for up in range(path.count("/"))}
+    gone = [WorkTree(folder) for folder in folders if not os.path.lexists(folder)]
+    if any(run.verdict == PASS for tree in gone for run in runs.recent(tree)[-1:]):
+        return []
+    listing = git(
+        seen.tree, "for-each-ref", "--format=%(objectname) %(committerdate:unix) %(worktreepath)", "refs/heads"
+    )
+    tips = [line.split(" ", 2) for line in listing.splitlines()]
+    young = [commit for commit, when, worktree in tips if not worktree and int(when) >= int(stop.turn_began)]
+    return [commit for commit in young if commit not in seen.watch.history.tips]
 
 
 def _ignored_edits(seen: Observation, stop: Stop) -> list[str]:

@@ -50,11 +50,13 @@ class Edits:
         old, new, edited_now = self._texts[key]
         if not new:
             return False
-        # With no source changed, the agent has rewritten an old test to ask for something new.
-        if edited_now and not self.source:
-            return True
+        body = _body(new, failure.test.name)
+        as_before = bool(body) and old.count(body) >= new.count(body)
         if not _mentions(old, failure.test.name):
-            return not _renamed(old, new, failure.test.name)
+            return not as_before  # else it was only renamed
+        # With no source changed, the agent has rewritten an old test to ask for something new.
+        if edited_now and not self.source and not as_before:
+            return True
         parameters = re.findall(r"\w+", failure.name.partition(failure.test.name)[2])
         return any(_mentions(new, word) and not _mentions(old, word) for word in parameters)
 
@@ -90,7 +92,7 @@ def _mentions(text: str, name: str) -> bool:
     return bool(text) and (not name or bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)))
 
 
-def _renamed(old: str, new: str, name: str) -> bool:
-    """Whether the lines below its name, down to an empty one, were there under another."""
-    body = new.partition(name)[2].partition("\n")[2].partition("\n\n")[0].strip() if name else ""
-    return bool(body) and old.count(body) >= new.count(body)
+def _body(text: str, name: str) -> str:
+    """The lines below the one that names a test, for as long as they are indented further."""
+    found = name and re.search(rf"(?m)^([ \t]*+).*(?<!\w){re.escape(name)}(?!\w).*\n((?:\1[ \t].*\n|\n)*)", text + "\n")
+    return found[2].strip() if found else ""

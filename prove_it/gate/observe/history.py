@@ -6,7 +6,7 @@ from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.gate import baseline
 from prove_it.gate.observe.contract import Observation
-from prove_it.git import commits, reflog
+from prove_it.git import commits, pushes, reflog
 from prove_it.git.command import git
 from prove_it.git.reflog import COMMIT, DEPTH, MERGE, REBASE, RESET, SWITCH, Operation
 from prove_it.git.snapshot import Snapshot, commit_changes, exists
@@ -81,7 +81,9 @@ def _follow(tree: WorkTree, watch: Watch, now: Snapshot, operation: Operation, s
         watch = watch.with_history(left=[*read.left, operation.old])
     if not operation.from_afar:  # commits made during this session, as by a subagent in a worktree of its own
         young = (f"-n{RECENT}", f"--max-age={int(session_began)}", "--no-merges", "--ignore-missing")
-        made = git(tree, "rev-list", *young, operation.other, "--not", "--remotes", fork, *read.tips).split()
+        ours = [*read.pushed, *dict(pushes.pushed_since(tree, read.push_mark)[0])]
+        theirs = [*(f"--exclude={ref}" for ref in ours), "--remotes", fork, *read.tips]
+        made = git(tree, "rev-list", *young, operation.other, "--not", *theirs).split()
         watch = watch.with_history(commits=[*read.commits, *made])
     return _adopt(tree, watch, now, operation, fork if operation.kind in (MERGE, REBASE) else operation.old)
 

@@ -19,7 +19,12 @@ AT_WORK = 6 * 3600  # seconds for which a session that has not ended counts as b
 
 def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
     seen = _look(tree, watch, stop)
-    if stop.written or seen.watch.history.unchecked or seen.watch.history.push_mark != pushes.mark(tree):
+    if (
+        stop.written
+        or stop.vanished
+        or seen.watch.history.unchecked
+        or seen.watch.history.push_mark != pushes.mark(tree)
+    ):
         from prove_it.gate.observe import delivery
 
         seen = delivery.before_run(seen, stop)
@@ -27,7 +32,7 @@ def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
     if seen.situation.changed:
         from prove_it.gate.observe import checking
 
-        seen = checking.check(seen, stop) if needs_run(seen.situation, stop.hold) else checking.without_run(seen)
+        seen = checking.check(seen, stop) if needs_run(seen.situation, stop.hold) else checking.without_run(seen, stop)
     if seen.watch.history.unchecked or seen.watch.history.pushed:
         from prove_it.gate.observe import delivery
 
@@ -63,8 +68,9 @@ def _surroundings_changed(seen: Observation) -> bool:
         return False
     from prove_it.state import runs
 
-    last = runs.recent(seen.tree)[-1:]
-    return any(run.verdict == FAIL and not run.by_hook and seen.now.id not in (run.tree, run.after) for run in last)
+    since = [run for run in runs.recent(seen.tree) if run.finished >= seen.watch.since]
+    red_elsewhere = [run for run in since if run.verdict == FAIL and seen.now.id not in (run.tree, run.after)]
+    return any(not run.by_hook for run in red_elsewhere) and since[-1].verdict == FAIL
 
 
 def _before_run(seen: Observation) -> dict[str, object]:

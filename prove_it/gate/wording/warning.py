@@ -27,7 +27,11 @@ REASONS = {
     Reason.SESSION_ENDED: "a session ended in mid-turn",
     Reason.GATE_FAILED: "the gate itself could not run",
 }
-PAUSED = "the gate is paused, so this work is UNVERIFIED. A prompt with the line `prove-it: resume` ends that."
+
+
+def of_pause(unverified: bool) -> str:
+    effect = "this work is UNVERIFIED" if unverified else "nothing is checked"
+    return f"the gate is paused, so {effect}. A prompt with the line `prove-it: resume` ends that."
 
 
 def of_debt(root: str, reason: str) -> str:
@@ -112,6 +116,17 @@ def _cause(seen: Observation) -> str:
     return " ".join([*parts, f"Log: {run.log}"] if run.log else parts)
 
 
+def _how_it_was(seen: Observation) -> str:
+    """A run records only what failed, so a test that it lacks has passed only if none was skipped."""
+    from prove_it.gate.observe.failures import REGRESSION
+
+    assert seen.result
+    if any(not failure.test for each in seen.failures for failure in each.named.get(REGRESSION, [])):
+        return "was not there"
+    counts = [check.reading.counts for run in seen.result.runs for check in run.checks]
+    return "passed or was skipped" if any(each and each.skipped for each in counts) else "passed"
+
+
 def _whose(seen: Observation) -> list[str]:
     """Said whatever the agent says, since it may call its own regression old."""
     from prove_it.gate.observe.failures import NEW_TEST, OLDER, REGRESSION
@@ -122,10 +137,7 @@ def _whose(seen: Observation) -> list[str]:
 
     said = []
     if broken := names(REGRESSION):
-        lint = any(not failure.test for each in seen.failures for failure in each.named.get(REGRESSION, []))
-        said.append(
-            f"REGRESSION: {listed(broken, 3)} {'was not there' if lint else 'passed'} before the agent's changes."
-        )
+        said.append(f"REGRESSION: {listed(broken, 3)} {_how_it_was(seen)} before the agent's changes.")
     if written := names(NEW_TEST):
         said.append(f"Written in this session: {listed(written, 3)}.")
     if older := names(OLDER):
