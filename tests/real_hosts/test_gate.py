@@ -1,12 +1,13 @@
 """After `init`, the gate holds in each real host."""
 
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from prove_it.hosts.setup import setup
-from tests.lab import HOSTS, say, sh, tool
+from tests.lab import HOSTS, say, settings, sh, tool
 from tests.real_hosts.scene import BREAK, CLAIM, FIX, blocks, counted, runs, status
 from tests.support import PROVE_IT
 
@@ -81,12 +82,14 @@ def test_copilot_is_gated_by_the_settings_of_claude(lab, repo, arm):
 )
 def test_a_turn_in_plan_mode_is_never_blocked(lab, host, repo, arm, option):
     arm(host)
-    lab.agent(host, repo.root, [BREAK, CLAIM, say("UNVERIFIED: it is broken.")])
-    before = runs(repo)
+    lab.trust(repo.root)
+    agent = shlex.join([*settings.HEADLESS[host], "Plan the task.", *option])
+    # The agent may not edit, so someone else does, once the model has been asked.
+    meanwhile = "until grep -qs 'Plan the task' ~/../run-*/requests.jsonl; do sleep 0.05; done; echo broken > app.txt"
 
-    turn = lab.agent(host, repo.root, [say("Here is a plan.")], "--continue", *option)
+    turn = lab.run(f"({meanwhile}) & {agent}", cwd=repo.root, steps=[sh("sleep 1"), say("Here is a plan.")])
 
-    assert (counted(turn), runs(repo)) == ([], before)
+    assert (counted(turn), runs(repo), status(lab, repo.root)[1]) == ([], 0, 1)
 
 
 def test_a_turn_that_only_reads_runs_nothing_even_on_a_red_tree(lab, host, repo, arm):
