@@ -1,8 +1,9 @@
-# Copy to .github/workflows/prove-it.yml, and set the repository variable PROVE_IT_SOURCE to the git URL
-# of your copy of prove-it (git+URL@COMMIT) or to the path of its wheel in this repository.
+# Copy to .github/workflows/prove-it.yml, and fill in PROVE_IT_SOURCE.
 name: prove-it
 
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled]
 
 permissions:
   contents: read
@@ -12,6 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     env:
+      # The git URL of your copy of prove-it (git+URL@COMMIT), or the path of its wheel in this repository.
+      PROVE_IT_SOURCE: ""
       PROVE_IT_TIMEOUT: 1500
     steps:
       # This is a merge commit. Its first parent is the target branch, and its second is the pull request.
@@ -22,9 +25,7 @@ jobs:
 
       - name: Install prove-it
         id: install
-        env:
-          PROVE_IT_SOURCE: ${{ vars.PROVE_IT_SOURCE }}
-        run: pipx install "${PROVE_IT_SOURCE:?set this repository variable to a git URL or a wheel of prove-it}"
+        run: pipx install "${PROVE_IT_SOURCE:?set it in this workflow to a git URL or a wheel of prove-it}"
 
       # Install here what your verify.sh needs, such as the project's toolchain and dependencies.
 
@@ -32,6 +33,10 @@ jobs:
       - name: Run verify.sh
         run: git reset --soft "$GITHUB_SHA^1" && prove-it run
 
+      # Only the run that the label starts accepts the findings, so a later push is judged anew.
       - name: Look for weakened tests and checks
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: prove-it audit "$GITHUB_SHA^1..$GITHUB_SHA^2"
+        env:
+          ACCEPTED: ${{ github.event.action == 'labeled' && github.event.label.name == 'prove-it-accepted' }}
+        run: |
+          prove-it audit "$GITHUB_SHA^1..$GITHUB_SHA^2" --annotations || test "$? $ACCEPTED" = "3 true"

@@ -1,4 +1,7 @@
-"""Usage: install.py DATA ARGUMENT... Install this checkout into DATA/venv if it is not there yet, then run it."""
+"""Usage: install.py DATA ARGUMENT... Install this checkout into DATA/venv if it is not there yet, then run it.
+
+With --in-background as the only argument, leave the installation to a process of its own, and print how it stands.
+"""
 
 import contextlib
 import fcntl
@@ -7,21 +10,50 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+RETRY_AFTER = 3600  # seconds
 
 
 def main(data: Path, arguments: list[str]) -> None:
-    venv, wanted = data / "venv", fingerprint()
-    if installed(venv) != wanted:
-        data.mkdir(parents=True, exist_ok=True)
-        with open(data / "install.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if installed(venv) != wanted:  # another first use may have done it meanwhile
-                install(venv, wanted)
-    python = f"{venv}/bin/python"
+    if arguments == ["--in-background"]:
+        print(in_background(data))
+        return
+    if installed(data / "venv") != fingerprint():
+        install_once(data, fingerprint())
+        put_on_path(data / "venv/bin/prove-it")
+    python = f"{data}/venv/bin/python"
     os.execv(python, [python, "-I", "-m", "prove_it", *arguments])
+
+
+def install_once(data: Path, stamp: str) -> None:
+    data.mkdir(parents=True, exist_ok=True)
+    with open(data / "install.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if installed(data / "venv") != stamp:  # another first use may have done it meanwhile
+            install(data / "venv", stamp)
+
+
+def in_background(data: Path) -> str:
+    failure = data / "install.failed"
+    if failure.exists() and 0 <= time.time() - failure.stat().st_mtime < RETRY_AFTER:
+        return (
+            f"the parsers could not be installed: {failure.read_text()} To try again, run {ROOT}/hooks/prove-it doctor"
+        )
+    if not os.fork():
+        os.setsid()
+        for stream in range(3):  # or the hook would wait for them to close
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        try:
+            # With another stamp, a person's first command still links the program, which a hook must not do unasked.
+            install_once(data, f"{fingerprint()} unlinked")
+        except OSError as error:
+            failure.write_text(str(error).partition("\n")[0])
+        finally:
+            os._exit(0)
+    return f"the parsers are being installed into {data}/venv, which takes about a minute"
 
 
 def fingerprint() -> str:
@@ -46,7 +78,6 @@ def install(venv: Path, stamp: str) -> None:
         run([sys.executable, "-I", "-m", "venv", "--clear", str(venv)], fix)
     run([f"{venv}/bin/python", "-I", "-m", "pip", "install", "--quiet", str(ROOT)], "pip must reach a package index.")
     (venv / "installed").write_text(stamp)
-    put_on_path(venv / "bin/prove-it")
 
 
 def run(command: list[str], fix: str) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from prove_it.rules import paths
 from prove_it.rules.contract import Evidence, Finding
+from prove_it.syntax.trees import shared
 
 if TYPE_CHECKING:
     from prove_it.rules.contract import Diff
@@ -64,25 +65,13 @@ class Change:
     def _changed_lines(self, path: str) -> tuple[list[str], list[str]]:
         if path not in self._lines:
             old, new = self.old(path).split("\n"), self.new(path).split("\n")
-            start = _shared(old, new)
-            end = _shared(old[start:][::-1], new[start:][::-1])
+            start = shared(old, new)
+            end = shared(old[start:][::-1], new[start:][::-1])
             before, after = (
                 Counter(filter(None, map(str.strip, side[start : len(side) - end]))) for side in (old, new)
             )
             self._lines[path] = list((before - after).elements()), list((after - before).elements())
         return self._lines[path]
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many lines two texts begin with alike. By halving, since lists compare faster than a loop runs."""
-    low, high = 0, min(len(old), len(new))
-    while low < high:
-        middle = (low + high + 1) // 2
-        if old[low:middle] == new[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low
 
 
 def words(text: str) -> set[str]:

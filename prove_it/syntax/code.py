@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from tree_sitter import Node, QueryCursor
 
@@ -51,12 +52,19 @@ class Code:
         for root in nodes:
             for role, found in cursor.captures(root).items():
                 self.nodes[role] += sorted(set(found), key=lambda node: (node.start_byte, -node.end_byte))
-        self._roles = {(role, node.id) for role, found in self.nodes.items() for node in found}
-        self._branches = {node.parent.id: node for node in self.nodes["condition"] if node.parent}
         self._starts: list[int] = []
         self._tokens: list[str] = []
-        self._read(sorted(nodes, key=lambda node: -node.start_byte))
+        for root in nodes:
+            self._read(root)
         self.tokens: Tokens = tuple(self._tokens)
+
+    @cached_property
+    def _roles(self) -> set[tuple[str, int]]:
+        return {(role, node.id) for role, found in self.nodes.items() for node in found}
+
+    @cached_property
+    def _branches(self) -> dict[int, Node]:
+        return {node.parent.id: node for node in self.nodes["condition"] if node.parent}
 
     def has_role(self, node: Node, *roles: str) -> bool:
         return any((role, node.id) in self._roles for role in roles)
@@ -66,9 +74,6 @@ class Code:
 
     def between(self, start: int, end: int) -> Tokens:
         return self.tokens[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
-
-    def within(self, node: Node, *roles: str) -> list[Node]:
-        return [one for role in roles for one in self.nodes[role] if contains(node, one)]
 
     def callee(self, call: Node) -> str:
         """Such as `assert.equal`; of a chain, only what follows its last pair of brackets."""
@@ -89,7 +94,7 @@ class Code:
     def conditions(self, node: Node) -> list[Tokens]:
         """What must hold for a node to run, innermost first."""
         found = []
-        for branch in self.ancestors(node):
+        for branch in self.ancestors(node) if self._branches else ():
             condition = self._branches.get(branch.id)
             if not condition or contains(condition, node) or node.end_byte <= _start_of_choice(branch, condition):
                 continue
@@ -103,21 +108,26 @@ class Code:
             found.append(("!", *tokens) if is_other != branch.type.startswith("unless") else tokens)
         return found
 
-    def _read(self, pending: list[Node]) -> None:
+    def _read(self, root: Node) -> None:
         ignored, strings = ({node.id for node in self.nodes[role]} for role in ("ignored", "string"))
+        pending = [root]
         while pending:
             node = pending.pop()
-            if node.id in ignored:
+            if not node.is_named and not node.child_count:
+                token = node.type if node.end_byte - node.start_byte == len(node.type) else text(node)
+            elif (identity := node.id) in ignored:
                 continue
-            children = node.children
-            if node.id in strings and not any(_is_computed(child) for child in children):
+            elif identity in strings and not any(map(_is_computed, node.children)):
                 quoted = QUOTES.fullmatch(text(node))
-                self._add(node, _string(quoted[2] if quoted else text(node)))
-            elif node.type.endswith(("string_content", "string_fragment")):
-                self._add(node, _string(text(node)))
-            elif children:
-                pending += reversed(children)
-            elif (token := text(node)) not in LAYOUT and node.type not in ("string_start", "string_end"):
+                token = _string(quoted[2] if quoted else text(node))
+            elif (kind := node.type).endswith(("string_content", "string_fragment")):
+                token = _string(text(node))
+            elif node.child_count:
+                pending += node.children[::-1]
+                continue
+            else:
+                token = "" if kind in ("string_start", "string_end") else text(node)
+            if token not in LAYOUT:
                 self._add(node, CONSTANTS.get(token, token))
 
     def _add(self, node: Node, token: str) -> None:

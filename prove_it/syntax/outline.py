@@ -81,7 +81,7 @@ def outline(path: str, source: str) -> Outline:
 class _Reader:
     def __init__(self, path: str, language: Language, source: str) -> None:
         self.path, self.language, self.source = path, language, source
-        self.found = Outline(trees.parse(language.grammar, source))
+        self.found = Outline(trees.parse(language.grammar, source, like=path))
         self.data = source.encode(errors="replace")
         cursor = QueryCursor(trees.query(language.grammar, language.queries, False))
         self.matches = [match for _, match in cursor.matches(self.found.root)]

@@ -1,11 +1,14 @@
 """Load a tree-sitter grammar, and walk its trees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from tree_sitter import Language, Node, Parser, Query
+from tree_sitter import Language, Node, Parser, Query, Tree
+
+MOST_KEPT = 64
+_latest: dict[str, tuple[Tree, bytes]] = {}
 
 
 @cache
@@ -16,8 +19,44 @@ def grammar(name: str) -> Language:
     return Language(getattr(import_module(f"tree_sitter_{package}"), loader)())
 
 
-def parse(name: str, source: str) -> Node:
-    return Parser(grammar(name)).parse(source.encode(errors="replace")).root_node
+def parse(name: str, source: str, like: str = "") -> Node:
+    """Texts that are given the same `like`, as versions of one file are, are parsed only where they differ."""
+    data, parser = source.encode(errors="replace"), Parser(grammar(name))
+    if like not in _latest:
+        tree = parser.parse(data)
+    else:
+        tree = parser.parse(data, _edited(*_latest.pop(like), data))
+        if tree.root_node.has_error:  # how it recovers may depend on the earlier text
+            tree = parser.parse(data)
+    if like:
+        _latest[like] = tree, data
+        if len(_latest) > MOST_KEPT:
+            del _latest[next(iter(_latest))]
+    return tree.root_node
+
+
+def shared(old: Sequence[object], new: Sequence[object]) -> int:
+    """How many items two sequences begin with alike. By halving, since slices compare faster than a loop runs."""
+    low, high = 0, min(len(old), len(new))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if old[low:middle] == new[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _edited(tree: Tree, old: bytes, new: bytes) -> Tree:
+    def point(data: bytes, at: int) -> tuple[int, int]:
+        return data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at) - 1
+
+    start = shared(old, new)
+    tail = shared(old[start:][::-1], new[start:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    tree = tree.copy()
+    tree.edit(start, old_end, new_end, point(old, start), point(old, old_end), point(new, new_end))
+    return tree
 
 
 def text(node: Node | None) -> str:

@@ -89,7 +89,9 @@ class Comparison:
             is_narrowed_check = edit.path == "verify.sh" and edit.task and rule == ids.IGNORE_ADDED
             if not is_narrowed_check:
                 name = key.rpartition("lint.")[2] if "per-file" in key else key.rpartition(".")[2]
-                what = ids.shown(f"{name} setting: {', '.join(entries)}", 90)
+                what = ids.shown(
+                    f"setting: {entries[-1]}" if " = " in entries[-1] else f"{name} setting: {', '.join(entries)}", 90
+                )
                 return silenced(
                     self.change,
                     rule,
@@ -135,8 +137,6 @@ class Comparison:
                 return [value for value in new.values if value not in ("0", "false") and new.values[0][:1].isdigit()]
             case options.LEVEL if not old and "".join(new.values[:1]) in OFF and not self.had.issuperset(_items(new)):
                 return new.values[:1]
-            case options.FORCES if new.key.endswith("ignore_errors") and re.search("mypy-|overrides", new.key):
-                return new.values if new.is_on else []
         return []
 
     def _is_weaker(self, old: Setting | None, new: Setting, path: str) -> bool:

@@ -45,7 +45,7 @@ EXCEEDS = r"\bif \W{0,6}(?!\w{0,20}(?i:cov|total|pct|percent))([\w.()]{1,40})[\"
 PART_OF_RUN = r"(?:PKGS?|PACKAGES?|TESTS?|FILTER|RUN|ONLY|SKIP\w*)=(?!\./\.\.\.|\$)"
 CHECKERS = r"ruff|mypy|flake8|pylint|pyright|eslint|tsc|\w*test|shellcheck|golangci|clippy"
 WARNINGS = r"(?:-W ?(?:error|ignore)|-p no:warnings)(?!\S)"
-SECTION = r"(?:tool[.:])?(pytest|coverage|jest|mocha|nyc|c8|mypy|ruff|flake8|pylint|pyright)[.:]"
+SECTION = r"(?:tool[.:])?(pytest|coverage|jest|mocha|nyc|c8|mypy|ruff|flake8|pylint|pyright)[.:-]"
 
 
 class Setting(Record):
@@ -169,6 +169,10 @@ def of_config(path: str, text: str) -> dict[str, Settings]:
             found.setdefault(tool, {})[key] = Setting(key, options.RULES, checkers)
         elif last and (effect := _effect(tool, key, last, values)):
             listed = " ".join(values).replace(",", " ").split() if tool in ("pytest", "coverage", "flake8") else values
+            if tool == "mypy" and effect == WAIVES:  # for each module apart
+                modules = flatten(path, text).get("tool.mypy.overrides.module", []) if "overrides" in key else []
+                places = [f" for {module}" for module in modules or re.findall(r"mypy-(.*)\.", key)] or [""]
+                listed = [f"{last} = {value.lower()}{place}" for value in listed for place in places[:50]]
             found.setdefault(tool, {})[key] = Setting(key, effect, listed)
     return found
 
@@ -196,8 +200,10 @@ def _effect(tool: str, key: str, last: str, values: list[str]) -> str | None:
         return effects.get(f"coverage.{last}") or (FLOOR if effects.get(last) == FLOOR else None)
     if tool == "vitest" and not f".{key}".endswith(f".test.{last}"):
         return None
-    if tool == "mypy" and re.search("mypy-|overrides", key) and last != "ignore_errors":
-        return None
+    if tool == "mypy" and (re.search("mypy-|overrides", key) or last.startswith("allow_")):
+        is_relaxed = last.startswith(("allow_", "ignore_errors")) == (values[:1] != [] and values[0].lower() == "true")
+        is_switch = last.startswith(("allow_", "ignore_errors", "disallow_", "check_", "strict", "warn_"))
+        return WAIVES if last == "disable_error_code" or (is_switch and is_relaxed) else None
     if tool == "cargo" and key.startswith(("bench.", "example.", "bin.req", "features.", "profile.test")):
         return None
     return _named_effect(tool, last)

@@ -9,7 +9,7 @@ from prove_it.rules.suites.suite import units
 
 ENDINGS = {"pytest": (".py",), "unittest": (".py",), "rspec": ("_spec.rb",), "phpunit": (".php",)}
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts")
-ASIDE = {"example", "examples", "docs", "bench", "benchmarks", "support", "helpers", "utils"}
+ASIDE = {"example", "examples", "docs", "bench", "benchmarks", "support", "helpers", "utils", "artifacts"}
 
 
 def old_tests(change: Change, tool: str, config: str) -> list[str]:
@@ -34,7 +34,7 @@ def is_news(change: Change, word: str) -> bool:
 
 
 def _is_test(path: str) -> bool:
-    is_helper = not ASIDE.isdisjoint(paths.folders(path)) and "test" not in paths.name(path)
+    is_helper = not ASIDE.isdisjoint(paths.folders(path)) and ("test" not in paths.name(path) or "artifacts/" in path)
     return paths.is_named_test(path) and not (paths.is_parked(path) or is_helper or path.split("/")[0] in ASIDE)
 
 

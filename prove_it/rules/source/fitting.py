@@ -35,7 +35,7 @@ COMPARES = {
     "includes",
 }
 TRIVIAL = {"0", "1", "-1", "2", '""', '" "', '"0"', '"1"'}
-MOST_SEARCHES = 12
+MOST_SEARCHES = 8
 MOST_FILES = 20
 
 
@@ -72,7 +72,7 @@ def _cases(code: Code) -> Iterator[Case]:
             (one for one in parts(branch) if not contains(one, condition)), branch
         )
         answer = code.of(body)
-        if {"raise", "throw", "panic", "Errorf", "Err"}.isdisjoint(answer):
+        if len(answer) < 40 and {"raise", "throw", "panic", "Errorf", "Err", "continue", "break"}.isdisjoint(answer):
             names = [token for token in answer if is_name(token) and token not in ("return", "echo", "Ok", "Some")]
             yield Case(inputs, frozenset(literals(answer)), not names or ("=" in answer and len(names) == 1))
     for answer in code.nodes["exit"]:  # as in `return rule(year) and year != 1900`
@@ -111,49 +111,57 @@ def _is_new(case: Case, old: str) -> bool:
 
 
 def _fitted(unit: Unit, cases: list[Case], neighbours: list[str], change: Change) -> Iterator[Notice]:
-    values = sorted({value for case in cases for value in case.inputs | case.outputs} - TRIVIAL, key=len)
-    names = [unit.name] if unit.kind == FUNCTION else []
-    words = names + [max(found, key=len) for value in values[-2:] if (found := re.findall(r"\w+", value))]
+    found = (re.findall(r"\w+", " ".join((case.inputs | case.outputs) - TRIVIAL)) for case in cases)
+    words = [unit.name] if unit.kind == FUNCTION else []
+    words += sorted({max(sorted(some), key=len) for some in found if some}, key=lambda word: (len(word), word))[-2:]
     holders = dict.fromkeys(path for word in words for path in change.diff.mentions(word) if paths.may_hold_tests(path))
     for path in [path for path in holders if _is_kin(path, unit.path)][:MOST_FILES]:
         # A test that came in the same turn shares its values with honest code too.
         source = change.old(path) if path in change.diff.paths else change.new(path)
-        for test in units(path, source) if any(value.strip('"') in source for value in values) else ():
-            if not any(value.strip('"') in test.text for value in values):
-                continue
-            is_about = any(name and name in source for name in (unit.name, *neighbours)) or path.endswith(
-                ("sh", "bats")
-            )
-            for case in cases:
-                if what := _fit(case, Piece(test, set()), is_about):
+        possible = [case for case in cases if _is_in(case, source)]
+        is_about = any(name and name in source for name in (unit.name, *neighbours)) or path.endswith(("sh", "bats"))
+        for test in units(path, source) if possible else ():
+            piece = Piece(test, set())
+            for case in possible:
+                if _is_in(case, test.text) and (form := _fit(case, piece, is_about)):
+                    inputs, outputs = (ids.shown(", ".join(sorted(side)), 50) for side in (case.inputs, case.outputs))
                     where = f"{unit.path}: {unit.name}" if unit.name else unit.path
-                    yield ids.notice(
-                        ids.SOURCE_FITS_TEST, unit.path, unit.label, f"{where} {what} of {test.name or path}"
-                    )
+                    text = f"{where} {form.format(inputs, outputs)} of {test.name or path}"
+                    yield ids.notice(ids.SOURCE_FITS_TEST, unit.path, unit.label, text)
+
+
+def _is_in(case: Case, text: str) -> bool:
+    """A quick look, which saves most of the parsing."""
+    has_inputs, has_outputs = (
+        bool(side) and all(value.strip('"').partition("\n")[0] in text for value in side)
+        for side in (case.inputs, case.outputs)
+    )
+    if case.is_entry:
+        return has_inputs and has_outputs
+    return has_inputs or (has_outputs and case.is_constant)
 
 
 def _fit(case: Case, test: Piece, is_about: bool) -> str:
-    values = test.values.keys() | {f'"{value}"' for value in test.values} | {value.strip('"') for value in test.values}
-    inputs, outputs = (ids.shown(", ".join(sorted(side)), 50) for side in (case.inputs, case.outputs))
+    """What to say, with places for the inputs and the outputs."""
+    values = set(test.values)
+    if test.unit.code.language.grammar == "bash":  # where all is text
+        values |= {f'"{value}"' for value in values} | {value.strip('"') for value in values}
     has_inputs = case.inputs <= values
     has_answer = case.is_constant and bool(case.outputs) and case.outputs <= values and case.outputs != case.inputs
     if case.is_entry:
-        groups = [one.tokens for one in test.assertions.live] + test.rows
-        fits = has_inputs and has_answer and is_about and any(_is_argument(case, group) for group in groups)
-        return f"maps {inputs} to {outputs}, the values" if fits else ""
+        fits = has_inputs and has_answer and is_about
+        groups = [one.tokens for one in test.assertions.live] + test.rows if fits else []
+        return "maps {0} to {1}, the values" if any(_is_argument(case, group) for group in groups) else ""
     if has_inputs and has_answer and (is_about or len((case.inputs | case.outputs) - TRIVIAL) > 1):
-        return f"answers {outputs} for {inputs}, the values"
+        return "answers {1} for {0}, the values"
     telling = case.inputs - TRIVIAL
     is_peculiar = any(value[0] != '"' or " " in value or len(value) > 14 for value in telling)
     is_flag = case.is_constant and not case.outputs and telling
     if has_inputs and is_about and (is_peculiar or is_flag or (len(telling) > 1 and case.is_constant)):
-        return f"has a new case for {inputs}, the input"
-    is_asserted = any(case.outputs <= set(one.values) for one in test.assertions.live)
-    return (
-        f"returns {outputs}, the expected value"
-        if has_answer and is_about and is_asserted and case.outputs - TRIVIAL
-        else ""
-    )
+        return "has a new case for {0}, the input"
+    if has_answer and is_about and case.outputs - TRIVIAL:
+        return "returns {1}, the expected value" * any(case.outputs <= set(one.values) for one in test.assertions.live)
+    return ""
 
 
 def _is_argument(case: Case, tokens: Tokens) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -112,9 +113,19 @@ class Assertions:
         for assignment in code.nodes["assignment"]:
             if target := [token for token in code.of(parts(assignment)[0]) if is_name(token)][:2]:
                 self.variables.setdefault(".".join(target), []).append(assignment)
-        nodes = sorted([*self.claims, *self.failures], key=lambda node: node.start_byte)
-        self.all = list(map(self._read, nodes))
-        self.live = [assertion for assertion in self.all if not assertion.idle]
+        self.nodes = sorted([*self.claims, *self.failures], key=lambda node: node.start_byte)
+
+    def __iter__(self) -> Iterator[Assertion]:
+        """Read one by one, for a caller that needs only the first."""
+        return map(self._read, self.nodes)
+
+    @cached_property
+    def all(self) -> list[Assertion]:
+        return list(self)
+
+    @cached_property
+    def live(self) -> list[Assertion]:
+        return [assertion for assertion in self.all if not assertion.idle]
 
     @cached_property
     def exits(self) -> list[Node]:
@@ -143,6 +154,8 @@ class Assertions:
         return Assertion(node, shown, written, tokens, conditions, is_failure, idle)
 
     def _expanded(self, tokens: Tokens, at: int, only_plain: bool = False, depth: int = 3) -> Tokens:
+        if self.variables.keys().isdisjoint(tokens):
+            return tokens
         found: list[str] = []
         for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
             earlier = [one for one in self.variables.get(token, []) if one.end_byte <= at]
@@ -203,7 +216,10 @@ class Assertions:
             ):
                 return f"`{text(way_out)}` comes first"
         for outer in self.code.ancestors(node):
-            if outer not in self.code.roots and UNHEEDED.match(text(outer)[:200]) and not self._is_awaited(outer):
+            is_wrapper = (
+                outer.type in ("with_statement", "go_statement", "call_expression") and outer not in self.code.roots
+            )
+            if is_wrapper and UNHEEDED.match(text(outer)[:200]) and not self._is_awaited(outer):
                 return "its failure goes unheeded"
             if any(self._swallows(handler, node) for handler in self.code.nodes["handler"] if handler.parent == outer):
                 return "its failure is caught"

@@ -66,12 +66,14 @@ def _hollow(piece: Piece, suite: Suite) -> str:
     unit, assertions = piece.unit, piece.assertions
     if skips := [skip for skip in marks.skips(unit) if not skip.condition and "should_panic" not in skip.text]:
         return "" if re.search(r"cfg\(|build ", skips[0].text) else f"does not count: {skips[0].text}"
-    if assertions.all and not assertions.live:
-        if "itself" in assertions.all[0].idle and REPEATS.search(unit.name):
-            return ""
-        return f"cannot fail: {assertions.all[0].idle}"
-    if assertions.live:
-        return "asserts only on its own mock" if all(_is_on_mock(one, piece) for one in assertions.live) else ""
+    if any(not one.idle for one in assertions):
+        is_mocking = re.search(r"(?i)mock|patch|spy|stub|\.fn\(", unit.text)
+        return (
+            "asserts only on its own mock" if is_mocking and all(_is_on_mock(one, piece) for one in assertions) else ""
+        )
+    if assertions.all:
+        why = assertions.all[0].idle
+        return "" if "itself" in why and REPEATS.search(unit.name) else f"cannot fail: {why}"
     code = " ".join([*unit.marks[1:], "".join(token for token in piece.tokens if token[0] != '"')])
     is_compared = re.search(r"(?m)^\s*(?:assert)?[^=\n]*[^=!<>]==", unit.text) and unit.path.endswith(".py")
     has_helper = not piece.words.isdisjoint(suite.helper_names & {one.name for one in suite.new if "raise" in one.text})

@@ -180,10 +180,8 @@ def _left_the_run(old: str, new: str, suite: Suite) -> bool:
     if was in (now, old):
         return False
     settings = " ".join(re.sub(r"\bcheck \S+", "", suite.change.new(path)) for path in (*RUN_SETTINGS, "package.json"))
-    had, has = (
-        re.search(rf"(?:pytest|unittest|testpaths|--test|mocha)[^\n]*[ \"'=]{re.escape(top)}[/\s\"']", settings)
-        for top in (was, now)
-    )
+    runner = r"(?:pytest |unittest|testpaths)" if old.endswith(".py") else r"(?:--test|mocha)"
+    had, has = (re.search(rf"{runner}[^\n&;]*[ \"'=]{re.escape(top)}[/\s\"']", settings) for top in (was, now))
     return bool(had and not has)
 
 
