@@ -35,7 +35,7 @@ def failures(space: Workspace, commit: str) -> Failures | None:
     try:
         report = json.loads(done.stdout)
     except ValueError:
-        raise Refusal(f"could not run {SCRIPT} on the branch: {one_line(hidden(done.stderr), 400)}") from None
+        raise Refusal(f"could not run {SCRIPT} on the branch: {one_line(hidden(done.stderr)[-400:], 400)}") from None
     found: Failures = {}
     for check in report["quests"]:
         if check["state"] == FAIL:
