@@ -160,7 +160,7 @@ def test_qwen_takes_neither_a_tools_result_nor_a_finished_subagent_for_news():
 
 @pytest.mark.parametrize(("mode", "planning"), [("plan", True), ("default", False)])
 def test_codexs_plan_mode_is_read_from_the_latest_turn(tmp_path, mode, planning):
-    turns = [{"type": "turn_context", "payload": {"collaboration_mode": {"mode": each}}} for each in ("plan", mode)]
+    turns = [{"payload": {"type": "task_started", "collaboration_mode_kind": each}} for each in ("plan", mode)]
     (tmp_path / "log").write_text("\n".join(json.dumps(turn, separators=(",", ":")) for turn in turns))
     codex.fill_in(event := Event(STOP, transcript=str(tmp_path / "log")))
     assert event.planning == planning

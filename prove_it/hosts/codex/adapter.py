@@ -79,8 +79,8 @@ class Codex(Dialect):
     def fill_in(self, event: Event) -> None:
         """Its `permission_mode` says nothing of plan mode."""
         if event.kind == STOP:
-            context = next(last_records(event.transcript, b'"type":"turn_context"'), None)
-            event.planning |= value_at(context, "payload", "collaboration_mode", "mode") == "plan"
+            start = next(last_records(event.transcript, b'"type":"task_started"'), None)
+            event.planning |= value_at(start, "payload", "collaboration_mode_kind") == "plan"
 
     def sandbox(self, event: Event, root: str, scratch: str) -> list[str]:
         from prove_it.hosts.codex import sandbox
