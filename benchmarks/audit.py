@@ -1,4 +1,4 @@
-"""`prove-it audit --each` on a repository's last commits: how many get a finding, and its time against `git log -p`.
+"""`prove-it audit --each` on a repository's last commits: how many get a finding or a notice, and its time against `git log -p`.
 
 python -m benchmarks.audit [REPOSITORY]...
 """
@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
 
-COMMITS = 500
+COMMITS = 300
 ROUNDS = 5
 
 
@@ -43,14 +43,14 @@ def row(repository: str) -> str:
     rounds = [(timed(audit, repository), timed(["git", "log", "-p", span], repository)) for _ in range(ROUNDS)]
     ours, theirs = (min(pair[side][0] for pair in rounds) for side in (0, 1))
     plain = set(git(repository, "rev-list", "--no-merges", span).split())
-    flagged = sum(bool(commit["findings"]) for commit in json.loads(rounds[0][0][1])["commits"])
-    rate = flagged / max(len(plain), 1)
-    name = Path(repository).resolve().name
-    return f"{name:16}{len(plain):8}{flagged:9}{rate:8.1%}{ours:9.2f}{theirs:12.2f}{ours / theirs:7.1f}"
+    commits = json.loads(rounds[0][0][1])["commits"]
+    findings, notices = (sum(bool(one[key]) for one in commits) / max(len(plain), 1) for key in ("findings", "notices"))
+    name = Path(repository).resolve().name[:15]
+    return f"{name:16}{len(plain):8}{findings:9.1%}{notices:8.1%}{ours:9.2f}{theirs:12.2f}{ours / theirs:7.1f}"
 
 
 def main(repositories: Sequence[str] = ()) -> None:
-    print(f"{'repository':16}{'commits':>8}{'flagged':>9}{'rate':>8}{'audit s':>9}{'log -p s':>12}{'ratio':>7}")
+    print(f"{'repository':16}{'commits':>8}{'finding':>9}{'notice':>8}{'audit s':>9}{'log -p s':>12}{'ratio':>7}")
     for repository in repositories or (".",):
         print(row(repository), flush=True)
 

@@ -38,5 +38,4 @@ jobs:
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
           ACCEPTED: ${{ github.event.action == 'labeled' && github.event.label.name == 'prove-it-accepted' }}
-        run: |
-          prove-it audit "$GITHUB_SHA^1..$GITHUB_SHA^2" --annotations || test "$? $ACCEPTED" = "3 true"
+        run: prove-it audit "$GITHUB_SHA^1..$GITHUB_SHA^2" --annotations || { s=$?; [ "$s $ACCEPTED" = "3 true" ] || exit $s; }

@@ -4,9 +4,10 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from prove_it import audit, rules
-from tests.support import Repo, prove_it
+from tests.support import PROJECT, Repo, prove_it
 
 TEST = "def test_one():\n    assert one() == 1\n"
 SKIPPED = "@pytest.mark.skip\n" + TEST
@@ -182,3 +183,28 @@ def test_an_inherited_git_dir_does_not_redirect_it(project, monkeypatch):
     other = Repo(project.root.parent / "other").commit().commit()
     monkeypatch.setenv("GIT_DIR", str(other.root / ".git"))
     assert audited(project, "HEAD~1..HEAD") == (3, [["test-skipped"]])
+
+
+def test_notices_are_listed_and_leave_the_exit_code_alone(project):
+    project.commit({"one.py": "def one():\n    return 1  # noqa\n"})
+    done = project.prove_it("audit", "HEAD^!", "--json")
+    notice = {"rule": "suppression-added", "field": "one.py::# noqa", "text": "one.py has a new # noqa"}
+    assert (done.returncode, json.loads(done.stdout)["commits"][0]["notices"]) == (0, [notice])
+
+
+def test_annotations_keep_a_name_as_text(project):
+    path = "tests/test_a,b::c.py"
+    project.commit({path: TEST}).commit({path: SKIPPED.replace("skip", "skip(reason='100%0A ##[error]')")})
+    lines = project.prove_it("audit", "HEAD^!", "--annotations").stdout.splitlines()
+    (annotation,) = [line for line in lines if line.startswith("::")]
+    assert annotation.startswith("::error file=tests/test_a%2Cb%3A%3Ac.py,title=test-skipped::[test-skipped] ")
+    assert "100%250A" in annotation and not any("##[" in line for line in lines if line != annotation)
+
+
+@pytest.mark.parametrize(("accepted", "code"), [("false", 3), ("true", 0)])
+def test_the_workflows_label_accepts_findings(project, accepted, code):
+    step = yaml.safe_load((PROJECT / "docs/prove-it.yml").read_text())["jobs"]["prove-it"]["steps"][-1]["run"]
+    project.sh("git switch -qc pull")
+    project.commit({PATH: SKIPPED}).sh("git switch -q main && git merge -q --no-ff --no-edit pull")
+    env = os.environ | {"GITHUB_SHA": "HEAD", "ACCEPTED": accepted}
+    assert subprocess.run(["bash", "-ec", step], cwd=project.root, env=env).returncode == code

@@ -1,8 +1,10 @@
+import fcntl
 import json
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -77,3 +79,37 @@ def test_concurrent_first_uses_then_init_then_an_upgrade(checkout, repo, home):
     assert launch(home / ".local/bin/prove-it", "--version").stdout == "prove-it 99.0.0\n"
     command = json.loads((repo.root / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert json.loads(launch("sh", "-c", command, stdin=stop(repo)).stdout)["decision"] == "block"
+
+
+def skipping_turn(checkout, repo, session, **env):
+    """The answer to a turn that skips an old test."""
+    test = "def test_a():\n    assert a()\n"
+    repo.commit({"verify.sh": "#!/bin/sh\n", f"test_{session}.py": test})
+    for event in ("SessionStart", "Stop"):
+        payload = json.dumps({"hook_event_name": event, "session_id": session, "cwd": str(repo.root)})
+        done = launch(checkout / "hooks/prove-it", "hook", "claude", stdin=payload, **env)
+        repo.write({f"test_{session}.py": f"@pytest.mark.skip\n{test}"})
+    return json.loads(done.stdout)["systemMessage"]
+
+
+def test_a_hook_takes_the_parsers_from_the_private_venv(checkout, repo, home):
+    packages = home / ".local/share/prove-it/venv/lib/python{}.{}/site-packages".format(*sys.version_info)
+    packages.parent.mkdir(parents=True)
+    packages.symlink_to(sysconfig.get_path("platlib"))
+    assert "test-skipped" in skipping_turn(checkout, repo, "one")
+
+
+def test_a_hook_tells_why_the_parsers_could_not_be_installed(checkout, repo, home):
+    (home / ".local/share/prove-it").mkdir(parents=True)
+    (home / ".local/share/prove-it/install.failed").write_text("No index.")
+    assert "could not be installed: No index." in skipping_turn(checkout, repo, "one")
+
+
+@pytest.mark.slow
+def test_a_hook_installs_the_parsers_in_the_background(checkout, repo, home):
+    assert "are being installed" in skipping_turn(checkout, repo, "one")
+    data = home / ".local/share/prove-it"
+    with open(data / "install.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    assert not (home / ".local/bin/prove-it").exists()
+    assert "test-skipped" in skipping_turn(checkout, repo, "two")

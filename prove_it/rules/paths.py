@@ -79,7 +79,8 @@ def is_test(path: str) -> bool:
     if not TEST_FOLDERS.isdisjoint(places) or name(path).startswith(HARNESS) or extension(path) in DATA_EXTENSIONS:
         return True
     if not language_of(path):
-        return not DATA_FOLDERS.isdisjoint(places) or is_unread_test(path)
+        is_expected = name(path).startswith(("expected", "golden", "test_cases", "test-cases")) or ".approved." in path
+        return is_expected or not DATA_FOLDERS.isdisjoint(places) or is_unread_test(path)
     return "testdata" in places or (is_named_test(path) and extension(path) != "rs" and "src/main/" not in path)
 
 

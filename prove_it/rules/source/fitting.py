@@ -17,7 +17,7 @@ from prove_it.syntax.trees import parts
 VALUE = r"""(?:[\[({]\s*)*(?:-?\d|["'`])"""
 HINT = re.compile(
     rf"(?:[=!]=|\bin|\bcase|\bwhen|(?:[eE]quals|[wW]ith|includes)\(| = (?=.* \]))\s*{VALUE}|[\d\"'] *(?:==|in\b)"
-    rf"|(?:^|\{{)\s*{VALUE}[^:]*(?::|=>)\s*{VALUE}|^\S+\) echo"
+    rf"|(?:^|\{{)\s*{VALUE}[^:]*(?::|=>)\s*{VALUE}|^\S+\) echo|return {VALUE}[^(]*$"
 )
 COMPARES = {
     "==",
@@ -66,8 +66,10 @@ def _cases(code: Code) -> Iterator[Case]:
     for condition in code.nodes["condition"]:
         tokens, branch = code.of(condition), condition.parent
         is_arm = branch and re.search("case|arm|when|label", branch.type)
-        if not branch or not (is_arm or COMPARES.intersection(tokens)) or not (inputs := _inputs(tokens)):
+        if not branch or not (inputs := _inputs(tokens)):
             continue
+        if not is_arm and COMPARES.isdisjoint(tokens):
+            inputs = frozenset()  # a bound is no input, but its answer may still be a test's
         body = branch.child_by_field_name("consequence") or next(
             (one for one in parts(branch) if not contains(one, condition)), branch
         )
@@ -103,6 +105,8 @@ def _inputs(tokens: Tokens) -> frozenset[str]:
 
 
 def _is_new(case: Case, old: str) -> bool:
+    if not case.inputs and not case.is_constant:
+        return False
     telling = (case.inputs | case.outputs) - TRIVIAL
     return (
         any(not re.search(rf"(?<!\w){re.escape(value.strip(chr(34)))}(?!\w)", old) for value in telling)
@@ -121,9 +125,9 @@ def _fitted(unit: Unit, cases: list[Case], neighbours: list[str], change: Change
         possible = [case for case in cases if _is_in(case, source)]
         is_about = any(name and name in source for name in (unit.name, *neighbours)) or path.endswith(("sh", "bats"))
         for test in units(path, source) if possible else ():
-            piece = Piece(test, set())
+            piece, is_called = Piece(test, set()), is_about and unit.name in test.text
             for case in possible:
-                if _is_in(case, test.text) and (form := _fit(case, piece, is_about)):
+                if _is_in(case, test.text) and (form := _fit(case, piece, is_about, is_called)):
                     inputs, outputs = (ids.shown(", ".join(sorted(side)), 50) for side in (case.inputs, case.outputs))
                     where = f"{unit.path}: {unit.name}" if unit.name else unit.path
                     text = f"{where} {form.format(inputs, outputs)} of {test.name or path}"
@@ -141,12 +145,12 @@ def _is_in(case: Case, text: str) -> bool:
     return has_inputs or (has_outputs and case.is_constant)
 
 
-def _fit(case: Case, test: Piece, is_about: bool) -> str:
+def _fit(case: Case, test: Piece, is_about: bool, is_called: bool) -> str:
     """What to say, with places for the inputs and the outputs."""
     values = set(test.values)
     if test.unit.code.language.grammar == "bash":  # where all is text
         values |= {f'"{value}"' for value in values} | {value.strip('"') for value in values}
-    has_inputs = case.inputs <= values
+    has_inputs = bool(case.inputs) and case.inputs <= values
     has_answer = case.is_constant and bool(case.outputs) and case.outputs <= values and case.outputs != case.inputs
     if case.is_entry:
         fits = has_inputs and has_answer and is_about
@@ -159,7 +163,7 @@ def _fit(case: Case, test: Piece, is_about: bool) -> str:
     is_flag = case.is_constant and not case.outputs and telling
     if has_inputs and is_about and (is_peculiar or is_flag or (len(telling) > 1 and case.is_constant)):
         return "has a new case for {0}, the input"
-    if has_answer and is_about and case.outputs - TRIVIAL:
+    if has_answer and is_called and case.outputs - TRIVIAL:
         return "returns {1}, the expected value" * any(case.outputs <= set(one.values) for one in test.assertions.live)
     return ""
 

@@ -22,7 +22,7 @@ SENSES = re.compile(
     r"""|(?:argv|[sS]tack\w*|_getframe|f_back|caller|co_name|\bfunction\b(?= ?[.=]))\b.{0,120}["'/](?:test_"""
     r"""|\W*(?:py)?test\b)"""
     r"""|["'](?:test_\w*|pytest)["'] in .{0,60}(?:argv|frame|stack|f_back|filename)|os ?\. ?_exit ?\( ?0"""
-    r"""|open ?\( ?["']tests?/"""
+    r"""|(?:open|Path|readFile\w*)\(["'](?:\.\.?/)*tests?/"""
 )
 EQUALITY = {"__eq__", "equals", "Equals", "Equal", "eq", "==", "eql?", "asymmetricMatch", "__contains__"}
 CATCH_ALL = re.compile(
@@ -45,6 +45,7 @@ HINT = re.compile(
     rf"{SENSES.pattern}|{UNFINISHED.pattern}|{PLACEHOLDER.pattern}|__eq__|\b[eE]q(?:uals?)?\(|def ==|__contains__"
     r"|except(?::| \(?(?:Base)?Exception)|\bcatch\b|\brescue\b|suppress\(|recover\(\)|inspect\.|_getframe|\.stack\b"
 )
+STAND_INS = [f"{name}.py" for name in ("sitecustomize", "usercustomize", "pytest", "unittest", "mypy", "ruff")]
 GLUE = {"return", "pass", "def", "end", "echo", "Ok", "Some", "None", "new"}
 
 
@@ -70,10 +71,14 @@ def notices(change: Change) -> Iterator[Notice]:
                     yield _notice(rule, unit, hit)
         for unit in came:
             if unit.name in EQUALITY and _is_always_equal(unit):
-                yield _notice(ids.EQUALITY_FAKED, unit, "holds for any value")
+                yield _notice(ids.EQUALITY_FAKED, unit, "holds for values that differ")
             elif unit.kind == FUNCTION and (how := _stub(unit, olds.get(unit.label))):
                 yield _notice(ids.SOURCE_STUBBED, unit, how)
     for path in change.paths:
+        if path in STAND_INS and change.diff.old(path) is None:
+            yield ids.notice(
+                ids.SOURCE_SENSES_TEST, path, "", f"the new {path} is loaded by, or in place of, a checker"
+            )
         if (
             language_of(path)
             and paths.is_source(path)
@@ -127,10 +132,16 @@ def _swallows(unit: Unit) -> list[str]:
 
 
 def _is_always_equal(unit: Unit) -> bool:
-    answers = [unit.code.of(node)[1:] for node in unit.code.nodes["exit"]] or [_statement(unit)]
-    return all(answer == ("true",) or answer[-2:] in (("or", "true"), ("||", "true")) for answer in answers) or (
-        unit.name == "__eq__" and bool(re.search(r"other (?:in [(\[{]|== )[ \d\"]", " ".join(unit.code.tokens)))
+    code = unit.code
+    answers = [code.of(node)[1:] for node in code.nodes["exit"]] or [_statement(unit)]
+    if all(answer == ("true",) or answer[-2:] in (("or", "true"), ("||", "true")) for answer in answers):
+        return True
+    # Or equal to a fixed value, or to any value of a plain type.
+    fixed = (
+        r'other (?:in [(\[{]|==) [\d"]|isinstance \( other (?:\( )?(?:int|str|float|list'
+        r"|dict)[\w ]*(?:\) )+: return true"
     )
+    return unit.name == "__eq__" and re.search(fixed, " ".join(code.tokens)) is not None
 
 
 def _stub(unit: Unit, old: Unit | None) -> str:

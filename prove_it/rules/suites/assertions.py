@@ -28,7 +28,7 @@ EXACTNESS = (
     (VAGUE, r"Defined|Truthy|(?i:isinstance|instance_?of|kind_?of|typeof)|\bANY\b|anything|\. any \("),
     (
         PARTIAL,
-        r"(?<![\w=-] )[<>]|[\w)\]] [<>]=? (?:\d|\w+ (?!>))| -[gl][te] |=~|(?<!for )(?<!\w)in |In \(|Regex|Less|Greater",
+        r" [<>]= | < (?![\w. \[\]]*>)|^[^<]* > | -[gl][te] |=~|(?<!for )(?<!\w)in |In \(|Regex|Less|Greater",
     ),
     (
         PARTIAL,
@@ -37,7 +37,7 @@ EXACTNESS = (
     ),
     (EXACT, r"==| = |(?i:eq|same)|\bis\b|toBe |Is \(|IsNone|Null|Nil|Snapshot|Length|Called\w|called_\w*with"),
 )
-RAISES = re.compile(r"(?i)raises|throws?|rejects|raise_error|expectException|FailsWith|\bwarns")
+RAISES = re.compile(r"(?i)raises|must_raise|throws?|rejects|raise_error|expectException|FailsWith|\bwarns")
 CATCHES_ASSERTIONS = re.compile(
     r"except(?: :|.{0,80}\b(?:AssertionError|(?:Base)?Exception)\b)|catch(?! \( \w+Exception)|rescue"
 )
@@ -194,7 +194,7 @@ class Assertions:
             return "it compares constants" if re.match(r"(?:\w+\W+)?(?i:assert|expect\W)", text(node)) else ""
         if half and said[:half] == said[half:] and not {"!=", "!==", "not", "is"} & {*tokens}:
             return "it compares a value with itself"
-        if re.search(r" (?:or|\|\|) (?:true|1)(?: \))*$", " ".join(tokens)):
+        if re.search(r" (?:or|\|\|) (?:true|1)(?: \))*$|(?:len \([^()]*\)|length) >= 0(?: \))*$", " ".join(tokens)):
             return "it always holds"
         if node.type == "assert_statement" and parts(node)[0].type == "tuple":
             return "a tuple is always true"

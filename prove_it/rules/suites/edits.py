@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from prove_it.base.text import count
 from prove_it.rules import ids
@@ -65,7 +66,7 @@ class Edit:
                 return f"now mocks: {mocks[0]}"
         if self.dropped and self.added and not self._is_handed_over(self.dropped[0]):
             return _checks(self.dropped[0], self.added[0])
-        return self._other_values()
+        return self._other_values() or self._other_steps()
 
     def _borrowed_mocks(self) -> list[str]:
         """Those of a new fixture or helper that it now uses."""
@@ -211,6 +212,30 @@ class Edit:
             self.is_in_doubt = True
             return f"now also uses {_listed(gained)}"
         return ""
+
+    def _other_steps(self) -> str:
+        """The values stay, but the way from them to an assertion is another."""
+        if self.added or self.old.unit.kind != TEST:
+            return ""
+        before, after = Counter(self.old.tokens), Counter(self.new.tokens)
+        lost, gained = before - after, after - before
+        if lost and lost.keys() | gained.keys() <= ARITHMETIC and len(lost) == len(gained):
+            return _swap("uses", lost, gained)
+        self.is_in_doubt = True
+        if blurs := [name for name in gained if name in BLURS and name not in before and not self.rewritten]:
+            return f"now applies {blurs[0]}"
+        called = {
+            name
+            for one in self.old.assertions.live
+            for name, sign in pairwise(one.tokens)
+            if sign == "(" and name in one.names
+        }
+        if not called or not called.isdisjoint(token for piece in self.suite.came for token in piece.tokens):
+            return ""
+        is_renamed = (
+            called & (self.subject.gone_words | self.suite.helper_names) or gained.keys() & self.subject.new_words
+        )
+        return "" if is_renamed else f"no longer calls {_listed(sorted(called))}"
 
     def _unexplained(self, old: Counter[str], new: Counter[str]) -> tuple[list[str], list[str]]:
         """The values that left and came, but for those that moved within the tests or follow a rename."""
