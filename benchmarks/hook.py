@@ -42,12 +42,13 @@ def everyday(rig: Rig, hook: list[str], rounds: int) -> None:
         edit=lambda: stop_after_edit(rig, hook),
         start=lambda: rig.event(hook, "SessionStart", f"session {next(sessions)}"),
     )
-    who = "" if hook == OURS else f"{Path(hook[0]).name}: "
+    if hook != OURS:
+        print(f"  beside it: {' '.join(hook)}")
     row("floor", times["floor"], times["floor"])
     labels = {"idle": "idle stop", "prompt": "prompt", "edit": "stop after one edit", "start": "session start"}
     for name, label in labels.items():
-        row(who + label, times[name], times["floor"])
-    row(f"{who}first session start ever", first, times["floor"])
+        row(label, times[name], times["floor"])
+    row("first session start ever", first, times["floor"])
 
 
 def stop_after_edit(rig: Rig, hook: list[str]) -> float:

@@ -8,8 +8,7 @@ from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.git import nested
 from prove_it.git.command import GitError, git_list
-from prove_it.git.objects import TEXT_LIMIT as TEXT_LIMIT
-from prove_it.git.objects import BlobReader, TooLarge
+from prove_it.git.objects import TEXT_LIMIT, BlobReader, TooLarge
 from prove_it.git.snapshot import changes
 from prove_it.state.snapshots import Snapshot, recall_text
 
