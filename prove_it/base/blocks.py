@@ -9,12 +9,12 @@ SIZE = 4000  # bytes
 
 def fit(head: str, paragraphs: list[str], foot: str, size: int = SIZE) -> str:
     """Head and foot stay whole, as do short paragraphs. Long ones share the rest, so that none crowds out another."""
-    paragraphs = [paragraph for paragraph in paragraphs if paragraph]
-    room, fitted = size - _bytes(head) - _bytes(foot) - 1, {}
-    for done, paragraph in enumerate(sorted(paragraphs, key=_bytes)):
-        fitted[paragraph] = _clip(paragraph, room // (len(paragraphs) - done) - 1)
-        room -= _bytes(fitted[paragraph]) + 1
-    return "\n".join(filter(None, [head, *(fitted[paragraph] for paragraph in paragraphs), foot]))
+    fitted = [paragraph for paragraph in paragraphs if paragraph]
+    room = size - _bytes(head) - _bytes(foot) - 1
+    for done, place in enumerate(sorted(range(len(fitted)), key=lambda place: _bytes(fitted[place]))):
+        fitted[place] = _clip(fitted[place], room // (len(fitted) - done) - 1)
+        room -= _bytes(fitted[place]) + 1
+    return "\n".join(filter(None, [head, *fitted, foot]))
 
 
 def _clip(text: str, size: int) -> str:
