@@ -25,7 +25,7 @@ def main(peers: tuple[list[str], ...] = (), sizes: tuple[int, ...] = SIZES, roun
             for hook in (OURS, *peers):
                 everyday(rig, hook, rounds)
             memory(rig, "peak memory: first session start, stop after an edit")
-    for case in (unarmed, installed, checks, untracked, ignored, worktrees, transcript, flood):
+    for case in (unarmed, installed, checks, untracked, ignored, worktrees, known, transcript, flood):
         with tempfile.TemporaryDirectory() as folder:
             print(case.__doc__)
             case(Rig(Path(folder)), rounds)
@@ -143,6 +143,17 @@ def worktrees(rig: Rig, rounds: int) -> None:
         each.event(OURS, "UserPromptSubmit")
     times = medians(rounds * 2, alone=lambda: alone.event(OURS, "Stop"), crowded=lambda: crowded.event(OURS, "Stop"))
     row("idle stop", times["crowded"], times["alone"], "one without them")
+
+
+def known(rig: Rig, rounds: int) -> None:
+    """A verify.known of 50,000 lines, against none"""
+    script = PREAMBLE + "check lint true\n"
+    plain, listed = rig.fill(200, script), Rig(rig.folder / "listed").fill(200, script)
+    rows = (f"lint\tsrc/module_{number:05}.py: F821 Undefined name `value`\n" for number in range(50_000))
+    (listed.root / "verify.known").write_text("".join(rows))
+    listed.sh("git add -A && git commit -qm known")
+    times = medians(rounds, plain=lambda: stop_after_edit(plain, OURS), listed=lambda: stop_after_edit(listed, OURS))
+    row("added to a stop after one edit", times["listed"] - times["plain"], times["plain"], "one without it")
 
 
 def transcript(rig: Rig, rounds: int) -> None:

@@ -115,7 +115,7 @@ def mended(tree: WorkTree, known: KnownFailures, checks: list[Check]) -> Lines:
         return {}
     seen = {check.name: failing(tree, check) for check in checks if is_whole(check)}
     found = {}
-    for line in known.listed:
+    for line in known.listed.keys() - {line for line, count in known.limits.items() if not count}:
         failures = seen.get(line.partition("\t")[0])
         if failures is not None and failures.get(line, 0) < known.allowed(line):
             found[line] = failures.get(line, 0)
