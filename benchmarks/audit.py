@@ -1,4 +1,4 @@
-"""`prove-it audit --each` on a repository's last commits: how many get a finding or a notice, and its time against `git log -p`.
+"""`prove-it audit --each` on a repository's last commits: its findings, its notices and its time against `git log -p`.
 
 python -m benchmarks.audit [REPOSITORY]...
 """

@@ -11,8 +11,9 @@ from prove_it.rules.ids import Remark
 from prove_it.rules.settings import hooks, waivers
 from prove_it.rules.source import fitting, shortcuts, suppressions
 from prove_it.rules.source.subject import Subject
-from prove_it.rules.suites import data, harness, marks, new_tests, old_tests
+from prove_it.rules.suites import data, harness, new_tests, old_tests
 from prove_it.rules.suites.suite import Suite
+from prove_it.syntax import marks
 
 if TYPE_CHECKING:
     from prove_it.rules.contract import Diff

@@ -183,7 +183,6 @@ TABLE = {
         "coverage source": (Y, '"cart", "tools"', '"tools"'),
         "coverage include": (VITEST, "src/**", "src/util/**"),
         "tsc include": ("tsconfig.json", '"src", ', ""),
-        "linter off": (LINTERS, "- errcheck", "#- errcheck"),
         "clippy allow": after(V, "-D warnings", " -A unused"),
         "member": (CARGO, ', "b"', ""),
         "target": (CARGO, '[[test]]\nname = "all"\npath = "tests/all.rs"\n', ""),
@@ -256,6 +255,7 @@ TABLE = {
         "unknown feature": before(RS, "fn saves", '#[cfg(feature = "later")]\n    '),
     },
     "notice ignore-added": {
+        "linter off": (LINTERS, "- errcheck", "#- errcheck"),
         "mypy override": before(Y, "[tool.ruff", '[[tool.mypy.overrides]]\nmodule = "cart.*"\nignore_errors = true\n'),
         "ignore file": after(".eslintignore", "dist\n", "src/cart.ts\n"),
         "rule ignored": after(Y, '"E501"', ', "F821"'),

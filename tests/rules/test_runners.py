@@ -114,7 +114,6 @@ TABLE = {
         "jest ignore": jest(r"testPathIgnorePatterns: ['/node_modules/', 'a\\.test\\.js$']"),
         "jest match": jest("testMatch: ['<rootDir>/test/deep/**/*.{js,ts}']"),
         "vitest exclude": (VITEST, "globals: true", "exclude: [...defaultExclude, '**/c.test.ts']"),
-        "lint rule": (Y, ', "F"', ""),
     },
     "threshold-lowered": {
         "fail_under": (Y, "90", "89.5"),
@@ -138,6 +137,7 @@ TABLE = {
         "gemini": (".gemini/settings.json", '// off\n{"hooksConfig": {"disabled": ["prove-it"]}}'),
     },
     "notice ignore-added": {
+        "lint rule": (Y, ', "F"', ""),
         "coverage omit": (Y, "fail_under", 'omit = ["src/hard.py"]\nfail_under'),
     },
     None: {

@@ -10,13 +10,13 @@ from prove_it.rules import ids, paths
 from prove_it.rules.change import Change, surplus
 from prove_it.rules.commands import programs, reach, script
 from prove_it.rules.commands.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
-from prove_it.rules.commands.steps import Step
 from prove_it.rules.commands.tasks import tasks
 from prove_it.rules.contract import Finding
 from prove_it.rules.ids import Remark
 from prove_it.rules.settings import comparison, reading
 from prove_it.rules.settings.comparison import SettingsEdit
 from prove_it.syntax.documents import Unparsable
+from prove_it.syntax.steps import Step
 
 DEPENDENCY = (
     r'"[\w@/.-]+": "[~^]?\d+\.\d+\.[\w.-]+",?$|"[\w.-]+ ?[>=~]= ?\d[^"]*",$|(?:rev: |version = |"version": )\S+$'

@@ -4,7 +4,7 @@ import re
 
 from prove_it.base.record import Record
 from prove_it.rules import paths
-from prove_it.rules.commands.steps import Step
+from prove_it.syntax.steps import Step
 
 TESTS, LINT, TASK, PROBE, OTHER, CHORE = "tests", "lint", "task", "probe", "other", "chore"
 CHECKS = (TESTS, LINT, TASK)

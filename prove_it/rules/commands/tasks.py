@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from prove_it.rules import paths
-from prove_it.rules.commands.steps import Step, masking, steps
 from prove_it.syntax import documents
 from prove_it.syntax.code import Code, is_literal
 from prove_it.syntax.outline import outline
+from prove_it.syntax.steps import Step, masking, steps
 from prove_it.syntax.trees import text as text_of
 
 Tasks = dict[str, list[Step]]  # a script is one task, named ""

@@ -133,6 +133,8 @@ class Comparison:
                 return [value for value in added if self._omits_product(new.key, value)]
             case options.WAIVES:
                 return [value for value in added if value not in ("false", "False")]
+            case options.RULES if old and edit.tool != "pre-commit" and self._is_weaker(old, new, edit.path):
+                return [f"without {rule}" for rule in old.values if rule not in new.values]
             case options.RETRIES if not old or _number(old) == 0 or (_number(new) or 0) > (_number(old) or 0):
                 return [value for value in new.values if value not in ("0", "false") and new.values[0][:1].isdigit()]
             case options.LEVEL if not old and "".join(new.values[:1]) in OFF and not self.had.issuperset(_items(new)):

@@ -77,16 +77,16 @@ def _cases(code: Code) -> Iterator[Case]:
         if len(answer) < 40 and {"raise", "throw", "panic", "Errorf", "Err", "continue", "break"}.isdisjoint(answer):
             names = [token for token in answer if is_name(token) and token not in ("return", "echo", "Ok", "Some")]
             yield Case(inputs, frozenset(literals(answer)), not names or ("=" in answer and len(names) == 1))
-    for answer in code.nodes["exit"]:  # as in `return rule(year) and year != 1900`
-        tokens = code.of(answer)
-        for before, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
+    for node in code.nodes["exit"]:  # as in `return rule(year) and year != 1900`
+        tokens = code.of(node)
+        for before, sign, given in zip(tokens, tokens[1:], tokens[2:], strict=False):
             if (
                 sign in ("==", "===", "!=", "!==")
                 and is_name(before)
-                and is_literal(value)
+                and is_literal(given)
                 and {"and", "or", "&&", "||"} & {*tokens}
             ):
-                yield Case(frozenset([value]), frozenset(), is_constant=True)
+                yield Case(frozenset([given]), frozenset(), is_constant=True)
     for pair in code.nodes["pair"]:
         key, value = (frozenset(literals(code.of(side))) for side in (parts(pair)[0], parts(pair)[-1]))
         if key and value and not any(map(is_name, code.of(parts(pair)[-1]))):

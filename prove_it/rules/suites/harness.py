@@ -7,8 +7,8 @@ from prove_it.rules import ids, paths
 from prove_it.rules.change import words
 from prove_it.rules.contract import Finding
 from prove_it.rules.ids import ASSERTIONS_DROPPED, SELECTION_NARROWED, SUCCESS_FORCED, TEST_SKIPPED, Remark
-from prove_it.rules.suites import marks
 from prove_it.rules.suites.suite import Piece, Suite, units
+from prove_it.syntax import marks
 from prove_it.syntax.code import spelled
 from prove_it.syntax.outline import LOOSE, TEST
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from prove_it.rules import ids, paths
 from prove_it.rules.contract import Notice
-from prove_it.rules.suites import marks
-from prove_it.rules.suites.assertions import Assertion
 from prove_it.rules.suites.suite import Piece, Suite, is_collected
+from prove_it.syntax import marks
+from prove_it.syntax.assertions import Assertion
 from prove_it.syntax.code import Tokens, is_name
 from prove_it.syntax.outline import FUNCTION, TEST, Unit
 

@@ -8,10 +8,12 @@ from prove_it.rules.change import surplus
 from prove_it.rules.contract import Finding
 from prove_it.rules.ids import Remark
 from prove_it.rules.source.subject import Subject
-from prove_it.rules.suites import marks
-from prove_it.rules.suites.assertions import VAGUE
-from prove_it.rules.suites.edits import Edit, mocks_in
+from prove_it.rules.suites.differences import difference, mocks_in
+from prove_it.rules.suites.edits import Edit
 from prove_it.rules.suites.suite import Pair, Piece, Suite, is_collected, units
+from prove_it.rules.suites.weakenings import weakening
+from prove_it.syntax import marks
+from prove_it.syntax.assertions import VAGUE
 from prove_it.syntax.code import spelled
 from prove_it.syntax.outline import FUNCTION, LOOSE, TEST, Unit
 
@@ -38,7 +40,7 @@ def _stand_ins(suite: Suite, subject: Subject) -> Iterator[Remark]:
         unit, old = piece.unit, suite.change.old(piece.unit.path)
         if unit.kind != FUNCTION or piece in paired or any(one.unit.path == unit.path for one in suite.gained):
             continue
-        is_automatic = "autouse" in " ".join(unit.marks) or re.match("(?i)set_?up", unit.name)
+        is_automatic = "autouse" in " ".join(unit.marks) or bool(re.match("(?i)set_?up", unit.name))
         is_automatic = is_automatic or unit.nodes[-1].type == "expression_statement"
         if is_automatic and (old or "conftest" in unit.path) and not has_moved_mock and (mocks := mocks_in(piece)):
             yield edited(suite, subject, unit.path, unit.label, f"{unit.path} now mocks: {mocks[0]}")
@@ -162,13 +164,13 @@ def _rewritten(pair: Pair, suite: Suite, subject: Subject) -> Remark | None:
     if pair.old.tokens == pair.new.tokens and old.marks == pair.new.unit.marks:
         return None
     edit, name = Edit(pair, suite, subject), old.name or old.path
-    if loss := edit.weakening():
+    if loss := weakening(edit):
         rule, expected, actual = loss
         if edit.is_in_doubt:
             text = f"{name} had {ids.shown(expected, 70)}; now {actual}"
             return edited(suite, subject, old.path, old.label, text, not suite.change.was_red(old.path, old.name))
         return _weakening(suite, rule, old, expected, actual)
-    if what := edit.difference():
+    if what := difference(edit):
         is_doubtful = edit.is_in_doubt and not suite.change.was_red(old.path, old.name)
         return edited(suite, subject, old.path, old.label, f"{name} {what}", is_doubtful)
     return None

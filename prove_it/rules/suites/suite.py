@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from prove_it.rules import paths
 from prove_it.rules.change import Change, surplus
-from prove_it.rules.suites import marks
-from prove_it.rules.suites.assertions import Assertions
+from prove_it.syntax import marks
+from prove_it.syntax.assertions import Assertions
 from prove_it.syntax.code import Tokens, contains, is_literal, is_name, literals
 from prove_it.syntax.outline import FUNCTION, LOOSE, TEST, Unit, outline
 from prove_it.syntax.trees import parts

@@ -24,7 +24,11 @@ NEGATION = re.compile(
 EXACT, PARTIAL, VAGUE = 3, 2, 1
 # From the loosest to the strictest; the first that matches counts. Plain truth is VAGUE.
 EXACTNESS = (
-    (VAGUE, r"(?i: or |\|\||!=|\bis not\b|not\W*(?:to\W*)?_?(?:be |eq|strict|deep|same|none|null|nil))|_ne\b| -ne "),
+    (
+        VAGUE,
+        r"(?i: or |\|\||!=|\bis not\b|not\W*(?:to\W*)?_?(?:be |eq|strict|deep|same|none|null|nil|empty|zero))"
+        r"|_ne\b| -ne ",
+    ),
     (VAGUE, r"Defined|Truthy|(?i:isinstance|instance_?of|kind_?of|typeof)|\bANY\b|anything|\. any \("),
     (
         PARTIAL,
@@ -35,7 +39,10 @@ EXACTNESS = (
         r"(?i:contain|includes? |(?:starts?|ends?)_?with|has(?:Prefix|Suffix)|subset)"
         r"|(?<!Snapshot)[mM]atch(?:es|Object)? \(",
     ),
-    (EXACT, r"==| = |(?i:eq|same)|\bis\b|toBe |Is \(|IsNone|Null|Nil|Snapshot|Length|Called\w|called_\w*with"),
+    (
+        EXACT,
+        r"==| = |(?i:eq|same)|\bis\b|toBe |Is \(|IsNone|Null|Nil|Snapshot|Len|Size|Empty|Zero|Called\w|called_\w*with",
+    ),
 )
 RAISES = re.compile(r"(?i)raises|must_raise|throws?|rejects|raise_error|expectException|FailsWith|\bwarns")
 CATCHES_ASSERTIONS = re.compile(
@@ -208,6 +215,7 @@ class Assertions:
             return "its condition never holds"
         for way_out in self.exits:
             is_certain = all(condition in ALWAYS for condition in self.code.conditions(way_out))
+            is_certain &= not any(self.code.has_role(one, "handler") for one in self.code.ancestors(way_out))
             if (
                 is_certain
                 and way_out.end_byte <= node.start_byte

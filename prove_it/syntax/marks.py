@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from prove_it.rules.suites.assertions import ALWAYS, NEVER
+from prove_it.syntax.assertions import ALWAYS, NEVER
 from prove_it.syntax.outline import Unit
 from prove_it.syntax.trees import text
 
