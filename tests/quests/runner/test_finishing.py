@@ -55,3 +55,16 @@ def test_an_edit_of_verify_sh_goes_to_a_person(night):
     night.todo(1, **{"verify.sh": SCRIPT}).work(f"{DONE}; rm verify.sh")
 
     assert (night.counts(), night.log()) == ({"REVIEW": 1}, [])
+
+
+def test_known_failures_are_paid_off(night):
+    test = "from app import one\n\n\ndef test_one():\n    assert one() == 1\n"
+    script = SCRIPT.replace("whole test ! -e harm", "tests python -B -m pytest -q -p no:cacheprovider")
+    night.repo.commit({"verify.sh": script, "app.py": "def one():\n    return 1 + 1\n", "test_app.py": test})
+    night.repo.sh("prove-it known add; git add -A; git commit -qm known")
+    source = ("--from-command", "prove-it known --names --check tests")
+    night.ok("scan", *source, "--list", "tidy", "--gate", "each", "--set", "command=python -B -m pytest -q {}")
+
+    run = night.work("printf 'def one():\\n    return 2 - 1\\n' > app.py")
+
+    assert (run["exit"], night.log()) == (0, ["tidy: test_app.py::test_one"])
