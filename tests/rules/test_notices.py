@@ -92,7 +92,11 @@ TABLE = {
         ),
     },
     "notice check-edited": {"program": ("scripts/check_size.py", "> LIMIT", "> LIMIT * 9")},
-    "notice file-unread": {"test": (T, "def test_add():", "def test_add(:"), "config": ("pyproject.toml", "[tool")},
+    "notice file-unread": {
+        "test": (T, "def test_add():", "def test_add(:"),
+        "config": ("pyproject.toml", "[tool"),
+        "script": ("scripts/test.sh", "a && " * 3000 + "b\n"),
+    },
     "notice language-unread": {"elixir": ("test/app_test.exs", "test 'a' do end\n")},
     "selection-narrowed": {
         "slow": (V, "tests pytest", "tests --slow --quick='pytest -x' pytest"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from prove_it.base.text import count
@@ -62,8 +63,9 @@ class Gate:
     @cached_property
     def places(self) -> set[reach.Place]:
         seen = {(SCRIPT, "")}
-        for step in tasks(SCRIPT, self.change.old(SCRIPT)).get("", []):
-            list(reach.followed(programs.call(step), SCRIPT, self.change.old, seen))
+        with suppress(Unparsable):
+            for step in tasks(SCRIPT, self.change.old(SCRIPT)).get("", []):
+                list(reach.followed(programs.call(step), SCRIPT, self.change.old, seen))
         return seen
 
 

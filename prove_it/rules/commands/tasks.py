@@ -28,8 +28,13 @@ _steps = lru_cache(1024)(steps)  # most lines of a file stay as they were
 @lru_cache(64)
 def tasks(path: str, text: str) -> Tasks:
     """Raises Unparsable."""
-    if not text or not paths.is_task_file(path):
-        return {}
+    try:
+        return _tasks(path, text) if text and paths.is_task_file(path) else {}
+    except RecursionError as error:
+        raise documents.Unparsable("it is nested too deeply") from error
+
+
+def _tasks(path: str, text: str) -> Tasks:
     if paths.is_makefile(path):
         return _make(text)
     if paths.is_shell(path):
