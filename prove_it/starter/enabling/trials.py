@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from prove_it import output
+from prove_it.base.redact import redact
 from prove_it.base.text import one_line
 from prove_it.output.contract import Reading
 from prove_it.run.limits import Limits
@@ -156,8 +157,9 @@ def _require_recordable(candidate: Candidate, reading: Reading, said: str) -> No
     if not reading.failures:
         if missing := NOT_INSTALLED.search(said[-2000:]):
             raise Unfit(f"{missing[1] or missing[2]} is not installed")
-        last_words = one_line(" ".join(said.strip()[-2000:].splitlines()[-2:]), 160)
-        raise Unfit(reading.obstacle or f"it is red today, and its failures cannot be recorded by name: {last_words}")
+        lines = said.strip()[-4000:].split("\n")
+        clue = one_line(redact(next((line for line in lines if "error" in line.lower()), lines[-1])))
+        raise Unfit(reading.obstacle or f"it is red today, and its failures cannot be recorded by name: {clue}")
     if not reading.accounted:
         raise Unfit(f"it is red today, and its failures cannot be recorded by name: {reading.doubt}")
     if any(tool.purpose != BUILD for tool in candidate.tools[:-1]):

@@ -7,6 +7,7 @@ breaks: the whole suite runs after it.
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
 import os
 import re
@@ -17,10 +18,11 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
-LEAST_ROOM, SHARE = 50, 4  # at most a quarter of a large suite is run twice
+MOST_TESTS = 200  # a green change runs them twice
 NAME_IN_DUMP = re.compile(r"\b(?:id|attr)='(\w+)'")
 
 
+@functools.lru_cache
 def changed_names() -> set[str]:
     """Of the functions, classes and variables that differ."""
     with open(os.environ["PROVE_IT_CHANGED"], errors="replace") as listing:
@@ -36,6 +38,7 @@ def changed_names() -> set[str]:
     return names
 
 
+@functools.lru_cache
 def _root() -> str:
     return os.fsdecode(_git("rev-parse", "--show-toplevel")).rstrip("\n")
 
@@ -119,12 +122,37 @@ def _loaded_definitions() -> Iterator[tuple[str, str]]:
 def chosen(tests: list[Any], functions: list[Any], always: list[Any]) -> list[Any]:
     functions = [inspect.unwrap(function) for function in functions]
     users = _users(changed_names(), [function if hasattr(function, "__code__") else None for function in functions])
-    wanted = {id(test) for test in always} | {id(tests[at]) for at in users[: max(LEAST_ROOM, len(tests) // SHARE)]}
+    wanted = {id(test) for test in always} | {id(tests[at]) for at in users[:MOST_TESTS]}
     return [test for test in tests if id(test) in wanted]
 
 
+@functools.lru_cache
+def _files_to_collect(config: Any) -> set[str] | None:
+    """Collecting a large suite takes seconds. None for all, which the search for callers needs."""
+    names, root = changed_names(), _root()
+    patterns = [word for name in names for word in ("-e", name)]
+    listing = _git("-C", root, "grep", "-lzwF", "--untracked", *patterns, "--", "*test*.py") if names else b""
+    if names and not listing:
+        return None
+    failed = {os.path.join(config.rootpath, test.partition("::")[0]) for test in _failed_last(config)}
+    return failed | {os.path.join(root, os.fsdecode(path)) for path in listing.split(b"\0")}
+
+
+def _failed_last(config: Any) -> list[str]:
+    return list(config.cache.get("cache/lastfailed", {})) if hasattr(config, "cache") else []
+
+
+def pytest_ignore_collect(collection_path: Any, config: Any) -> bool | None:
+    if collection_path.suffix != ".py" or collection_path.name == "__init__.py":
+        return None
+    wanted = _files_to_collect(config)
+    if wanted is None or str(collection_path) in wanted:
+        return None  # and not False, which would overrule the project's own exclusions
+    return True
+
+
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
-    failed = config.cache.get("cache/lastfailed", {}) if hasattr(config, "cache") else {}
+    failed = set(_failed_last(config))
     functions = [getattr(item, "function", None) for item in items]
     items[:] = chosen(items, functions, [item for item in items if item.nodeid in failed])
 
