@@ -32,13 +32,13 @@ def watching(top: Project) -> Iterator[set[str]]:
     opened.update(path for path in paths if not (top.root / path).exists() or (top.root / path).stat().st_atime_ns)
 
 
-def unread(candidate: Candidate, opened: set[str], folders: list[str]) -> list[str]:
+def unread(candidate: Candidate, opened: set[str], folders: list[str], apart: list[str]) -> list[str]:
     """Pathspecs that leave out the unread documents in these folders, and in their folders of documents.
 
-    A document anywhere else may be a test's data.
+    A document anywhere else may be a test's data. The packages `apart` are no part of the check.
     """
     top = candidate.project.top
-    said = _lines_that_may_read(candidate, folders)
+    said = _lines_that_may_read(candidate, apart)
     is_formatter = candidate.purpose == FORMAT and (candidate.stack == NODE or "ruff" in candidate.call)
     if is_formatter or READS_MANY.search(said):
         return []
@@ -65,19 +65,16 @@ def without(path: str) -> str:
     return f":!{path}" if re.fullmatch(r"[\w@./-]+", path) else f":(exclude,literal){path}"
 
 
-def _lines_that_may_read(candidate: Candidate, folders: list[str]) -> str:
+def _lines_that_may_read(candidate: Candidate, apart: list[str]) -> str:
     top, stack = candidate.project.top, candidate.stack
     runs_code = candidate.purpose in (TESTS, BUILD) or stack in (GO, RUST)  # those two compile files in
-    prefixes = tuple(posixpath.join(folder, "") for folder in folders)
+    elsewhere = tuple(f"{folder}/" for folder in apart)
     lines = [candidate.script, candidate.call]
     for path in top.files:
+        if path.startswith(elsewhere) or path.endswith(("setup.py", "docs/conf.py")):
+            continue
         if SETTINGS.search(path):
             lines += re.findall(r"(?im)^.*(?:doctest|testpaths|addopts|markdown\b|resource).*", top.read(path))
-        elif (
-            runs_code
-            and stack.is_source(path)
-            and path.startswith(prefixes)
-            and not path.endswith(("setup.py", "docs/conf.py"))
-        ):
+        elif runs_code and stack.is_source(path):
             lines += [line for line in top.read(path).splitlines() if not ONLY_TALK.match(line)]
     return "\n".join(line for line in lines if "text/markdown" not in line)

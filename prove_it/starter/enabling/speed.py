@@ -56,13 +56,13 @@ def inputs(candidate: Candidate, opened: set[str], package: Package | None, pack
 
     A package's check reads that package, those that it needs, and whatever belongs to no package.
     """
-    folders, left_out = [""], []
+    folders, apart = [""], []
     if package:
         needed = [package.project.folder, *(other.project.folder for other in package.all_needs())]
         others = {other.project.folder for other in packages}
-        left_out = [documents.without(folder) for folder in sorted(others) if not _overlaps(folder, needed)]
+        apart = [folder for folder in sorted(others) if not _overlaps(folder, needed)]
         folders += needed
-    left_out += documents.unread(candidate, opened, folders)
+    left_out = [*map(documents.without, apart), *documents.unread(candidate, opened, folders, apart)]
     return [".", *left_out] if left_out else []
 
 
