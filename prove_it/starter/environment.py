@@ -42,14 +42,15 @@ borrow() {
   done
 }
 """
+# It must not name git: a check that does is run again after each commit.
 USE_VENV = """\
 use_venv() {
-  there=$main/$(git rev-parse --show-prefix)
+  there=$main${PWD#"$top"}
   for venv in %s; do
     [ -x "$venv/bin/python" ] || continue
     export VIRTUAL_ENV="$venv" PATH="$venv/bin:$PATH"
     # uv must not point a borrowed environment at this worktree.
-    [ ! -f "$top/.git" ] || [ "$(dirname "$venv")" = "$PWD" ] || export UV_PROJECT_ENVIRONMENT="$venv" UV_NO_SYNC=1
+    [ "$main" -ef "$top" ] || [ "$(dirname "$venv")" = "$PWD" ] || export UV_PROJECT_ENVIRONMENT="$venv" UV_NO_SYNC=1
     break
   done
 }
@@ -162,7 +163,7 @@ def _venv_words(top: Project, places: list[Project]) -> list[str]:
     names = list(dict.fromkeys(venv.name for venv in inside)) or [".venv"]
     words = [f'"${start}/{_quoted(name)}"' for start in ("PWD", "there") for name in names]
     for manager in sorted(ASK_FOR_VENV.keys() & set(map(python_manager, places))):
-        words.append(f'"$([ ! -f "$top/.git" ] || {{ cd "$there" && {ASK_FOR_VENV[manager]} 2>/dev/null; }})"')
+        words.append(f'"$([ "$main" -ef "$top" ] || {{ cd "$there" && {ASK_FOR_VENV[manager]} 2>/dev/null; }})"')
     for venv in dict.fromkeys(venv for venv in found if venv not in inside):
         is_at_home = venv.is_relative_to(Path.home())
         words.append('"' + _quoted(f"\0HOME/{venv.relative_to(Path.home())}" if is_at_home else str(venv)) + '"')

@@ -213,7 +213,7 @@ def test_a_change_reruns_its_package_and_those_that_need_it(repo):
     enable(repo.commit({".gitignore": "__pycache__/\n"}))
     quests(repo)
 
-    after = quests(repo.write({"packages/a/a_code.py": "one = 1\n"}))
+    after = quests(repo.commit({"packages/a/a_code.py": "one = 1\n"}))
 
     assert {name: each["reused"] for name, each in after.items()} == {
         "whitespace": False,
