@@ -189,6 +189,8 @@ def is_waiver_file(path: str) -> bool:
 def config_tool(path: str) -> str:
     if path.endswith(".cargo/config.toml"):
         return "cargo"
+    if name(path).startswith("tsconfig.build."):  # it chooses what is published, not what is checked
+        return ""
     if not name(path).startswith(_CONFIG_STARTS) or is_foreign(path) or is_parked(path):
         return ""
     return next(tool for start, tool in CONFIGS.items() if name(path).startswith(start))
