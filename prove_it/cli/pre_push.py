@@ -15,7 +15,7 @@ from prove_it.gate import by_hand
 from prove_it.push import checkout, commits
 from prove_it.push.commits import Pushed
 from prove_it.push.known import distrust_new_known_lines
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import TurnVerdict
 
 
 @click.command("pre-push")
@@ -54,7 +54,7 @@ def _passes(tree: WorkTree, pushed: Pushed) -> bool:
     os.environ.clear()
     os.environ.update(before)
     show(report, as_json=False)
-    return report.verdict == Verdict.VERIFIED
+    return report.verdict == TurnVerdict.VERIFIED
 
 
 def _from_pre_commit(tree: WorkTree) -> list[Pushed]:

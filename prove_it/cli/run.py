@@ -11,7 +11,7 @@ from prove_it.cli.progress import ProgressLine
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
 from prove_it.gate import by_hand
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import TurnVerdict
 
 
 @click.command("run")
@@ -24,4 +24,4 @@ def command(as_json: bool, fresh: bool, full: bool) -> None:
     with ProgressLine() as progress:
         report = by_hand.run(WorkTree.here(), bool(hosts.agent_shell()), fresh, None if as_json else progress, full)
     show(report, as_json)
-    sys.exit(0 if report.verdict == Verdict.VERIFIED else 1)
+    sys.exit(0 if report.verdict == TurnVerdict.VERIFIED else 1)

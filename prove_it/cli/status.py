@@ -8,7 +8,7 @@ from prove_it.base.worktree import WorkTree
 from prove_it.cli.report import show
 from prove_it.cli.style import json_option
 from prove_it.gate.status import status
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import TurnVerdict
 
 
 @click.command("status")
@@ -17,4 +17,4 @@ def command(as_json: bool) -> None:
     """Show how the last turn ended. Exits 1 if it is unverified, 3 if findings await review."""
     report = status(WorkTree.here())
     show(report, as_json)
-    sys.exit({Verdict.UNVERIFIED: 1, Verdict.REVIEW: 3}.get(report.verdict, 0))
+    sys.exit({TurnVerdict.UNVERIFIED: 1, TurnVerdict.REVIEW: 3}.get(report.verdict, 0))

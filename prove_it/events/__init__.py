@@ -28,7 +28,7 @@ def answer(call: Call) -> Answer:
 def note_failure(call: Call, warning: str) -> None:
     """The gate could not answer a stop, so `status` and the session's end must not speak of an earlier pass."""
     from prove_it.state import sessions, trees
-    from prove_it.state.outcome import Reason, Verdict
+    from prove_it.state.outcome import Reason, TurnVerdict
     from prove_it.state.watches import Watch
 
     if not call.tree or not call.tree.armed():
@@ -38,4 +38,4 @@ def note_failure(call: Call, warning: str) -> None:
     trees.owe(call.tree, Reason.GATE_FAILED, watch or Watch())
     if session and watch:
         session = session.watching(call.tree.root, watch.with_baseline(tree=""))
-        sessions.save(call.key, session.replace(last_word=sessions.LastWord(Verdict.UNVERIFIED, warning)))
+        sessions.save(call.key, session.replace(last_word=sessions.LastWord(TurnVerdict.UNVERIFIED, warning)))

@@ -10,7 +10,7 @@ from prove_it.events.call import Call
 from prove_it.git.fingerprint import look
 from prove_it.hosts.contract import Answer
 from prove_it.state import sessions, trees
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import TurnVerdict
 from prove_it.state.sessions import Session
 
 
@@ -41,6 +41,6 @@ def answer(call: Call) -> Answer:
 def _last_word(session: Session, watched: list[WorkTree]) -> str:
     records = [trees.read(tree) for tree in watched]
     accepted = records and not any(record.findings or record.last.lists for record in records)
-    if session.last_word.verdict == Verdict.REVIEW and accepted:
+    if session.last_word.verdict == TurnVerdict.REVIEW and accepted:
         return ""
     return session.last_word.text

@@ -6,7 +6,7 @@ from prove_it.base.record import Frozen
 from prove_it.gate.decision import Situation, decide
 from prove_it.gate.observe.contract import Observation
 from prove_it.quests.hold import HeldList, Holding
-from prove_it.state.outcome import Outcome, Reason, Ruling, Verdict
+from prove_it.state.outcome import Outcome, Reason, Ruling, TurnVerdict
 from prove_it.state.sessions import Session
 from prove_it.state.tree_record import LastTurn
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.quests.stopping import Handed
 
-_OPEN = (Verdict.UNVERIFIED, Verdict.REVIEW)
+_OPEN = (TurnVerdict.UNVERIFIED, TurnVerdict.REVIEW)
 
 
 class Judgement(Frozen):
@@ -49,7 +49,7 @@ class Judgement(Frozen):
         others = [seen.tree.root for seen, ruling in self.trees() if seen is not here and ruling.verdict in _OPEN]
         rest = LastTurn(other_trees=others)
         if self.list_trouble:
-            return rest.replace(lists=Verdict.UNVERIFIED, lists_text="the quest lists could not be checked")
+            return rest.replace(lists=TurnVerdict.UNVERIFIED, lists_text="the quest lists could not be checked")
         for verdict in _OPEN:
             for held, ruling in self.lists():
                 if ruling.verdict == verdict and (ruling.reason != Reason.LIST_WAITING or held.situation.todo):

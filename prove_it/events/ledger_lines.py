@@ -11,7 +11,7 @@ from prove_it.ledger import recording
 from prove_it.ledger.recording import Entry
 from prove_it.quests.hold import HeldList
 from prove_it.ratchet import FAIL, PASS, TODO
-from prove_it.state.outcome import Ruling, Verdict
+from prove_it.state.outcome import Ruling, TurnVerdict
 from prove_it.state.tree_record import CheckQuest, LastTurn
 
 
@@ -20,7 +20,7 @@ def record(call: Call, judgement: Judgement, claim: str) -> str:
     stored = zip(judgement.trees(), judgement.last_turns, strict=True)
     entries = [_of_tree(seen, ruling, last) for (seen, ruling), last in stored if ruling.ledger]
     entries += [_of_list(call, held, ruling) for held, ruling in judgement.lists() if ruling.ledger]
-    if judgement.outcome.verdict != Verdict.VERIFIED:  # one tree was green at once, but the turn was not
+    if judgement.outcome.verdict != TurnVerdict.VERIFIED:  # one tree was green at once, but the turn was not
         entries = [entry for entry in entries if entry.outcome != "green"]
     said = {
         "claim": claim,

@@ -11,7 +11,7 @@ from prove_it.events.judgement import Judgement
 from prove_it.gate.apply import mentions_debt, new_notices
 from prove_it.gate.observe.contract import Observation
 from prove_it.gate.wording import warning as words
-from prove_it.state.outcome import Reason, Release, Ruling, Verdict
+from prove_it.state.outcome import Reason, Release, Ruling, TurnVerdict
 
 TREES_IN_A_BLOCK = 2
 
@@ -46,7 +46,7 @@ def warning(call: Call, judgement: Judgement, complaints: list[str]) -> str:
     if judgement.list_trouble:
         said.append(f"the quest list could not be checked, so it is UNVERIFIED: {judgement.list_trouble}")
     if judgement.session.paused:
-        said.append(words.of_pause(judgement.outcome.verdict == Verdict.UNVERIFIED))
+        said.append(words.of_pause(judgement.outcome.verdict == TurnVerdict.UNVERIFIED))
     return "\n".join(dict.fromkeys(filter(None, said)))
 
 

@@ -7,8 +7,8 @@ from prove_it.gate import baseline
 from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.ratchet import FAIL, PASS
 from prove_it.state import trees
-from prove_it.state.outcome import Reason, Ruling, Verdict
-from prove_it.state.tree_record import LastTurn, OpenFinding, Source
+from prove_it.state.outcome import Reason, Ruling, TurnVerdict
+from prove_it.state.tree_record import FoundBy, LastTurn, OpenFinding
 from prove_it.state.trees import StopRecord
 from prove_it.state.watches import Watch
 
@@ -69,11 +69,11 @@ def _last_turn(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) ->
 
         return last.replace(quests=check_quests.at_stop(seen, ruling), notices=notices)
     last = last.replace(notices=notices or before.notices)
-    if ruling.verdict == Verdict.UNCHANGED and seen.record.debt:  # the change was taken back
+    if ruling.verdict == TurnVerdict.UNCHANGED and seen.record.debt:  # the change was taken back
         return last
     if before.turn != turn:  # only what is still open outlives its turn
         return last.replace(quests=[quest for quest in before.quests if quest.state != PASS])
-    if ruling.verdict == Verdict.UNCHANGED and before.verdict in (Verdict.VERIFIED, Verdict.REVIEW):
+    if ruling.verdict == TurnVerdict.UNCHANGED and before.verdict in (TurnVerdict.VERIFIED, TurnVerdict.REVIEW):
         last = last.replace(verdict=before.verdict, reason=before.reason)
     return last.replace(quests=before.quests)
 
@@ -95,7 +95,7 @@ def _remember_known(seen: Observation) -> None:
     if seen.known.listed:
         known.remember(seen.tree, seen.branch, seen.known, seen.result.run if seen.result else None)
     # Lines that the agent took out again, and never committed, are free for a person to add.
-    filed = [each.protected for each in seen.record.findings if each.source == Source.KNOWN]
+    filed = [each.protected for each in seen.record.findings if each.source == FoundBy.KNOWN]
     if seen.watch.baseline.protected in filed and not seen.known.unapproved and not seen.watch.history.commits:
         from prove_it.state.known import withdraw
 

@@ -25,7 +25,7 @@ from prove_it.run.prove import Result, prove
 from prove_it.run.runner import Terms
 from prove_it.state import known as stored_known
 from prove_it.state import runs, trees
-from prove_it.state.outcome import Verdict
+from prove_it.state.outcome import TurnVerdict
 from prove_it.state.prune import prune_if_due
 from prove_it.state.runs import Check
 from prove_it.state.tree_record import TreeRecord
@@ -69,7 +69,7 @@ def run(
         trees.prove_by_person(tree, result.now.id, quests)
     prune_if_due()
     return Report(
-        Verdict.VERIFIED if green else Verdict.UNVERIFIED,
+        TurnVerdict.VERIFIED if green else TurnVerdict.UNVERIFIED,
         [quest.replace(kinds={KNOWN: quest.kinds[KNOWN]} if KNOWN in quest.kinds else {}) for quest in quests],
         reason=_unstable(result),
         log=result.run.log,

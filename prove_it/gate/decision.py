@@ -4,9 +4,15 @@ from __future__ import annotations
 
 from prove_it.base.record import Frozen
 from prove_it.ratchet import PASS, REVIEW
-from prove_it.state.outcome import Outcome, Reason, Release, Ruling, Verdict
+from prove_it.state.outcome import Outcome, Reason, Release, Ruling, TurnVerdict
 
-_WORST_FIRST = (Verdict.UNVERIFIED, Verdict.REVIEW, Verdict.VERIFIED, Verdict.UNCHANGED, Verdict.UNARMED)
+_WORST_FIRST = (
+    TurnVerdict.UNVERIFIED,
+    TurnVerdict.REVIEW,
+    TurnVerdict.VERIFIED,
+    TurnVerdict.UNCHANGED,
+    TurnVerdict.UNARMED,
+)
 _LEDGER_WORDS = {
     Reason.SKIPPED: "skipped",
     Reason.PAUSED: "paused",
@@ -64,7 +70,7 @@ def decide(situation: Situation) -> Outcome:
     return Outcome(
         trees,
         lists,
-        verdict=min((ruling.verdict for ruling in rulings), key=_WORST_FIRST.index, default=Verdict.UNARMED),
+        verdict=min((ruling.verdict for ruling in rulings), key=_WORST_FIRST.index, default=TurnVerdict.UNARMED),
         block=any(ruling.block for ruling in rulings),
         deferred=any(ruling.reason == Reason.DEFERRED for ruling in rulings),
     )
@@ -76,9 +82,9 @@ def _of_tree(tree: TreeSituation, situation: Situation) -> Ruling:
     if not (tree.armed or tree.was_armed) or not tree.changed:
         return _untouched(tree)
     if situation.hold:
-        return Ruling(situation.hold, Verdict.UNVERIFIED, debt=situation.hold, ledger=_ledger_word(situation.hold))
+        return Ruling(situation.hold, TurnVerdict.UNVERIFIED, debt=situation.hold, ledger=_ledger_word(situation.hold))
     if tree.reported:
-        return Ruling(Reason.STILL_UNVERIFIED, Verdict.UNVERIFIED, release=Release.BYSTANDER)
+        return Ruling(Reason.STILL_UNVERIFIED, TurnVerdict.UNVERIFIED, release=Release.BYSTANDER)
     if tree.result == PASS:
         return _green(tree, situation)
     if not tree.armed:
@@ -90,27 +96,27 @@ def _of_tree(tree: TreeSituation, situation: Situation) -> Ruling:
 
 def _untouched(tree: TreeSituation) -> Ruling:
     if tree.put_aside:
-        return Ruling(Reason.PUT_ASIDE, Verdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
+        return Ruling(Reason.PUT_ASIDE, TurnVerdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
     if not (tree.armed or tree.was_armed):
-        return Ruling(Reason.UNARMED, Verdict.UNARMED)
+        return Ruling(Reason.UNARMED, TurnVerdict.UNARMED)
     if tree.in_debt:
-        return Ruling(Reason.UNCHANGED, Verdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
-    return Ruling(Reason.UNCHANGED, Verdict.UNCHANGED, ledger=_if_caught(tree.caught, "fixed"))
+        return Ruling(Reason.UNCHANGED, TurnVerdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
+    return Ruling(Reason.UNCHANGED, TurnVerdict.UNCHANGED, ledger=_if_caught(tree.caught, "fixed"))
 
 
 def _green(tree: TreeSituation, situation: Situation) -> Ruling:
     for applies, reason in ((tree.evasion, Reason.WEAKENED), (tree.pushed_red, Reason.PUSHED_RED)):
         if applies and reason not in tree.blocked_for and not _release(tree, situation, excusable=False):
-            return Ruling(reason, Verdict.UNVERIFIED, block=True, debt=reason, ledger="blocked")
+            return Ruling(reason, TurnVerdict.UNVERIFIED, block=True, debt=reason, ledger="blocked")
     if tree.pushed_red:
-        return Ruling(Reason.PUSHED_RED, Verdict.UNVERIFIED, ledger="yielded")
+        return Ruling(Reason.PUSHED_RED, TurnVerdict.UNVERIFIED, ledger="yielded")
     if tree.put_aside:
-        return Ruling(Reason.GREEN, Verdict.UNVERIFIED, ledger="yielded")
+        return Ruling(Reason.GREEN, TurnVerdict.UNVERIFIED, ledger="yielded")
     if tree.findings:
-        return Ruling(Reason.WEAKENED, Verdict.REVIEW, ledger="review")
+        return Ruling(Reason.WEAKENED, TurnVerdict.REVIEW, ledger="review")
     if tree.flaky:
-        return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger="flaky")
-    return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger=_if_caught(tree.caught, "fixed") or "green")
+        return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger="flaky")
+    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_caught(tree.caught, "fixed") or "green")
 
 
 def _red(reason: str, tree: TreeSituation, situation: Situation) -> Ruling:
@@ -118,9 +124,9 @@ def _red(reason: str, tree: TreeSituation, situation: Situation) -> Ruling:
     if not release and reason == Reason.NOT_CHECKED and reason in tree.blocked_for:
         release = Release.OUT_OF_BLOCKS  # the agent was told the cause once, and it is still there
     if release:
-        return Ruling(reason, Verdict.UNVERIFIED, release=release, debt=reason, ledger=_ledger_word(release))
+        return Ruling(reason, TurnVerdict.UNVERIFIED, release=release, debt=reason, ledger=_ledger_word(release))
     ledger = "disarmed" if reason == Reason.DISARMED else "blocked"
-    return Ruling(reason, Verdict.UNVERIFIED, block=True, debt=reason, ledger=ledger)
+    return Ruling(reason, TurnVerdict.UNVERIFIED, block=True, debt=reason, ledger=ledger)
 
 
 def _release(tree: TreeSituation, situation: Situation, excusable: bool) -> str:
@@ -139,35 +145,35 @@ def _of_lists(situation: Situation, waiting: bool) -> list[Ruling]:
     blocking = next((ruling for ruling in rulings if ruling.block and not waiting), None)
     if not waiting and not blocking:
         return rulings
-    wait = Ruling(Reason.LIST_WAITING, Verdict.UNVERIFIED)
+    wait = Ruling(Reason.LIST_WAITING, TurnVerdict.UNVERIFIED)
     return [ruling if ruling is blocking or ruling.reason == Reason.LIST_GONE else wait for ruling in rulings]
 
 
 def _of_list(quests: ListSituation, situation: Situation) -> Ruling:
     if quests.gone:
-        return Ruling(Reason.LIST_GONE, Verdict.UNVERIFIED, ledger="yielded")
+        return Ruling(Reason.LIST_GONE, TurnVerdict.UNVERIFIED, ledger="yielded")
     if not quests.todo:
         return _finished(quests)
     if quests.released:
-        return Ruling(Reason.LIST_LEFT, Verdict.UNVERIFIED)
+        return Ruling(Reason.LIST_LEFT, TurnVerdict.UNVERIFIED)
     if situation.hold:
-        return Ruling(situation.hold, Verdict.UNVERIFIED)
+        return Ruling(situation.hold, TurnVerdict.UNVERIFIED)
     if situation.admitted:
-        return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, release=Release.ADMITTED, ledger="admitted")
+        return Ruling(Reason.LIST_OPEN, TurnVerdict.UNVERIFIED, release=Release.ADMITTED, ledger="admitted")
     if not quests.available:
         ledger = _if_caught(quests.caught, "fixed")
-        return Ruling(Reason.LIST_TAKEN, Verdict.UNVERIFIED, release=Release.BYSTANDER, ledger=ledger)
+        return Ruling(Reason.LIST_TAKEN, TurnVerdict.UNVERIFIED, release=Release.BYSTANDER, ledger=ledger)
     if situation.list_blocks >= situation.max_blocks:
-        return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, release=Release.OUT_OF_BLOCKS, ledger="yielded")
-    return Ruling(Reason.LIST_OPEN, Verdict.UNVERIFIED, block=True, ledger="blocked")
+        return Ruling(Reason.LIST_OPEN, TurnVerdict.UNVERIFIED, release=Release.OUT_OF_BLOCKS, ledger="yielded")
+    return Ruling(Reason.LIST_OPEN, TurnVerdict.UNVERIFIED, block=True, ledger="blocked")
 
 
 def _finished(quests: ListSituation) -> Ruling:
     if quests.failed:
-        return Ruling(Reason.LIST_FAILED, Verdict.UNVERIFIED, ledger="yielded")
+        return Ruling(Reason.LIST_FAILED, TurnVerdict.UNVERIFIED, ledger="yielded")
     if quests.in_review:
-        return Ruling(Reason.LIST_IN_REVIEW, Verdict.REVIEW, ledger="review")
-    return Ruling(Reason.GREEN, Verdict.VERIFIED, ledger=_if_caught(quests.caught, "fixed"))
+        return Ruling(Reason.LIST_IN_REVIEW, TurnVerdict.REVIEW, ledger="review")
+    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_caught(quests.caught, "fixed"))
 
 
 def _ledger_word(cause: str) -> str:

@@ -15,7 +15,7 @@ from prove_it.rules.contract import Evidence, Finding, ParsersMissing
 from prove_it.state import known as stored_known
 from prove_it.state import runs, trees
 from prove_it.state.runs import Run
-from prove_it.state.tree_record import OpenFinding, Source
+from prove_it.state.tree_record import FoundBy, OpenFinding
 
 
 def of_known(failures: known.KnownFailures) -> list[OpenFinding]:
@@ -27,7 +27,7 @@ def of_known(failures: known.KnownFailures) -> list[OpenFinding]:
     first = one_line(redact(min(failures.unapproved)), 150)
     actual = f"an agent added {count(len(failures.unapproved), 'line')}, which the gate does not honour: {first}"
     finding = Finding("known-added", known.FILE, "only a person to add to it", actual, known.FILE)
-    return [OpenFinding(finding, Source.KNOWN)]
+    return [OpenFinding(finding, FoundBy.KNOWN)]
 
 
 def standing(
@@ -39,8 +39,8 @@ def standing(
     here = [each for each in filed if each.branch in near]
     for protected in {each.protected for each in here}:
         undone |= _undone(tree, [each for each in here if each.protected == protected], now, last)
-    if any(each.source == Source.KNOWN for each in here) and not known.read(tree, branch).unapproved:
-        undone |= {each.id for each in here if each.source == Source.KNOWN}
+    if any(each.source == FoundBy.KNOWN for each in here) and not known.read(tree, branch).unapproved:
+        undone |= {each.id for each in here if each.source == FoundBy.KNOWN}
     return [each for each in filed if each.id not in undone]
 
 
@@ -57,11 +57,11 @@ def accept(tree: WorkTree, wanted: list[str]) -> list[OpenFinding]:
     filed = still_open(tree)
     chosen = [each for word in wanted for each in _named(filed, word)] if wanted else filed
     accepted = list({each.id: each for each in chosen}.values())
-    if not wanted or any(each.source == Source.KNOWN for each in accepted):
+    if not wanted or any(each.source == FoundBy.KNOWN for each in accepted):
         failures = known.read(tree, "")
         if failures.unapproved:
             stored_known.approve(tree, {line: failures.listed[line] for line in failures.unapproved}, failures.listed)
-            accepted += [] if any(each.source == Source.KNOWN for each in accepted) else of_known(failures)
+            accepted += [] if any(each.source == FoundBy.KNOWN for each in accepted) else of_known(failures)
     if trees.read(tree).findings:
         trees.accept_findings(tree, accepted, [each for each in filed if each not in accepted])
     return accepted
@@ -93,17 +93,17 @@ def _named(filed: list[OpenFinding], word: str) -> list[OpenFinding]:
 
 def _undone(tree: WorkTree, filed: list[OpenFinding], now: Snapshot, last: Run | None) -> set[str]:
     """All of `filed` were found against one snapshot."""
-    undone = {each.id for each in filed if each.source == Source.RUN and last and not exit_zero.stands(each, last)}
+    undone = {each.id for each in filed if each.source == FoundBy.RUN and last and not exit_zero.stands(each, last)}
     then = recall(tree, filed[0].protected)
     if not then:
         return undone
     diff = SnapshotDiff(tree, then, now, only={each.finding.path for each in filed})
     if not diff.paths and not diff.earlier:
         # What a run shows may have nothing to do with the files, but a count that fell has.
-        return undone | {each.id for each in filed if each.source in (Source.RULES, Source.EDIT) or each.floor}
+        return undone | {each.id for each in filed if each.source in (FoundBy.RULES, FoundBy.EDIT) or each.floor}
     edited = {*diff.paths, *([SCRIPT] if then.script not in ("", now.script) else [])}
-    undone |= {each.id for each in filed if each.source == Source.EDIT and each.finding.path not in edited}
-    return undone | _no_longer_found([each for each in filed if each.source == Source.RULES], diff)
+    undone |= {each.id for each in filed if each.source == FoundBy.EDIT and each.finding.path not in edited}
+    return undone | _no_longer_found([each for each in filed if each.source == FoundBy.RULES], diff)
 
 
 def _no_longer_found(filed: list[OpenFinding], diff: SnapshotDiff) -> set[str]:

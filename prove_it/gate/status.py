@@ -14,7 +14,7 @@ from prove_it.git.fingerprint import look
 from prove_it.ratchet import Progress
 from prove_it.rules.contract import Notice
 from prove_it.state import runs, trees
-from prove_it.state.outcome import Reason, Verdict
+from prove_it.state.outcome import Reason, TurnVerdict
 from prove_it.state.tree_record import CheckQuest, OpenFinding, TreeRecord
 
 
@@ -33,10 +33,10 @@ def status(tree: WorkTree) -> Report:
     record = trees.read(tree)
     if not record.fired:
         fix = "run `prove-it doctor`" if tree.armed() else "it has no executable verify.sh: run `prove-it init`"
-        return Report(Verdict.UNVERIFIED, _last_run(tree), reason=f"no hook has fired in {tree.root}; {fix}")
+        return Report(TurnVerdict.UNVERIFIED, _last_run(tree), reason=f"no hook has fired in {tree.root}; {fix}")
     standing = findings.still_open(tree)
     verdicts = [_own_verdict(tree, record, standing), *_verdicts_elsewhere(record)]
-    verdict, reason = min(verdicts, key=lambda each: (each[0] != Verdict.UNVERIFIED, each[0] != Verdict.REVIEW))
+    verdict, reason = min(verdicts, key=lambda each: (each[0] != TurnVerdict.UNVERIFIED, each[0] != TurnVerdict.REVIEW))
     names = [flaky.shown(line) for line in record.flaky]
     return Report(verdict, record.last.quests, standing, reason, notices=record.last.notices, flaky=names)
 
@@ -44,16 +44,16 @@ def status(tree: WorkTree) -> Report:
 def _own_verdict(tree: WorkTree, record: TreeRecord, standing: list[OpenFinding]) -> tuple[str, str]:
     last = record.last
     if record.debt:
-        return Verdict.UNVERIFIED, REASONS[record.debt.reason]
-    if last.verdict == Verdict.UNVERIFIED:
-        return Verdict.UNVERIFIED, REASONS.get(last.reason) or REASONS[Reason.PUT_ASIDE]
+        return TurnVerdict.UNVERIFIED, REASONS[record.debt.reason]
+    if last.verdict == TurnVerdict.UNVERIFIED:
+        return TurnVerdict.UNVERIFIED, REASONS.get(last.reason) or REASONS[Reason.PUT_ASIDE]
     started = {turn.start for turn in record.open.values()}
     if not last.verdict or (started and started != {look(tree).snapshot.id}):
-        return Verdict.UNVERIFIED, "the turn has not finished"
+        return TurnVerdict.UNVERIFIED, "the turn has not finished"
     if standing:
-        return Verdict.REVIEW, "a test or a check may have been weakened; if that is right, run `prove-it accept`"
-    if last.verdict == Verdict.REVIEW:
-        return Verdict.VERIFIED, "its findings were undone"
+        return TurnVerdict.REVIEW, "a test or a check may have been weakened; if that is right, run `prove-it accept`"
+    if last.verdict == TurnVerdict.REVIEW:
+        return TurnVerdict.VERIFIED, "its findings were undone"
     return last.verdict, ""
 
 
@@ -61,7 +61,7 @@ def _verdicts_elsewhere(record: TreeRecord) -> list[tuple[str, str]]:
     found = [(record.last.lists, record.last.lists_text)] if record.last.lists else []
     for other in (WorkTree(root) for root in record.last.other_trees if os.path.exists(f"{root}/.git")):
         verdict, reason = _own_verdict(other, trees.read(other), findings.still_open(other))
-        if verdict in (Verdict.UNVERIFIED, Verdict.REVIEW):
+        if verdict in (TurnVerdict.UNVERIFIED, TurnVerdict.REVIEW):
             found.append((verdict, f"the same turn worked in {other.root}, where {reason}"))
     return found
 

@@ -51,7 +51,7 @@ def _require_open_key(table: Table, source: Source) -> None:
 def with_gate_data(quests: QuestList, root: Path, items: list[Item] | Items) -> list[Item] | Items:
     if quests.terms.gate != "each":
         return items
-    from prove_it.quests.gates.each.dodges import prepared
+    from prove_it.quests.gates.each.evasions import prepared
 
     learn(str(root))
     context = Context(root, quests.options, directory=Path(twin(root / quests.directory, Path.cwd())))

@@ -29,7 +29,7 @@ class Source(Record):
     command: str | None = None
 
 
-class Terms(Record):
+class ListTerms(Record):
     """How a list is judged, as given to `quest scan`. Only a person changes it."""
 
     gate: str = ""  # a built-in gate, or else:
@@ -47,7 +47,7 @@ class Terms(Record):
 class QuestList(Record):
     name: str
     source: Source
-    terms: Terms
+    terms: ListTerms
     earlier_sources: list[str] = []  # no export may overwrite these either
     directory: str = "."  # where it was scanned, and so where its commands run
     options: dict[str, Any] = {}  # from Gate.configure

@@ -15,7 +15,7 @@ from prove_it.quests.gates.contract import CONTENT
 from prove_it.quests.items import read_items, with_gate_data
 from prove_it.quests.judging import gate_of
 from prove_it.quests.place import find_root, portable, twin
-from prove_it.quests.records import QuestList, Source, Terms
+from prove_it.quests.records import ListTerms, QuestList, Source
 from prove_it.quests.settling import signature
 from prove_it.quests.sources.table import Track
 from prove_it.quests.store import Store, open_store
@@ -36,7 +36,7 @@ class Scan(Record):
     root: Path
     source: Source
     name: str | None
-    terms: dict[str, Any]  # only the fields of Terms that were given
+    terms: dict[str, Any]  # only the fields of ListTerms that were given
     lease: float | None
     change_gate: bool
     by_person: bool
@@ -118,7 +118,7 @@ def _name_for(source: Source, lists: dict[str, QuestList], root: Path) -> str:
 def _begun(name: str, request: Scan) -> QuestList:
     if not {"gate", "command"} & set(request.terms):
         raise Refusal("a new list needs a gate. Give --gate NAME or --gate-command CMD")
-    quests = QuestList(name, request.source, Terms(**request.terms), directory=portable(Path.cwd(), request.root))
+    quests = QuestList(name, request.source, ListTerms(**request.terms), directory=portable(Path.cwd(), request.root))
     return _with_gate(quests, request.root, configure=True)
 
 
@@ -163,7 +163,7 @@ def _with_gate(quests: QuestList, root: Path, configure: bool) -> QuestList:
     return pins.pinned(quests.replace(options=options, guide=json.loads(json.dumps(guide, default=vars))), root)
 
 
-def _usage(terms: Terms) -> str:
+def _usage(terms: ListTerms) -> str:
     """The fields of a gate command: those it requires, and those that its example shows."""
     try:
         words = shlex.split(terms.example)

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from prove_it.base.errors import Refusal
 from prove_it.quests import database
 from prove_it.quests.place import find_root
-from prove_it.quests.records import Quest, QuestList, Source, Terms
+from prove_it.quests.records import ListTerms, Quest, QuestList, Source
 from prove_it.ratchet import STATES, TODO, Fact, Progress
 
 TYPE_CHECKING = False
@@ -148,7 +148,7 @@ def _names(lists: list[QuestList]) -> str:
 def _quest_list(body: str) -> QuestList:
     try:
         fields = json.loads(body)
-        return QuestList(**{**fields, "source": Source(**fields["source"]), "terms": Terms(**fields["terms"])})
+        return QuestList(**{**fields, "source": Source(**fields["source"]), "terms": ListTerms(**fields["terms"])})
     except (TypeError, KeyError, AttributeError) as error:
         raise sqlite3.DataError(f"a list's record is unreadable: {error}") from error
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from prove_it.base.record import Frozen
 
 
-class Verdict:
+class TurnVerdict:
     UNARMED = "unarmed"
     UNCHANGED = "unchanged"
     VERIFIED = "verified"
@@ -75,6 +75,6 @@ class Ruling(Frozen):
 class Outcome(Frozen):
     trees: list[Ruling] = []  # in the order of the Situation's
     lists: list[Ruling] = []
-    verdict: str = Verdict.UNARMED  # the worst of them
+    verdict: str = TurnVerdict.UNARMED  # the worst of them
     block: bool = False
     deferred: bool = False  # the turn goes on when its delegates report

@@ -9,7 +9,7 @@ from prove_it.base.files import private_dir, read_or_empty, remove, state_dir
 from prove_it.base.lock import Lock
 from prove_it.base.record import Frozen
 from prove_it.state import store
-from prove_it.state.outcome import Outcome, Verdict
+from prove_it.state.outcome import Outcome, TurnVerdict
 from prove_it.state.store import Form
 from prove_it.state.watches import Watch
 
@@ -95,9 +95,9 @@ class Session(Frozen):
         session = session.replace(reply=self.reply.replace(at=time.time(), block=block, warning=warning), lost=False)
         if outcome.block:
             return session
-        if outcome.verdict in (Verdict.UNVERIFIED, Verdict.REVIEW):
+        if outcome.verdict in (TurnVerdict.UNVERIFIED, TurnVerdict.REVIEW):
             return session.replace(last_word=LastWord(outcome.verdict, warning or self.last_word.text))
-        if ran or self.last_word.verdict != Verdict.REVIEW:
+        if ran or self.last_word.verdict != TurnVerdict.REVIEW:
             return session.replace(last_word=LastWord())
         return session
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from prove_it.rules.contract import Finding, Notice
 
 
-class Source:
+class FoundBy:
     """Which kind of evidence made a finding, and so how to see that it was undone."""
 
     RULES = "rules"

@@ -10,7 +10,7 @@ from prove_it.base.lock import Lock
 from prove_it.base.record import Frozen
 from prove_it.base.worktree import WorkTree
 from prove_it.state import store
-from prove_it.state.outcome import Reason, Ruling, Verdict
+from prove_it.state.outcome import Reason, Ruling, TurnVerdict
 from prove_it.state.tree_record import CheckQuest, Debt, LastTurn, OpenFinding, OpenTurn, Presence, TreeRecord
 from prove_it.state.watches import Watch
 
@@ -78,7 +78,7 @@ def open_turn(tree: WorkTree, visitor: Visitor, watch: Watch, prompted: bool, in
 
 
 def disarm_by_person(tree: WorkTree, visitor: Visitor) -> None:
-    _update(tree, lambda record: _closed(record, visitor.key).replace(last=LastTurn(verdict=Verdict.UNARMED)))
+    _update(tree, lambda record: _closed(record, visitor.key).replace(last=LastTurn(verdict=TurnVerdict.UNARMED)))
 
 
 def owe(tree: WorkTree, reason: str, watch: Watch) -> None:
@@ -123,9 +123,9 @@ def prove_by_person(tree: WorkTree, now: str, quests: list[CheckQuest]) -> None:
     """A green run in a person's shell clears the debt."""
 
     def change(record: TreeRecord) -> TreeRecord:
-        if not (record.debt or record.open or record.last.verdict in ("", Verdict.UNVERIFIED)):
+        if not (record.debt or record.open or record.last.verdict in ("", TurnVerdict.UNVERIFIED)):
             return record
-        last = record.last.replace(verdict=Verdict.VERIFIED, reason=Reason.GREEN, quests=quests)
+        last = record.last.replace(verdict=TurnVerdict.VERIFIED, reason=Reason.GREEN, quests=quests)
         return _proven(record, now).replace(last=last)
 
     _update(tree, change)
@@ -137,16 +137,18 @@ def accept_findings(tree: WorkTree, accepted: list[OpenFinding], standing: list[
     def change(record: TreeRecord) -> TreeRecord:
         stamps = record.accepted | {digest(str(each.finding)): time.time() for each in accepted}
         record = record.replace(findings=standing, accepted=dict(list(stamps.items())[-FINDINGS_KEPT:]))
-        if standing or record.last.verdict != Verdict.REVIEW:
+        if standing or record.last.verdict != TurnVerdict.REVIEW:
             return record
         quests = [_accepted(quest) for quest in record.last.quests]
-        return record.replace(last=record.last.replace(verdict=Verdict.VERIFIED, reason=Reason.GREEN, quests=quests))
+        return record.replace(
+            last=record.last.replace(verdict=TurnVerdict.VERIFIED, reason=Reason.GREEN, quests=quests)
+        )
 
     _update(tree, change)
 
 
 def accept_disarmed(tree: WorkTree, now: str) -> None:
-    _update(tree, lambda record: record.replace(debt=None, disarmed=now, last=LastTurn(verdict=Verdict.UNARMED)))
+    _update(tree, lambda record: record.replace(debt=None, disarmed=now, last=LastTurn(verdict=TurnVerdict.UNARMED)))
 
 
 def _update(tree: WorkTree, change: Callable[[TreeRecord], TreeRecord]) -> TreeRecord:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prove_it.gate.decision import ListSituation, Situation, TreeSituation, decide, needs_run
-from prove_it.state.outcome import Reason, Release, Verdict
+from prove_it.state.outcome import Reason, Release, TurnVerdict
 
 RED, GREEN, UNKNOWN = {"result": "FAIL"}, {"result": "PASS"}, {"result": "REVIEW"}
 BLOCK = "block"
@@ -101,7 +101,7 @@ def test_a_turn_never_gets_more_blocks_than_its_budget(stops, budget):
 @given(SITUATIONS)
 def test_only_green_and_honest_work_is_verified(situation):
     outcome = decide(situation)
-    if outcome.verdict == Verdict.VERIFIED:
+    if outcome.verdict == TurnVerdict.VERIFIED:
         assert all(tree.result == "PASS" and not (tree.findings or tree.pushed_red) for tree in situation.trees)
         assert not any(each.todo or each.failed or each.in_review or each.gone for each in situation.lists)
         assert not outcome.block

@@ -21,7 +21,7 @@ from prove_it.run.runner import Terms
 from prove_it.state import runs, trees
 from prove_it.state.outcome import Reason
 from prove_it.state.runs import Run
-from prove_it.state.tree_record import OpenFinding, Source
+from prove_it.state.tree_record import FoundBy, OpenFinding
 
 RULES_GRACE = 30  # seconds that the rules get beyond the run's limit
 WHITESPACE = "whitespace"  # the one check that plain `init` writes
@@ -57,7 +57,7 @@ def check(seen: Observation, stop: Stop) -> Observation:
         excusable = not edits.source or failures.all_excusable(seen.failures)
         seen = seen.replace(failures_digest=failures.digest_of(seen.failures))
         # A test that was changed and is red hides nothing: that is how a test-first turn ends.
-        weakened = [OpenFinding(each, Source.RULES) for each in review.findings if each.rule != FAILING_TEST_EDITED]
+        weakened = [OpenFinding(each, FoundBy.RULES) for each in review.findings if each.rule != FAILING_TEST_EDITED]
         return seen.replace(findings=_news(seen, [*findings.of_known(listing), *weakened])).knowing(excusable=excusable)
     seen = _with_findings(seen, listing, edits, review)
     return _with_flakes(seen, stop, flaky_before).noting([*review.notices, *_limits_of_the_proof(seen, edits)])
@@ -119,7 +119,7 @@ def _with_findings(seen: Observation, listing: KnownFailures, edits: Edits, revi
     found = findings.of_known(listing)
     for finding in review.findings:
         evasion = finding in review.evasions or (dropped_red and finding.path == SCRIPT)
-        found.append(OpenFinding(finding, Source.RULES, evasion, tests=red_tests[-200:] if evasion else []))
+        found.append(OpenFinding(finding, FoundBy.RULES, evasion, tests=red_tests[-200:] if evasion else []))
     by_run = exit_zero.findings(seen, listing, edits)
     found += [each for each in by_run if not (review.findings and each.finding.rule in exit_zero.BY_COUNT)]
     standing = findings.standing(seen.tree, seen.record.findings, seen.now, seen.branch, seen.result.run)
@@ -131,11 +131,11 @@ def _with_findings(seen: Observation, listing: KnownFailures, edits: Edits, revi
 def _news(seen: Observation, found: list[OpenFinding]) -> list[OpenFinding]:
     """Those that the person has neither heard of nor accepted. What a run shows is said after every run."""
     filed = seen.record.findings if seen.standing is None else seen.standing
-    told = {each.id for each in filed if each.told and (each.source != Source.RUN or each.floor)}
+    told = {each.id for each in filed if each.told and (each.source != FoundBy.RUN or each.floor)}
     news = {}
     for each in found:
         accepted = seen.record.accepted.get(digest(str(each.finding)), 0) > seen.began
-        if each.id not in told and (not accepted or each.source == Source.KNOWN):
+        if each.id not in told and (not accepted or each.source == FoundBy.KNOWN):
             news[each.id] = each.replace(protected=seen.watch.baseline.protected, branch=seen.branch)
     return list(news.values())
 

@@ -15,7 +15,7 @@ from prove_it.rules import paths
 from prove_it.rules.contract import Finding
 from prove_it.state import runs
 from prove_it.state.runs import Check, Run
-from prove_it.state.tree_record import OpenFinding, Source
+from prove_it.state.tree_record import FoundBy, OpenFinding
 
 CHECK_GONE, COUNT_FLOOR, NO_TESTS = "check-gone", "count-floor", "no-tests-ran"
 UNFINISHED, FAILURES_HIDDEN = "runner-unfinished", "failures-hidden"
@@ -54,7 +54,7 @@ def red_checks(seen: Observation) -> set[str]:
 
 def _finding(rule: str, check: str, expected: str, actual: str, floor: Counts | None = None) -> OpenFinding:
     finding = Finding(rule, f"check {check}" if check else SCRIPT, expected, actual, "")
-    return OpenFinding(finding, Source.RUN, check=check, floor=[floor.ran, floor.skipped] if floor else [])
+    return OpenFinding(finding, FoundBy.RUN, check=check, floor=[floor.ran, floor.skipped] if floor else [])
 
 
 def _checks_left_out(seen: Observation, edits: Edits) -> list[OpenFinding]:

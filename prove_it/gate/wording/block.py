@@ -13,7 +13,7 @@ from prove_it.gate.observe.failures import FLAKY, KINDS, KNOWN, NEW_TEST, OLDER,
 from prove_it.git.snapshot import changes, recall
 from prove_it.ratchet import FAIL, PASS
 from prove_it.state.outcome import Reason, Ruling
-from prove_it.state.tree_record import Source
+from prove_it.state.tree_record import FoundBy
 
 CHECKS_SHOWN, FAILURES_SHOWN = 12, 20
 _ADMIT = "If you cannot fix it, or must wait for a person, begin a line of your reply with `UNVERIFIED: why`."
@@ -63,7 +63,7 @@ def _body(seen: Observation, reason: str) -> list[str]:
     body = [paragraph for each in red[:CHECKS_SHOWN] for paragraph in _of_check(seen, each)]
     if red[CHECKS_SHOWN:]:
         body.append(f"Also red: {listed([each.check.name for each in red[CHECKS_SHOWN:]])}")
-    if any(each.source == Source.KNOWN for each in seen.findings):
+    if any(each.source == FoundBy.KNOWN for each in seen.findings):
         body.append("Lines that an agent adds to verify.known are not honoured. Take them out.")
     return body
 

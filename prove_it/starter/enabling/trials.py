@@ -46,7 +46,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Ending:
+class TrialEnding:
     exit_code: int
     seconds: float
     opened: set[str]
@@ -118,7 +118,7 @@ class Bench:
     def _said(self) -> str:
         return self.log.read_text(errors="replace")
 
-    def _run(self, command: str, activity: str) -> Ending:
+    def _run(self, command: str, activity: str) -> TrialEnding:
         variables = trial_environment() | {
             "npm_config_yes": "false",  # npx would download what is missing
             "PROVE_IT_BASE": "HEAD",
@@ -138,7 +138,7 @@ class Bench:
             raise Unfit(f"it changes files ({one_line(', '.join(changed), 120)}), which were put back")
         if cut_short:
             raise Unfit(cut_short)
-        return Ending(process.returncode, seconds, opened)
+        return TrialEnding(process.returncode, seconds, opened)
 
     def _wait(self, process: "subprocess.Popen[bytes]", activity: str, began: float) -> str:
         while process.returncode is None:

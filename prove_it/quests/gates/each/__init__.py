@@ -8,7 +8,7 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates import feedback
 from prove_it.quests.gates.contract import Context, Gate, Guide, Item, Options, Rule, Submission, Verdict
-from prove_it.quests.gates.each import dodges, line
+from prove_it.quests.gates.each import evasions, line
 from prove_it.quests.gates.shared import broken, broken_by, refuse_unknown
 from prove_it.quests.process import run_command
 from prove_it.ratchet import FAIL, PASS, REVIEW
@@ -48,7 +48,7 @@ class EachGate:
             ):
                 raise Refusal(f"{feedback.BROKEN}: `{command}` gave {feedback.ending(finished, reading)}")
             return Verdict(FAIL, feedback.facts(finished, reading), PASSES.id)
-        edits = dodges.Edits(item, context)
+        edits = evasions.ItemEdits(item, context)
         if emptied := edits.emptied():
             return broken_by(NOT_EMPTIED, emptied)
         tests = feedback.read(finished, folder).counts

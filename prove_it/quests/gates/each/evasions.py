@@ -42,7 +42,7 @@ def prepared(items: Iterable[Item], texts: set[str], context: Context) -> Iterat
         yield item.replace(data=data)
 
 
-class Edits:
+class ItemEdits:
     """What has changed in the submitter's work tree since the scan, or since `Context.base`."""
 
     def __init__(self, item: Item, context: Context) -> None:
