@@ -36,6 +36,8 @@ def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tupl
     ran_red = bool(seen.result and seen.result.run.verdict == FAIL)
     last = _last_turn(seen, ruling, stop, rest)
     watch = seen.watch.after_stop(ruling, seen.now, ran_red)
+    if any(each.rule == "rules-unavailable" for each in seen.notices):  # they get this turn's edits once they can run
+        watch = watch.with_baseline(judged=seen.watch.baseline.judged)
     watch = watch.replace(tries=watch.tries | {quest.name: quest.tries for quest in last.quests if seen.result})
     if ruling.block:  # the person hears of these when the turn ends
         watch = watch.replace(pending=[each for each in seen.notices if each.rule in _KEPT_OVER_A_BLOCK])

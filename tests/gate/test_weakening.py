@@ -139,10 +139,11 @@ def test_rules_that_cannot_run_are_said_once_and_the_gate_still_runs(agent, monk
     monkeypatch.setattr("prove_it.rules.examine", missing)
     said = []
     for number in range(2):
-        payload = agent.prompt().do(f"echo '# {number}' >> app.py").payload("Stop")
+        payload = agent.prompt().do(f"echo '# {number}' >> app.py; rm -f test_half.py").payload("Stop")
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload.encode())))
         said.append(hook.respond("claude").stdout)
     assert "the parsers are not installed" in said[0] and not said[1] and status(agent.repo)[0] == 0
+    assert "test_half" in agent.prompt().do(TOUCH).stop().warning
 
 
 def test_a_diff_rule_never_blocks_and_is_announced_once(agent):
