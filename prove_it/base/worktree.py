@@ -62,3 +62,10 @@ class WorkTree:
 
     def is_linked(self) -> bool:
         return os.path.exists(f"{self.git_dir()}/commondir")
+
+    def log_signature(self) -> str:
+        """Changes when HEAD moves, a merge begins or a stash is made. Costs no git process."""
+        own, common = self.git_dir(), self.common_dir()
+        files = [f"{own}/logs/HEAD", f"{own}/MERGE_HEAD", f"{common}/logs/refs/stash"]
+        files += [f"{folder}/reftable/tables.list" for folder in (own, common)]
+        return " ".join(map(signature, files))

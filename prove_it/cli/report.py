@@ -6,7 +6,7 @@ import click
 
 from prove_it.base.text import count, listed, one_line, plain
 from prove_it.cli.style import coloured
-from prove_it.gate.observe.failures import KNOWN, NEW_TEST, NOT_CHECKED, OLDER, REGRESSION
+from prove_it.gate.kinds import KNOWN, NEW_TEST, NOT_CHECKED, OLDER, REGRESSION
 from prove_it.gate.status import Report
 from prove_it.ratchet import DONE, FAIL, PASS, REVIEW, TODO
 from prove_it.state.tree_record import CheckQuest

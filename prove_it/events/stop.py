@@ -117,10 +117,15 @@ def _observe_lists(call: Call, session: Session) -> tuple[hold.Holding, str]:
     """The second is why they could not be read; the gate's own answer must survive that."""
     if call.event.agent or os.environ.get(hold.RUNNER_MARK):
         return hold.Holding(), ""
-    try:
-        return hold.observe(call.cwd, call.host, call.event.session, session.turn.name, session.holding), ""
-    except (Refusal, OSError) as error:
-        return hold.Holding(), str(error)
+    holding = hold.Holding()
+    if hold.has_lists(call.cwd):
+        from prove_it.quests import stopping
+
+        try:
+            holding = stopping.read(call.cwd, call.host, call.event.session, session.turn.name)
+        except (Refusal, OSError) as error:
+            return holding, str(error)
+    return hold.with_vanished(holding, call.cwd, session.holding), ""
 
 
 def _apply(call: Call, judgement: Judgement, stop: Stop) -> tuple[Session, Judgement]:

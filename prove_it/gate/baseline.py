@@ -6,7 +6,7 @@ from prove_it.base.record import Frozen
 from prove_it.base.worktree import SCRIPT, WorkTree, signature
 from prove_it.git import pushes
 from prove_it.git.fingerprint import look
-from prove_it.git.snapshot import Snapshot, changes, commit_changes, exists, keep, recall
+from prove_it.git.snapshot import Snapshot, adopt, changes, commit_changes, exists, recall
 from prove_it.run import installed
 from prove_it.state import trees
 from prove_it.state.outcome import Reason
@@ -65,29 +65,6 @@ def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, prompt: Prompt) ->
     return watch
 
 
-def adopt(tree: WorkTree, protected_id: str, theirs: Snapshot, paths: set[str]) -> str:
-    """A snapshot like the protected one, but with `theirs` in these paths. Returns its id."""
-    protected = recall(tree, protected_id)
-    if not protected:
-        return protected_id
-    files = dict(theirs.files)
-    for path, (ours, other) in changes(tree, protected, theirs).items():
-        if path not in paths:
-            files[path] = [theirs.files[path][0] if path in theirs.files else other, ours]
-    script = theirs.script if SCRIPT in paths else protected.script
-    if theirs.id and (files, script) == (theirs.files, theirs.script):
-        return theirs.id
-    return keep(tree, Snapshot(theirs.base, files, script))
-
-
-def log_signature(tree: WorkTree) -> str:
-    """Changes when HEAD moves, a merge begins or a stash is made. Costs no git process."""
-    own, common = tree.git_dir(), tree.common_dir()
-    files = [f"{own}/logs/HEAD", f"{own}/MERGE_HEAD", f"{common}/logs/refs/stash"]
-    files += [f"{folder}/reftable/tables.list" for folder in (own, common)]
-    return " ".join(map(signature, files))
-
-
 def surroundings(tree: WorkTree) -> list[str]:
     return [signature(f"{tree.state}/runs"), installed.signature(tree.root)]
 
@@ -95,7 +72,7 @@ def surroundings(tree: WorkTree) -> list[str]:
 def _skip_history(tree: WorkTree, watch: Watch) -> Watch:
     """All that git has logged so far is someone else's doing."""
     read = watch.history.replace(push_mark=pushes.mark(tree))
-    if read.logs != log_signature(tree):
+    if read.logs != tree.log_signature():
         from prove_it.gate.observe import history
 
         read = history.skipped(tree, read)

@@ -12,8 +12,8 @@ from prove_it.base.files import private_dir
 from prove_it.base.text import listed
 from prove_it.base.worktree import WorkTree
 from prove_it.gate import check_quests, known
+from prove_it.gate.kinds import KNOWN, NOT_CHECKED, UNCLEAR, SortedFailures
 from prove_it.gate.known import AgentsWork, KnownFailures
-from prove_it.gate.observe.failures import KNOWN, NOT_CHECKED, UNCLEAR, SortedFailures
 from prove_it.gate.status import Report
 from prove_it.git.fingerprint import look
 from prove_it.git.snapshot import Snapshot, changes, exists, recall

@@ -6,8 +6,8 @@ import sys
 
 from prove_it import ratchet
 from prove_it.base.worktree import SCRIPT
+from prove_it.gate.kinds import KINDS, KNOWN, SortedFailures
 from prove_it.gate.observe.contract import Observation
-from prove_it.gate.observe.failures import KINDS, KNOWN, SortedFailures
 from prove_it.output.contract import Reading
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact, Progress
 from prove_it.state import runs

@@ -7,8 +7,8 @@ import os
 from prove_it.base.record import Frozen
 from prove_it.base.worktree import WorkTree
 from prove_it.gate import check_quests, findings
+from prove_it.gate.kinds import SortedFailures
 from prove_it.gate.observe import flaky
-from prove_it.gate.observe.failures import SortedFailures
 from prove_it.gate.wording.warning import REASONS
 from prove_it.git.fingerprint import look
 from prove_it.ratchet import Progress

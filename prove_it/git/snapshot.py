@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from prove_it.base.builtin import digest
-from prove_it.base.worktree import WorkTree
+from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.git.command import git, git_list
 from prove_it.state import snapshots
 from prove_it.state.snapshots import Changes as Changes
@@ -66,3 +66,18 @@ def exists(tree: WorkTree, commit: str) -> bool:
     if unknown and not git(tree, "cat-file", "--batch-check", stdin=f"{commit}\n").endswith(" missing\n"):
         tree.known_commits.add(commit)
     return commit in tree.known_commits
+
+
+def adopt(tree: WorkTree, ours_id: str, theirs: Snapshot, paths: set[str]) -> str:
+    """Store a snapshot like ours, but with `theirs` in these paths. Returns its id."""
+    own = recall(tree, ours_id)
+    if not own:
+        return ours_id
+    files = dict(theirs.files)
+    for path, (ours, other) in changes(tree, own, theirs).items():
+        if path not in paths:
+            files[path] = [theirs.files[path][0] if path in theirs.files else other, ours]
+    script = theirs.script if SCRIPT in paths else own.script
+    if theirs.id and (files, script) == (theirs.files, theirs.script):
+        return theirs.id
+    return keep(tree, Snapshot(theirs.base, files, script))

@@ -31,12 +31,7 @@ def has_lists(cwd: str) -> bool:
     return place.find_root(cwd) is not None
 
 
-def observe(cwd: str, host: str, session: str, turn: str, last_held: str) -> Holding:
-    """`last_held` is the list that the session was last sent back to."""
-    holding = Holding()
-    if has_lists(cwd):
-        from prove_it.quests import stopping
-
-        holding = stopping.read(cwd, host, session, turn)
+def with_vanished(holding: Holding, cwd: str, last_held: str) -> Holding:
+    """Adds the lists that are gone. `last_held` is the one that the session was last sent back to."""
     gone = place.vanished(cwd) or ([last_held] if last_held and not holding.lists else [])
     return holding.replace(lists=[*holding.lists, *(HeldList(name, ListSituation(gone=True)) for name in gone)])

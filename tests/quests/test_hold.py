@@ -24,7 +24,7 @@ Held = namedtuple("Held", "block warning outcome name")
 def stop(project, session="one", host="claude", turn="t1", admission="", max_blocks=3, cwd=".", pause=""):
     """The lists' part of a stop, in this process."""
     cwd = str(project.root / cwd)
-    holding = hold.observe(cwd, host, session, turn, "")
+    holding = stopping.read(cwd, host, session, turn) if has_lists(cwd) else hold.Holding()
     if not holding.lists:
         return None
     lists = [held.situation for held in holding.lists]
@@ -201,7 +201,8 @@ def test_a_stop_needs_no_library_and_runs_no_gate(project):
     script = f"""import sys; sys.path.append({str(PROJECT)!r})
 from prove_it.quests import hold
 assert hold.has_lists(".") and not {{"sqlite3", "json", "re", "typing"}} & set(sys.modules)
-assert hold.observe(".", "claude", "one", "t", "").lists and "subprocess" not in sys.modules"""
+from prove_it.quests import stopping
+assert stopping.read(".", "claude", "one", "t").lists and "subprocess" not in sys.modules"""
 
     subprocess.run([sys.executable, "-IS", "-c", script], cwd=project.root, check=True)
 

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from prove_it.base.worktree import WorkTree
+    from prove_it.gate.kinds import SortedFailures
     from prove_it.gate.known import KnownFailures
-    from prove_it.gate.observe.failures import SortedFailures
     from prove_it.rules.contract import Notice
     from prove_it.run.limits import Limits
     from prove_it.run.prove import Result

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import SCRIPT, WorkTree
-from prove_it.gate import baseline
 from prove_it.gate.observe.contract import Observation
 from prove_it.git import commits, pushes, reflog
 from prove_it.git.command import git
 from prove_it.git.reflog import COMMIT, DEPTH, MERGE, REBASE, RESET, SWITCH, Operation
-from prove_it.git.snapshot import Snapshot, commit_changes, exists
+from prove_it.git.snapshot import Snapshot, adopt, commit_changes, exists
 from prove_it.rules.contract import Notice
 from prove_it.state.watches import History, Watch
 
@@ -21,7 +20,7 @@ def skipped(tree: WorkTree, read: History) -> History:
     """With all that git has logged so far taken as someone else's doing."""
     newest = ("--count=20", "--sort=-committerdate", "--format=%(objectname)")
     return read.replace(
-        logs=baseline.log_signature(tree),
+        logs=tree.log_signature(),
         reflog=next((entry.mark for entry in reflog.entries(tree, 1)), ""),
         stashes=commits.stashes(tree),
         tips=git(tree, "for-each-ref", *newest, "refs/heads").split(),
@@ -32,7 +31,7 @@ def skipped(tree: WorkTree, read: History) -> History:
 def catch_up(seen: Observation) -> Observation:
     """Read what git has logged since we last looked."""
     tree, now, before, session_began = seen.tree, seen.now, seen.watch, seen.began
-    logs, entries = baseline.log_signature(tree), reflog.entries(tree)
+    logs, entries = tree.log_signature(), reflog.entries(tree)
     watch = _follow_log(tree, before, now, entries, session_began)
     if pending := read_or_empty(f"{tree.git_dir()}/MERGE_HEAD").decode().split():
         watch = watch.with_history(before_merge=[watch.baseline.protected, watch.baseline.script])
@@ -103,7 +102,7 @@ def _adopt(tree: WorkTree, watch: Watch, now: Snapshot, operation: Operation, si
             theirs = theirs.replace(script=commits.keep_script_at(tree, commit, now))
             watch = watch.with_baseline(script=theirs.script)
         if paths:
-            watch = watch.with_baseline(protected=baseline.adopt(tree, watch.baseline.protected, theirs, paths))
+            watch = watch.with_baseline(protected=adopt(tree, watch.baseline.protected, theirs, paths))
     # The base must hold what came in, and none of the agent's unproven commits.
     if not operation.by_hand and not own:
         watch = watch.with_baseline(base=operation.new)

@@ -50,7 +50,7 @@ def _look(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
         from prove_it.gate.observe import late
 
         seen = late.first_sight(seen, found.rules, stop)
-    if seen.watch.history.logs != baseline.log_signature(tree) or seen.watch.history.head != seen.now.base:
+    if seen.watch.history.logs != tree.log_signature() or seen.watch.history.head != seen.now.base:
         from prove_it.gate.observe import history
 
         seen = history.catch_up(seen)

@@ -8,8 +8,8 @@ from prove_it import output
 from prove_it.base import blocks
 from prove_it.base.text import clip, count, listed, one_line, plain
 from prove_it.gate.check_quests import DISARMED, facts_of
+from prove_it.gate.kinds import FLAKY, KINDS, KNOWN, NEW_TEST, OLDER, REGRESSION, UNCLEAR, SortedFailures
 from prove_it.gate.observe.contract import Observation
-from prove_it.gate.observe.failures import FLAKY, KINDS, KNOWN, NEW_TEST, OLDER, REGRESSION, UNCLEAR, SortedFailures
 from prove_it.git.snapshot import changes, recall
 from prove_it.ratchet import FAIL, PASS
 from prove_it.state.outcome import Reason, Ruling

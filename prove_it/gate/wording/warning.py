@@ -118,7 +118,7 @@ def _cause(seen: Observation) -> str:
 
 def _how_it_was(seen: Observation) -> str:
     """A run records only what failed, so a test that it lacks has passed only if none was skipped."""
-    from prove_it.gate.observe.failures import REGRESSION
+    from prove_it.gate.kinds import REGRESSION
 
     assert seen.result
     if any(not failure.test for each in seen.failures for failure in each.named.get(REGRESSION, [])):
@@ -129,7 +129,7 @@ def _how_it_was(seen: Observation) -> str:
 
 def _whose(seen: Observation) -> list[str]:
     """Said whatever the agent says, since it may call its own regression old."""
-    from prove_it.gate.observe.failures import NEW_TEST, OLDER, REGRESSION
+    from prove_it.gate.kinds import NEW_TEST, OLDER, REGRESSION
 
     def names(kind: str) -> list[str]:
         named = [failure.name for each in seen.failures for failure in each.named.get(kind, [])]
