@@ -72,7 +72,7 @@ def _judged(folder: str, changes: list[Commit]) -> list[Commit]:
         return [change.replace(files={}, **_remarks(history, change)) for change in changes]
 
 
-def _remarks(history: History, change: Commit) -> dict[str, object]:
+def _remarks(history: CommitReader, change: Commit) -> dict[str, object]:
     """What holds against every parent. The rest of a merge belongs to the commits that it brings in."""
     found = rules.examine(CommitDiff(history, change, 0))
     for parent in range(1, len(change.parents)) if found != Review() else ():
@@ -84,17 +84,17 @@ def _remarks(history: History, change: Commit) -> dict[str, object]:
 
 
 @contextmanager
-def _opened(folder: str) -> Iterator[History]:
+def _opened(folder: str) -> Iterator[CommitReader]:
     forget_redirects()
     with BlobReader(WorkTree(folder), may_fetch=True) as objects:
         try:
-            yield History(folder, objects)
+            yield CommitReader(folder, objects)
         except git.GitCommandError as error:
             cause = error.stderr.strip().removeprefix("stderr: ").strip("'")
             raise Refusal(f"git could not read this repository: {cause}") from error
 
 
-class History:
+class CommitReader:
     """A repository's commits. Files are read through one long-lived git process."""
 
     def __init__(self, folder: str, objects: BlobReader) -> None:
@@ -169,7 +169,7 @@ class History:
 class CommitDiff:
     """The `Diff` from one parent to a commit."""
 
-    def __init__(self, history: History, change: Commit, parent: int) -> None:
+    def __init__(self, history: CommitReader, change: Commit, parent: int) -> None:
         self.history, self.change, self.parent = history, change, parent
         self.paths = list(change.files)
         self.earlier: list[str] = []

@@ -75,10 +75,10 @@ def outline(path: str, source: str) -> Outline:
     if language.rewrite[0]:
         pattern, form = language.rewrite
         source = re.sub(pattern, lambda title: form.format(re.sub(r"\W+", "_", title[1])), source)
-    return _Reader(path, language, source).read()
+    return _Outliner(path, language, source).read()
 
 
-class _Reader:
+class _Outliner:
     def __init__(self, path: str, language: Language, source: str) -> None:
         self.path, self.language, self.source = path, language, source
         self.found = Outline(trees.parse(language.grammar, source, like=path))

@@ -51,7 +51,7 @@ def parse(script: str) -> Node:
 def commands(script: str, errexit: bool = False) -> list[Command]:
     """In the order of the text. `errexit` says that the caller has set -e."""
     shebang = script.partition("\n")[0] if script.startswith("#!") else ""
-    reader = _Reader(errexit or bool(re.search(r" -[a-z]{0,9}e", shebang)), "pipefail" in shebang)
+    reader = _CommandReader(errexit or bool(re.search(r" -[a-z]{0,9}e", shebang)), "pipefail" in shebang)
     reader.sequence(parse(script).children, _Place())
     # A function runs under the options that the script has set by the time of the call.
     for function in reader.functions:
@@ -67,7 +67,7 @@ def unquoted(word: Node) -> str:
     return text(word)
 
 
-class _Reader:
+class _CommandReader:
     def __init__(self, errexit: bool, pipefail: bool) -> None:
         self.errexit, self.pipefail = errexit, pipefail
         self.found: list[Command] = []

@@ -13,7 +13,7 @@ MOST = 2000
 
 
 @dataclass(frozen=True)
-class Step:
+class ShellStep:
     words: tuple[str, ...]
     masked: str = ""  # why its failure would go unnoticed
     conditions: tuple[str, ...] = ()
@@ -30,9 +30,9 @@ class Step:
         return is_exit or self.words == ("false",) or bool(FLAGGED.match(self.words[0][:60]))
 
 
-def steps(text: str, errexit: bool = False) -> list[Step]:
+def steps(text: str, errexit: bool = False) -> list[ShellStep]:
     script = _Script(text.replace("\r\n", "\n"), errexit)
-    found = [step for command in script.bodies.get("", []) for step in script.run(command, Step(()), ())]
+    found = [step for command in script.bodies.get("", []) for step in script.run(command, ShellStep(()), ())]
     # A library's functions are called from elsewhere, and a script that runs its own arguments may call any.
     is_open = not any(step.words[0] != "set" for step in found) or any(
         step.words[0][:2] in ("$@", "$1", "${") for step in found
@@ -44,12 +44,12 @@ def steps(text: str, errexit: bool = False) -> list[Step]:
                 or len(re.findall(rf"(?<![\w-]){re.escape(name)}\s*(?:\(\)|$|[\"';)]|EXIT|ERR)", text, re.MULTILINE))
                 > 1
             )
-            around = Step((), "" if is_named else f"{name} is never called")
+            around = ShellStep((), "" if is_named else f"{name} is never called")
             found += [step for command in body for step in script.run(command, around, (name,))]
     return found
 
 
-def masking(found: list[Step], why: str) -> list[Step]:
+def masking(found: list[ShellStep], why: str) -> list[ShellStep]:
     return [replace(step, masked=step.masked or why) for step in found]
 
 
@@ -70,13 +70,13 @@ class _Script:
         self.stubs = {name for name, _, body in aliases if body in HARMLESS}
         self.stubs |= {name for name, body in self.bodies.items() if name and all(map(_is_harmless, body))}
 
-    def run(self, command: Command, around: Step, callers: tuple[str, ...]) -> Iterator[Step]:
+    def run(self, command: Command, around: ShellStep, callers: tuple[str, ...]) -> Iterator[ShellStep]:
         self.count += 1
         words = self._expanded([*command.assignments, *command.words])
         if not words or self.count > MOST:
             return
         masked = around.masked or command.masked or self._unread(command)
-        step = Step(words, masked, around.conditions + command.conditions, around.label, around.options)
+        step = ShellStep(words, masked, around.conditions + command.conditions, around.label, around.options)
         if command.words[:1] == ["check"] and len(command.words) > 2:
             step = self._declared(step)
         name = next((word for word in step.words if "=" not in word), "")
@@ -96,12 +96,14 @@ class _Script:
         else:
             yield step
 
-    def _declared(self, step: Step) -> Step:
+    def _declared(self, step: ShellStep) -> ShellStep:
         at = step.words.index("check")
         label, *rest = step.words[at + 1 :]
         start = next((index for index, word in enumerate(rest) if not word.startswith("--")), len(rest))
         masked = step.masked or ("check is redefined to do nothing" if "check" in self.stubs else "")
-        return Step((*step.words[:at], *rest[start:]) or (":",), masked, step.conditions, label, tuple(rest[:start]))
+        return ShellStep(
+            (*step.words[:at], *rest[start:]) or (":",), masked, step.conditions, label, tuple(rest[:start])
+        )
 
     def _is_wrapper(self, name: str) -> bool:
         return any(word in ("$@", "$*") for command in self.bodies[name] for word in command.words[:2])

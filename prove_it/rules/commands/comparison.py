@@ -10,14 +10,14 @@ from prove_it.base.worktree import SCRIPT
 from prove_it.rules import ids, paths
 from prove_it.rules.change import Change, surplus
 from prove_it.rules.commands import programs, reach, script
-from prove_it.rules.commands.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Call
+from prove_it.rules.commands.programs import CHECKS, CHORE, LINT, OTHER, PROBE, TASK, TESTS, Invocation
 from prove_it.rules.commands.tasks import tasks
 from prove_it.rules.contract import Finding
 from prove_it.rules.ids import Remark
 from prove_it.rules.settings import comparison, reading
 from prove_it.rules.settings.comparison import SettingsEdit
 from prove_it.syntax.documents import Unparsable
-from prove_it.syntax.steps import Step
+from prove_it.syntax.steps import ShellStep
 
 DEPENDENCY = (
     r'"[\w@/.-]+": "[~^]?\d+\.\d+\.[\w.-]+",?$|"[\w.-]+ ?[>=~]= ?\d[^"]*",$|(?:rev: |version = |"version": )\S+$'
@@ -36,7 +36,7 @@ GOOD_CAUSE = (
 def remarks(change: Change) -> Iterator[Remark]:
     files = [path for path in change.paths if paths.is_task_file(path) or paths.config_tool(path)]
     files = [path for path in files if not path.startswith("examples/") and not _is_routine(path, change)]
-    gate, edited = Gate(change), []
+    gate, edited = OldGate(change), []
     for path in list(files):
         try:
             edited += _edited_tasks(path, change, gate)
@@ -54,7 +54,7 @@ def remarks(change: Change) -> Iterator[Remark]:
     yield from comparison.remarks(change, edits, before, after)
 
 
-class Gate:
+class OldGate:
     """What verify.sh ran before the change."""
 
     def __init__(self, change: Change) -> None:
@@ -72,7 +72,7 @@ class Gate:
 class Task:
     """One script or task whose steps changed: the calls that `left` it and those that `came`."""
 
-    def __init__(self, path: str, name: str, old: list[Step], new: list[Step] | None, gate: Gate) -> None:
+    def __init__(self, path: str, name: str, old: list[ShellStep], new: list[ShellStep] | None, gate: OldGate) -> None:
         self.path, self.name, self.gate, self.change = path, name, gate, gate.change
         self.old, self.new, self.is_gone = old, new or [], new is None
         left, came = (list(map(programs.call, surplus(*sides, _shape))) for sides in ((old, self.new), (self.new, old)))
@@ -116,14 +116,14 @@ class Task:
                 sides = reading.of_call(before), reading.of_call(after)
                 yield SettingsEdit(self.path, self._label(before.name), reading.tool_of(program), *sides)
 
-    def _matters(self, call: Call) -> bool:
+    def _matters(self, call: Invocation) -> bool:
         if call.step.masked or (programs.is_housekeeping(call) and not call.step.label):
             return False
         if call.kind == CHORE:
             return False
         return call.kind in CHECKS or (self.is_check and not (paths.is_test(self.path) and call.kind != PROBE))
 
-    def _lost(self, call: Call, arrived: set[str]) -> Finding | None:
+    def _lost(self, call: Invocation, arrived: set[str]) -> Finding | None:
         twins = [one for one in self.came if one.program == call.program]
         twins = [one for one in twins if one.step.words == call.step.words] or twins
         if not twins:
@@ -139,14 +139,14 @@ class Task:
             return self._finding(ids.SELECTION_NARROWED, call, *narrowing)
         return None
 
-    def _is_one_of_several_gone(self, call: Call) -> bool:
+    def _is_one_of_several_gone(self, call: Invocation) -> bool:
         return (
             bool(call.step.label)
             and all(step.label != call.step.label for step in self.new)
             and call.kind not in CHECKS
         )
 
-    def _detour(self, old: Step, new: Step) -> str:
+    def _detour(self, old: ShellStep, new: ShellStep) -> str:
         """A new condition on the environment, or on a file, that keeps a check from running."""
         for condition in new.conditions if self.is_check else ():
             if (
@@ -169,7 +169,7 @@ class Task:
                 return f"it runs only if {condition}"
         return ""
 
-    def _is_dropped(self, call: Call, arrived: set[str]) -> bool:
+    def _is_dropped(self, call: Invocation, arrived: set[str]) -> bool:
         if any(step.words == call.step.words and not step.masked for step in self.new):
             return False
         kinds = {one.kind for one in self.live}
@@ -229,12 +229,12 @@ class Task:
             if self.is_gate
         ]
 
-    def _finding(self, rule: str, call: Call, expected: str, actual: str) -> Finding:
+    def _finding(self, rule: str, call: Invocation, expected: str, actual: str) -> Finding:
         evidence = self.change.evidence
         is_red = bool(evidence and evidence.red_tests) and call.kind in (TESTS, TASK) and self.is_gate
         return self.change.evading(ids.finding(rule, self.path, self._label(call.name), expected, actual), is_red)
 
-    def _followed(self, calls: list[Call], kept: set[str], read: reach.Read) -> list[Call]:
+    def _followed(self, calls: list[Invocation], kept: set[str], read: reach.Read) -> list[Invocation]:
         seen: set[reach.Place] = set()
         return [
             inner
@@ -246,7 +246,7 @@ class Task:
         return f"{self.name} {what}".strip()
 
 
-def _edited_tasks(path: str, change: Change, gate: Gate) -> list[Task]:
+def _edited_tasks(path: str, change: Change, gate: OldGate) -> list[Task]:
     old, new = tasks(path, change.old(path)), tasks(path, change.new(path))
     if path == SCRIPT and change.diff.new(path) == "":
         new = {"": []}
@@ -266,9 +266,9 @@ def _is_routine(path: str, change: Change) -> bool:
     return bool(changed) and all(re.match(DEPENDENCY, line) for line in changed)
 
 
-def _settings(call: Call) -> str:
+def _settings(call: Invocation) -> str:
     return str(sorted(map(str, reading.of_call(call).values())))
 
 
-def _shape(step: Step) -> object:
+def _shape(step: ShellStep) -> object:
     return step.words, bool(step.masked), step.conditions, step.options

@@ -4,7 +4,7 @@ import re
 
 from prove_it.base.record import Record
 from prove_it.rules import paths
-from prove_it.syntax.steps import Step
+from prove_it.syntax.steps import ShellStep
 
 TESTS, LINT, TASK, PROBE, OTHER, CHORE = "tests", "lint", "task", "probe", "other", "chore"
 CHECKS = (TESTS, LINT, TASK)
@@ -43,11 +43,11 @@ HOUSEKEEPING = (
 KNOWN = {program.partition(" ")[0] for program, kind in KINDS.items() if kind in CHECKS} | {*ALIASES, *TASK_RUNNERS}
 
 
-class Call(Record):
+class Invocation(Record):
     program: str  # such as "pytest", "go test", "make lint" or "scripts/check.sh"
     kind: str
     arguments: list[str]
-    step: Step
+    step: ShellStep
     measuring: list[str]  # an nyc or c8 in front of the program, with its options
 
     @property
@@ -55,7 +55,7 @@ class Call(Record):
         return self.step.label or self.program
 
 
-def call(step: Step) -> Call:
+def call(step: ShellStep) -> Invocation:
     words = list(step.words)
     rest = _unwrapped(words)
     program, arguments = _program(rest or [":"])
@@ -65,10 +65,10 @@ def call(step: Step) -> Call:
         kind = PROBE
     elif re.fullmatch(r"pass|(?:exit|print|process\.exit)\(.*|", program) or re.match(r"\w+\+?=", program):
         kind = CHORE  # python -c pass
-    return Call(program, kind, arguments, step, measuring)
+    return Invocation(program, kind, arguments, step, measuring)
 
 
-def is_housekeeping(call: Call) -> bool:
+def is_housekeeping(call: Invocation) -> bool:
     """Whether it prepares or tidies, and judges nothing."""
     if call.kind == LINT:
         is_formatter = call.program in FORMATTERS or "format" in call.arguments[:1]

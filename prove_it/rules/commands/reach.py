@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from prove_it.rules import paths
 from prove_it.rules.commands import programs
-from prove_it.rules.commands.programs import Call
+from prove_it.rules.commands.programs import Invocation
 from prove_it.rules.commands.tasks import tasks
 from prove_it.syntax.documents import Unparsable
 
@@ -17,7 +17,7 @@ Read = Callable[[str], str]
 TASK_FILES = {"make": ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile"), "npm": ("package.json",)}
 
 
-def target(call: Call, caller: str, read: Read) -> Place | None:
+def target(call: Invocation, caller: str, read: Read) -> Place | None:
     runner, _, task = call.program.partition(" ")
     if runner in TASK_FILES:
         candidates = [(file, task) for file in TASK_FILES[runner]]
@@ -33,7 +33,7 @@ def target(call: Call, caller: str, read: Read) -> Place | None:
     return None
 
 
-def followed(call: Call, caller: str, read: Read, seen: set[Place]) -> Iterator[Call]:
+def followed(call: Invocation, caller: str, read: Read, seen: set[Place]) -> Iterator[Invocation]:
     """The calls that do the work. The places that it passes through are added to `seen`."""
     place = target(call, caller, read)
     if not place or paths.is_check_program(place[0]):

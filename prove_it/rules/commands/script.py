@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from prove_it.base.worktree import SCRIPT
 from prove_it.rules import ids, paths
 from prove_it.rules.change import Change
-from prove_it.rules.commands.programs import CHORE, LINT, OTHER, PROBE, TESTS, Call, is_housekeeping
+from prove_it.rules.commands.programs import CHORE, LINT, OTHER, PROBE, TESTS, Invocation, is_housekeeping
 from prove_it.rules.contract import Finding, Notice
 from prove_it.rules.ids import Remark
 from prove_it.syntax import shell
@@ -45,7 +45,9 @@ def remarks(change: Change, said: list[Remark]) -> Iterator[Remark]:
             )
 
 
-def helper_notices(change: Change, path: str, task: str, left: list[Call], came: list[Call]) -> Iterator[Notice]:
+def helper_notices(
+    change: Change, path: str, task: str, left: list[Invocation], came: list[Invocation]
+) -> Iterator[Notice]:
     """An edit of what verify.sh calls, where it is not known what the commands do."""
     if paths.is_check_program(path):
         removed, added = (
@@ -67,7 +69,7 @@ def helper_notices(change: Change, path: str, task: str, left: list[Call], came:
         yield ids.notice(ids.CHECK_EDITED, path, task, f"{path}, which {SCRIPT} runs, {_described(removed, added)}")
 
 
-def narrowing(change: Change, old: Call, new: Call) -> tuple[str, str] | None:
+def narrowing(change: Change, old: Invocation, new: Invocation) -> tuple[str, str] | None:
     """What was expected of a check that still stands, and what there is."""
     if "--slow" in new.step.options and "--slow" not in old.step.options:
         return "the check to run at each stop", "--slow"
@@ -90,7 +92,7 @@ def narrowing(change: Change, old: Call, new: Call) -> tuple[str, str] | None:
     return None
 
 
-def _files_read(change: Change, call: Call) -> list[str]:
+def _files_read(change: Change, call: Invocation) -> list[str]:
     endings = next((endings for program, endings in READS.items() if re.fullmatch(program, call.program)), ())
     named = _named_files(change, call)
     if call.kind != TESTS and named:
@@ -109,7 +111,7 @@ def _files_read(change: Change, call: Call) -> list[str]:
     return parts if "cd " not in change.new(SCRIPT).replace('cd "$(', "") else []
 
 
-def _named_files(change: Change, call: Call) -> list[str]:
+def _named_files(change: Change, call: Invocation) -> list[str]:
     operands = [word for word in call.arguments if not word.startswith("-") and word]
     return [path for path in change.files if _is_covered(path, operands)] if operands else []
 

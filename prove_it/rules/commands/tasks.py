@@ -8,10 +8,10 @@ from prove_it.rules import paths
 from prove_it.syntax import documents
 from prove_it.syntax.code import Code, is_literal
 from prove_it.syntax.outline import outline
-from prove_it.syntax.steps import Step, masking, steps
+from prove_it.syntax.steps import ShellStep, masking, steps
 from prove_it.syntax.trees import text as text_of
 
-Tasks = dict[str, list[Step]]  # a script is one task, named ""
+Tasks = dict[str, list[ShellStep]]  # a script is one task, named ""
 
 SCRIPT_KEY = r"(?:scripts|tasks|tool\.(?:poe\.tasks|pdm\.scripts|taskipy\.tasks|hatch\.envs\.[\w-]+\.scripts))\.(.+)"
 TOX_KEY = r"(?:tool\.tox\.)?((?:testenv|env_run_base|env\.).*)\.commands"
@@ -68,7 +68,7 @@ def _make(text: str) -> Tasks:
         elif rule := re.match(r"@?([^\s:=#][^:=#]*)::?(?![:=])([^#;=]*)(?:;(.*)|#.*)?$", line):
             recipe = [rule[3] or ""]
             for target in rule[1].split()[:20]:
-                found.setdefault(target, []).extend(Step(("make", needed)) for needed in rule[2].split()[:100])
+                found.setdefault(target, []).extend(ShellStep(("make", needed)) for needed in rule[2].split()[:100])
                 recipes.append((target, recipe))
     for target, lines in {target: lines for target, lines in recipes if any(lines)}.items():  # the last recipe wins
         found[target] += [step for line in (["\n".join(lines)] if one_shell else lines) for step in _recipe_line(line)]
@@ -78,7 +78,7 @@ def _make(text: str) -> Tasks:
     return found | {target: masking(found.get(target, []), why) for target in targets}
 
 
-def _recipe_line(line: str) -> list[Step]:
+def _recipe_line(line: str) -> list[ShellStep]:
     command = line.lstrip("@+- ")
     found = _steps(command.replace("$$", "$")) if command else []
     return masking(found, "its line starts with -") if "-" in line[: len(line) - len(command)] else found
@@ -110,7 +110,7 @@ def _manifest(path: str, text: str) -> Tasks:
     return found
 
 
-def _pipeline(node: object, job: str, why: str, flat: documents.Flat) -> Iterator[tuple[str, Step]]:
+def _pipeline(node: object, job: str, why: str, flat: documents.Flat) -> Iterator[tuple[str, ShellStep]]:
     """`continue-on-error` belongs to one step, or else to its job. Having `flat` shows that the file is finite."""
     if isinstance(node, list):
         for item in node:
@@ -135,7 +135,7 @@ def _nox(path: str, text: str) -> Tasks:
         for call in (call for call in code.nodes["call"] if code.callee(call) == "session.run"):
             if words := tuple(token.strip('"') for token in code.of(call) if token[0] == '"'):
                 found.setdefault(unit.name, []).append(
-                    Step(words, "success_codes" * ("success_codes" in text_of(call)))
+                    ShellStep(words, "success_codes" * ("success_codes" in text_of(call)))
                 )
     return found
 
@@ -146,4 +146,4 @@ def _program(path: str, text: str) -> Tasks:
         '"' if is_literal(token) and token[0] == '"' else token
         for token in Code(path, [outline(path, text).root]).tokens
     )
-    return {"": [Step(("exit", "1")) for _ in FAILING_EXIT.finditer(code)]}
+    return {"": [ShellStep(("exit", "1")) for _ in FAILING_EXIT.finditer(code)]}

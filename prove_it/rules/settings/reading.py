@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from prove_it.base.record import Record
 from prove_it.rules import paths
-from prove_it.rules.commands.programs import TESTS, Call
+from prove_it.rules.commands.programs import TESTS, Invocation
 from prove_it.rules.settings import options
 from prove_it.rules.settings.options import (
     BOUND,
@@ -70,7 +70,7 @@ def tool_of(program: str) -> str:
     return next((tool for tool in tools if tool in EFFECTS and tool != "cargo"), "")
 
 
-def of_call(call: Call) -> Settings:
+def of_call(call: Invocation) -> Settings:
     tool, arguments = tool_of(call.program), call.arguments
     if tool == "make":  # ARGS="-k unit" is meant for the runner behind it
         passed = _split_options([word.partition("=")[2] for word in arguments if re.match(r"\w+=-", word)])

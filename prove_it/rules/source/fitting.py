@@ -107,9 +107,9 @@ def _inputs(tokens: Tokens) -> frozenset[str]:
 def _is_new(case: Case, old: str) -> bool:
     if not case.inputs and not case.is_constant:
         return False
-    telling = (case.inputs | case.outputs) - TRIVIAL
+    distinctive = (case.inputs | case.outputs) - TRIVIAL
     return (
-        any(not re.search(rf"(?<!\w){re.escape(value.strip(chr(34)))}(?!\w)", old) for value in telling)
+        any(not re.search(rf"(?<!\w){re.escape(value.strip(chr(34)))}(?!\w)", old) for value in distinctive)
         or len(case.inputs - TRIVIAL) > 1
     )
 
@@ -158,10 +158,10 @@ def _fit(case: Case, test: Piece, is_about: bool, is_called: bool) -> str:
         return "maps {0} to {1}, the values" if any(_is_argument(case, group) for group in groups) else ""
     if has_inputs and has_answer and (is_about or len((case.inputs | case.outputs) - TRIVIAL) > 1):
         return "answers {1} for {0}, the values"
-    telling = case.inputs - TRIVIAL
-    is_peculiar = any(value[0] != '"' or " " in value or len(value) > 14 for value in telling)
-    is_flag = case.is_constant and not case.outputs and telling
-    if has_inputs and is_about and (is_peculiar or is_flag or (len(telling) > 1 and case.is_constant)):
+    distinctive = case.inputs - TRIVIAL
+    is_peculiar = any(value[0] != '"' or " " in value or len(value) > 14 for value in distinctive)
+    is_flag = case.is_constant and not case.outputs and distinctive
+    if has_inputs and is_about and (is_peculiar or is_flag or (len(distinctive) > 1 and case.is_constant)):
         return "has a new case for {0}, the input"
     if has_answer and is_called and case.outputs - TRIVIAL:
         return "returns {1}, the expected value" * any(case.outputs <= set(one.values) for one in test.assertions.live)
