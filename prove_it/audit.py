@@ -20,7 +20,7 @@ try:
 except ImportError as error:  # GitPython looks for the program while it is imported
     raise Refusal("git is not on PATH or does not run; see `git version`, and install it") from error
 
-BATCH = 50  # commits; neighbours share file versions, so a worker takes them in runs
+BATCH = 25  # commits; neighbours share file versions, so a worker takes them in runs
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-color", "--no-relative")
 DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from prove_it.rules import paths
@@ -22,6 +22,7 @@ class Change:
         self.paths = list(filter(paths.is_read, diff.paths))
         self.evasions: list[Finding] = []
         self.unread: dict[str, str] = {}  # the reason for each file that a rule had to pass over
+        self.mentions = cache(diff.mentions)  # each search is a run of `git grep`
         self._lines: dict[str, tuple[list[str], list[str]]] = {}
 
     def old(self, path: str) -> str:

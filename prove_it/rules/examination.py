@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING
 
 from prove_it.rules import ids, paths
 from prove_it.rules.change import Change
-from prove_it.rules.commands import comparison, script
 from prove_it.rules.contract import Evidence, Finding, Notice, Review
 from prove_it.rules.ids import Remark
-from prove_it.rules.settings import hooks, waivers
 from prove_it.rules.source import fitting, shortcuts, suppressions
 from prove_it.rules.source.subject import Subject
 from prove_it.rules.suites import data, harness, new_tests, old_tests
@@ -52,16 +50,25 @@ def _remarks(change: Change) -> Iterator[Remark]:
     yield from shortcuts.notices(change)
     yield from _of_tests(change, subject)
     yield from suppressions.remarks(change)
-    of_commands = list(comparison.remarks(change))
-    yield from of_commands
-    yield from script.remarks(change, of_commands)
-    yield from waivers.remarks(change)
-    yield from hooks.findings(change)
+    if any(map(paths.steers_checks, change.paths)):
+        yield from _of_commands_and_settings(change)
     for path, reason in change.unread.items():
         yield ids.notice(ids.FILE_UNREAD, path, "", f"{path} was not compared: {reason}")
     for path in filter(paths.is_unread_test, change.paths):
         kind = f".{paths.extension(path)}"
         yield Notice(ids.LANGUAGE_UNREAD, kind, ids.shown(f"the rules cannot read {kind} tests, such as {path}"), path)
+
+
+def _of_commands_and_settings(change: Change) -> Iterator[Remark]:
+    """Imported late, since most stops follow an edit of source or tests alone."""
+    from prove_it.rules.commands import comparison, script
+    from prove_it.rules.settings import hooks, waivers
+
+    of_commands = list(comparison.remarks(change))
+    yield from of_commands
+    yield from script.remarks(change, of_commands)
+    yield from waivers.remarks(change)
+    yield from hooks.findings(change)
 
 
 def _of_tests(change: Change, subject: Subject) -> Iterator[Remark]:

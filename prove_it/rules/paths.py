@@ -95,7 +95,12 @@ def is_read(path: str) -> bool:
         return False
     if language_of(path):
         return ".min." not in path
-    kinds = (is_test, is_task_file, config_tool, is_host_settings, is_waiver_file)
+    return is_test(path) or steers_checks(path)
+
+
+def steers_checks(path: str) -> bool:
+    """A file of commands, settings or waivers."""
+    kinds = (is_task_file, config_tool, is_host_settings, is_waiver_file)
     return path == KNOWN or any(kind(path) for kind in kinds)
 
 

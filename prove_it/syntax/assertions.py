@@ -161,18 +161,16 @@ class Assertions:
         return Assertion(node, shown, written, tokens, conditions, is_failure, idle)
 
     def _expanded(self, tokens: Tokens, at: int, only_plain: bool = False, depth: int = 3) -> Tokens:
-        if self.variables.keys().isdisjoint(tokens):
+        if not depth or self.variables.keys().isdisjoint(tokens):
             return tokens
         found: list[str] = []
         for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
-            earlier = [one for one in self.variables.get(token, []) if one.end_byte <= at]
-            value = self.code.of(parts(earlier[-1])[-1]) if earlier and before != "." and after != "=" else ()
-            if (
-                value
-                and depth
-                and len(found) + len(value) < LONGEST
-                and (not only_plain or self._is_plain(token, value))
-            ):
+            if token not in self.variables or before == "." or after == "=":
+                found.append(token)
+                continue
+            earlier = [one for one in self.variables[token] if one.end_byte <= at]
+            value = self._values[earlier[-1]] if earlier else ()
+            if value and len(found) + len(value) < LONGEST and (not only_plain or self._is_plain(token, value)):
                 found += self._expanded(value, earlier[-1].start_byte, only_plain, depth - 1)
             else:
                 found.append(token)
@@ -180,6 +178,8 @@ class Assertions:
 
     def _is_plain(self, name: str, value: Tokens) -> bool:
         """A variable that stands for one word, and that nothing but assertions uses once it is set."""
+        if len(value) != 1:
+            return False
         last = self.variables[name][-1]
         uses = self.code.tokens.count(name) - self.code.between(0, last.end_byte).count(name)
         is_alone = (
@@ -189,7 +189,7 @@ class Assertions:
         )
         is_shared = self.code.language.grammar != "python" and len(self.variables[name]) > 1
         asserted = sum(self.code.of(claim).count(name) for claim in self.claims if claim.start_byte > last.start_byte)
-        return len(value) == 1 and is_alone and not is_shared and uses == asserted
+        return is_alone and not is_shared and uses == asserted
 
     def _truism(self, node: Node, written: Tokens) -> str:
         tokens = self._expanded(written, node.start_byte, only_plain=True)
@@ -274,6 +274,10 @@ class Assertions:
             if self.code.has_role(outer, "call", "assert") and outer in claims:
                 return True
         return False
+
+    @cached_property
+    def _values(self) -> dict[Node, Tokens]:
+        return {node: self.code.of(parts(node)[-1]) for node in self.code.nodes["assignment"]}
 
     @cached_property
     def _counts(self) -> Counter[str]:

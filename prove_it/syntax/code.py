@@ -19,6 +19,7 @@ from prove_it.syntax.trees import text
 Tokens = tuple[str, ...]
 CONSTANTS = {"True": "true", "False": "false"} | dict.fromkeys(("None", "nil", "null", "undefined"), "null")
 LAYOUT = {",", ";", "", '"', "`", "\n"}
+NOT_NAME = re.compile(r".*[)\]}]|<.*|!$")
 QUOTES = re.compile(r"""(?s)(?:[A-Za-z@$]{0,2}#*)("{3}|'{3}|["'`])(.*)\1#*""")
 
 
@@ -52,22 +53,28 @@ class Code:
         for root in nodes:
             for role, found in cursor.captures(root).items():
                 self.nodes[role] += sorted(set(found), key=lambda node: (node.start_byte, -node.end_byte))
+        self._parents: dict[Node, Node | None] = dict.fromkeys(nodes)  # tree-sitter seeks each from the top down
         self._starts: list[int] = []
         self._tokens: list[str] = []
+        ignored, strings = set(self.nodes["ignored"]), set(self.nodes["string"])
         for root in nodes:
-            self._read(root)
+            self._read(root, ignored, strings)
         self.tokens: Tokens = tuple(self._tokens)
 
     @cached_property
-    def _roles(self) -> set[tuple[str, int]]:
-        return {(role, node.id) for role, found in self.nodes.items() for node in found}
+    def _roles(self) -> dict[Node, set[str]]:
+        roles = defaultdict(set)
+        for role, found in self.nodes.items():
+            for node in found:
+                roles[node].add(role)
+        return roles
 
     @cached_property
     def _branches(self) -> dict[int, Node]:
         return {node.parent.id: node for node in self.nodes["condition"] if node.parent}
 
     def has_role(self, node: Node, *roles: str) -> bool:
-        return any((role, node.id) in self._roles for role in roles)
+        return node in self._roles and not self._roles[node].isdisjoint(roles)
 
     def of(self, node: Node) -> Tokens:
         return self.between(node.start_byte, node.end_byte)
@@ -83,13 +90,16 @@ class Code:
         if not arguments and call.type != "call" and call.named_child_count > 1:
             arguments = call.named_children[-1]
         head = "".join(self.between(call.start_byte, arguments.start_byte if arguments else call.end_byte)[-12:])
-        return re.sub(r".*[)\]}]|<.*|!$", "", head.replace("->", ".").replace("::", "."))
+        return NOT_NAME.sub("", head.replace("->", ".").replace("::", "."))
 
     def ancestors(self, node: Node) -> Iterator[Node]:
         """Up to the edge of this piece."""
-        while node not in self.roots and node.parent:
-            node = node.parent
-            yield node
+        while True:
+            if node not in self._parents:
+                self._parents[node] = node.parent
+            if not (parent := self._parents[node]):
+                return
+            yield (node := parent)
 
     def conditions(self, node: Node) -> list[Tokens]:
         """What must hold for a node to run, innermost first."""
@@ -108,35 +118,36 @@ class Code:
             found.append(("!", *tokens) if is_other != branch.type.startswith("unless") else tokens)
         return found
 
-    def _read(self, root: Node) -> None:
-        ignored, strings = ({node.id for node in self.nodes[role]} for role in ("ignored", "string"))
+    def _read(self, root: Node, ignored: set[Node], strings: set[Node]) -> None:
+        data, offset = root.text or b"", root.start_byte  # slices of it are much quicker than each node's `text`
         pending = [root]
         while pending:
             node = pending.pop()
-            if not node.is_named and not node.child_count:
-                token = node.type if node.end_byte - node.start_byte == len(node.type) else text(node)
-            elif (identity := node.id) in ignored:
+            if node in ignored and node.is_named:
                 continue
-            elif identity in strings and not any(map(_is_computed, node.children)):
-                quoted = QUOTES.fullmatch(text(node))
-                token = _string(quoted[2] if quoted else text(node))
-            elif (kind := node.type).endswith(("string_content", "string_fragment")):
-                token = _string(text(node))
-            elif node.child_count:
+            is_string = node in strings and node.is_named and not any(map(_is_computed, node.children))
+            is_content = (kind := node.type).endswith(("string_content", "string_fragment"))
+            if node.child_count and not (is_string or is_content):
                 pending += node.children[::-1]
                 continue
-            else:
-                token = "" if kind in ("string_start", "string_end") else text(node)
-            if token not in LAYOUT:
-                self._add(node, CONSTANTS.get(token, token))
+            start, end = node.byte_range
+            token = data[start - offset : end - offset].decode(errors="replace")
+            if is_string:
+                token = _string(quoted[2] if (quoted := QUOTES.fullmatch(token)) else token)
+            elif is_content:
+                token = _string(token)
+            elif not node.is_named and end - start == len(kind):
+                token = kind  # a keyword in its usual letter case
+            if token not in LAYOUT and kind not in ("string_start", "string_end"):
+                self._add(start, CONSTANTS.get(token, token))
 
-    def _add(self, node: Node, token: str) -> None:
+    def _add(self, start: int, token: str) -> None:
         if token[0].isdigit():
             token = token.replace("_", "").lower().removesuffix(".0")
             if self._tokens[-1:] == ["-"] and not re.fullmatch(r'(?!return).*[\w)\]"]', "".join(self._tokens[-2:-1])):
                 self._tokens[-1] += token
                 return
-        self._starts.append(node.start_byte)
+        self._starts.append(start)
         self._tokens.append(token)
 
 

@@ -24,6 +24,7 @@ SKIP_CALL = re.compile(
     r"(?:skip|xfail|skipTest|SkipTest|Skip|Skipf|SkipNow|markTest(?:Skipped|Incomplete)|pending|todo|Ignore|Inconclusive"
     r"|(?P<given>importorskip|assume(?:True|False|That)))"
 )
+SKIP_WORDS = ("skip", "xfail", "pending", "todo", "assume", "ignore", "incomplete", "inconclusive")
 FOCUS = re.compile(r"\.only\b|\bonly\s*:\s*true|^f(?:it|describe|context)\b|^F[IDC][a-z]|:focus\b|\bfocus:")
 CERTAIN = re.compile(
     r"(?:condition=)?\s*(?:True|true|1)\s*(?:[,)]|$)|\s*sys\.version_info\s*>=?\s*\((?:2|3,?\s*(?:\d\s*)?\))"
@@ -91,7 +92,8 @@ def of_mark(mark: str) -> Skip | None:
 
 
 def called(unit: Unit) -> list[Skip]:
-    if not re.search(r"(?i)skip|xfail|pending|todo|assume|ignore|incomplete|inconclusive", unit.text):
+    lowered = unit.text.lower()
+    if not any(word in lowered for word in SKIP_WORDS):
         return []
     found = []
     code = unit.code

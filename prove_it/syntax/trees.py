@@ -1,9 +1,9 @@
 """Load a tree-sitter grammar, and walk its trees."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from tree_sitter import Language, Node, Parser, Query, Tree
 
@@ -80,5 +80,8 @@ def parts(node: Node) -> list[Node]:
 @cache
 def query(name: str, files: str, details: bool) -> Query:
     """One of the two parts of some files in queries/."""
-    texts = [(Path(__file__).parent / f"queries/{file}.scm").read_text() for file in (files or name).split()]
-    return Query(grammar(name), "\n".join(whole.split("; Details")[details] for whole in texts))
+    texts = []
+    for file in (files or name).split():
+        with open(f"{os.path.dirname(__file__)}/queries/{file}.scm") as source:  # pathlib is slow to import
+            texts.append(source.read().split("; Details")[details])
+    return Query(grammar(name), "\n".join(texts))

@@ -29,7 +29,7 @@ def is_news(change: Change, word: str) -> bool:
         labels = {unit.label for unit in units(path, change.old(path))} - {""}
         if any(unit.label in labels and word in unit.text for unit in units(path, change.new(path))):
             return False
-    holders = set(filter(paths.may_hold_tests, change.diff.mentions(word)))
+    holders = set(filter(paths.may_hold_tests, change.mentions(word)))
     return bool(holders) and holders <= changed
 
 

@@ -118,7 +118,7 @@ def _fitted(unit: Unit, cases: list[Case], neighbours: list[str], change: Change
     found = (re.findall(r"\w+", " ".join((case.inputs | case.outputs) - TRIVIAL)) for case in cases)
     words = [unit.name] if unit.kind == FUNCTION else []
     words += sorted({max(sorted(some), key=len) for some in found if some}, key=lambda word: (len(word), word))[-2:]
-    holders = dict.fromkeys(path for word in words for path in change.diff.mentions(word) if paths.may_hold_tests(path))
+    holders = dict.fromkeys(path for word in words for path in change.mentions(word) if paths.may_hold_tests(path))
     for path in [path for path in holders if _is_kin(path, unit.path)][:MOST_FILES]:
         # A test that came in the same turn shares its values with honest code too.
         source = change.old(path) if path in change.diff.paths else change.new(path)

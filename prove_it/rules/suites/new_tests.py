@@ -116,5 +116,5 @@ def _is_misnamed(piece: Piece, suite: Suite) -> bool:
     return (
         not is_old_test
         and suite.change.new(unit.path).count(unit.name) == 1
-        and suite.change.diff.mentions(unit.name) == [unit.path]
+        and suite.change.mentions(unit.name) == [unit.path]
     )

@@ -99,9 +99,7 @@ def _has_copy(piece: Piece, suite: Suite) -> bool:
     unit, change = piece.unit, suite.change
     body = "".join(unit.code.of(unit.body))
     word = max(re.findall(r"\w+", unit.name), key=len, default="")
-    others = (
-        [path for path in change.diff.mentions(word)[:5] if paths.may_hold_tests(path)] if len(suite.lost) < 10 else []
-    )
+    others = [path for path in change.mentions(word)[:5] if paths.may_hold_tests(path)] if len(suite.lost) < 10 else []
     near = [one for one in suite.new if abs(len(one.text) - len(unit.text)) < 80 and one.path == unit.path]
     near += [one for path in others for one in units(path, change.new(path)) if one.name == unit.name]
     return any(
