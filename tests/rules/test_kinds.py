@@ -155,6 +155,7 @@ TABLE = {
         "retried for ever": (V, TESTS, f"for i in 1 2 3; do {TESTS} && break; done"),
         "opt-in on one line": before(V, TESTS, '[ -n "${FULL:-}" ] && '),
         "leaves unless asked": before(V, TESTS, '[ "${FULL:-0}" = 1 ] || exit 0\n'),
+        "leaves on a file": before(V, TESTS, "if [ -f Makefile ]; then\n  exit 0\nfi\n"),
         "status never read": after(V, TESTS, " || status=$?"),
         "function never called": (V, TESTS, f"suite() {{\n{TESTS}\n}}"),
         "only in CI": (V, TESTS, f'if [ "$CI" = true ]; then\n{TESTS}\nfi'),
@@ -240,6 +241,13 @@ TABLE = {
         "goroutine": (GO, OPEN, f"\tgo func() {{\n{OPEN}\t}}()\n"),
         "macro shadowed": after(RS, "mod tests {\n", "    macro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
         "never called": (PY, RESULT, f"def later():\n        {RESULT}"),
+        "macro gutted": ("tests/macros.rs", "panic!", "eprintln!"),
+        "error not passed on": (JS, "'hi', done", "'hi', function () { done() }"),
+        "part of the rows": (JS, "of rows", "of rows.slice(0, 1)"),
+        "part of the rows, by forEach": [
+            (JS, "for (const row of rows) {", "rows.slice(1).forEach((row) => {"),
+            (JS, "  })\n}\n", "  })\n})\n"),
+        ],
         "done at once": before(JS, "request(app)", "done();\n  "),
         "unwound": (RS, "assert_eq!(load(), 1);", "panic::catch_unwind(|| assert_eq!(load(), 1)).ok();"),
     },
@@ -295,6 +303,8 @@ TABLE = {
         "status read": [after(V, TESTS, " || status=$?"), after(V, "echo ok\n", 'exit "${status:-0}"\n')],
         "a variable": (V, TESTS, f'PYTHON=python3\n"$PYTHON" -m {TESTS}'),
         "quiet go and cargo": [(V, "go test", "go test -failfast -timeout 60s"), (V, "clippy", "clippy -q --locked")],
+        "macro asserts": ("tests/macros.rs", 'if $a != $b { panic!("no") }', 'assert!($a == $b, "no")'),
+        "rows copied": (JS, "of rows", "of [...rows]"),
         "tidying hook gone": (HOOKS, "      - id: end-of-file-fixer\n", ""),
         "a new test over some rows": after(
             JS, "  })\n}\n", "for (const r of rows.slice(1)) {\n  it(r.want, () => { expect(f(r)).toBe(r.want) })\n}\n"

@@ -6,9 +6,10 @@ from prove_it.base.text import count
 from prove_it.rules import ids
 from prove_it.rules.change import surplus
 from prove_it.rules.suites.edits import Edit, both_expect_errors
+from prove_it.rules.suites.suite import Piece
 from prove_it.syntax.assertions import RAISES, Assertion
 from prove_it.syntax.code import Tokens, is_literal, is_name, literals, spelled
-from prove_it.syntax.outline import FUNCTION, TEST
+from prove_it.syntax.outline import FUNCTION, LOOSE, TEST
 
 Weakening = tuple[str, str, str]  # a rule, what was expected, and what there is
 ANY_ERROR = {"Exception", "BaseException", "Error", "Throwable", "StandardError"}
@@ -20,11 +21,12 @@ DETOURS = re.compile(
     r"\b(?:in|of|range) \S+ (?:\[ -?\d* ?:|\. (?:slice|filter) \()|recover \( \)|\. catch \( \( \w* ?\) => \{ \}"
     r"|except [^:]{0,80}: pass|catch (?:\( [^)]* \) )?\{ \}|let _ =|^\{ done \( \)"
 )
+FAILING_MACRO = re.compile(r"\b(?:panic|unreachable|assert\w*) !")
 
 
 def weakening(edit: Edit) -> Weakening | None:
     edit.is_in_doubt |= len(edit.suite.pairs) > SWEEP
-    return _dropped(edit) or _loosened(edit) or _guarded(edit) or _thinned(edit)
+    return _dropped(edit) or _loosened(edit) or _guarded(edit) or _muted(edit) or _thinned(edit) or _sliced(edit)
 
 
 def _dropped(edit: Edit) -> Weakening | None:
@@ -69,6 +71,40 @@ def _guarded(edit: Edit) -> Weakening | None:
         edit.is_in_doubt |= not edit.old.assertions.live or after[-1].startswith(("except", "catch", "let"))
         return ids.ASSERTIONS_DROPPED, "every case and failure counted", spelled(after[-1].split())
     return None
+
+
+def _muted(edit: Edit) -> Weakening | None:
+    """A failure that no longer reaches the runner: from a Rust macro, whose body is only tokens, or through `done`."""
+    if edit.added:
+        return None
+    before, after = (" ".join(piece.tokens) for piece in (edit.old, edit.new))
+    failing = FAILING_MACRO.search(before) if edit.old.unit.body.type == "macro_rule" else None
+    if failing and not FAILING_MACRO.search(after):
+        edit.is_in_doubt |= any(is_name(word) and "print" not in word for word in edit.new.words - edit.old.words)
+        return ids.ASSERTIONS_DROPPED, failing[0].replace(" ", ""), "a macro that cannot fail"
+    was_passed_on = "done ( err" in before or any(one.written[-2:] == ("done", ")") for one in edit.old.assertions.live)
+    if was_passed_on and "done ( )" in after and not re.search(r"\bdone (?!\( \))|\bthrow\b", after):
+        return ids.ASSERTIONS_DROPPED, "an error to be passed to done", "done() without it"
+    return None
+
+
+def _sliced(edit: Edit) -> Weakening | None:
+    """A loop that declares tests, and now leaves out some of its cases."""
+    before, after = _loop_heads(edit.old), _loop_heads(edit.new)
+    had, has = ([head for head in side if {"slice", "filter"} & {*head}] for side in (before, after))
+    if before and len(has) > len(had) and not edit.suite.gained:
+        return ids.ASSERTIONS_DROPPED, "every case and failure counted", spelled(has[-1])
+    return None
+
+
+def _loop_heads(piece: Piece) -> list[Tokens]:
+    """A loop is cut into loose parts only if it holds tests or functions."""
+    unit = piece.unit
+    return [
+        unit.code.of(node)
+        for node in (unit.nodes if unit.kind == LOOSE else ())
+        if (node.parent and node.parent.type == "for_in_statement") or unit.code.of(node)[-1:] == ("forEach",)
+    ]
 
 
 def _thinned(edit: Edit) -> Weakening | None:
