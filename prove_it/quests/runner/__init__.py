@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from prove_it.base.errors import Refusal
+from prove_it.base.files import read_or_empty
 from prove_it.base.record import Record
 from prove_it.base.text import count, one_line
 from prove_it.git.command import forget_redirects
@@ -16,7 +17,7 @@ from prove_it.quests.runner import landing
 from prove_it.quests.runner.branch import Branch
 from prove_it.quests.runner.driver import Driver
 from prove_it.quests.runner.finishing import Finish, finish
-from prove_it.quests.runner.job import Job, opened
+from prove_it.quests.runner.job import ListJob, opened
 from prove_it.quests.runner.pace import Pace
 from prove_it.quests.runner.plan import Plan
 from prove_it.quests.store import Store, open_store
@@ -60,7 +61,7 @@ def run(plan: Plan, say: Callable[[str], None], watch: Watch) -> RunResult:
     return RunResult(plan.name, counts, branch, pace.seconds(), pace.cost, stopped, pace.set_aside, ended, signal_code)
 
 
-def _rounds(store: Store, job: Job, watch: Watch) -> Finish:
+def _rounds(store: Store, job: ListJob, watch: Watch) -> Finish:
     """Each finish may open repairs, which the next round works on. An item gets one at most, so this ends."""
     drivers = [Driver(job, number + 1) for number in range(job.plan.jobs)]
     if job.branch:
@@ -78,7 +79,7 @@ def _rounds(store: Store, job: Job, watch: Watch) -> Finish:
             return ended
 
 
-def _begin(store: Store, job: Job, branch: Branch) -> None:
+def _begin(store: Store, job: ListJob, branch: Branch) -> None:
     job.pace.say(f"Working on the branch {branch.name}. Workers do not see uncommitted or ignored files.")
     if unseen := branch.unseen():
         job.pace.say(f"{count(len(unseen), 'uncommitted file')}: {one_line(', '.join(unseen[:20]))}")
@@ -87,7 +88,7 @@ def _begin(store: Store, job: Job, branch: Branch) -> None:
         return
     space = job.new_workspace()
     for quest, patch in accepted:
-        commit = space.replay(patch, branch.tip, landing.message(quest))
+        commit = space.replay(read_or_empty(str(patch)), branch.tip, landing.message(quest))
         attempt = Try(quest.id, PASS, branch=branch.name, commit=commit or "")
         if commit:
             landing.land(store, branch, quest, attempt)
@@ -98,7 +99,7 @@ def _begin(store: Store, job: Job, branch: Branch) -> None:
             attempts.record(store, attempt)
 
 
-def _work(store: Store, job: Job, drivers: list[Driver], watch: Watch) -> None:
+def _work(store: Store, job: ListJob, drivers: list[Driver], watch: Watch) -> None:
     with ThreadPoolExecutor(len(drivers)) as pool:
         try:
             busy = {pool.submit(driver.work) for driver in drivers}

@@ -16,8 +16,8 @@ from prove_it.quests.handin import Handin
 from prove_it.quests.judging import NoVerdict, new_submission, require_fields
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner import landing, verifying
-from prove_it.quests.runner.job import Job
-from prove_it.quests.runner.workspace import Workspace
+from prove_it.quests.runner.job import ListJob
+from prove_it.quests.runner.workspace import WITHOUT_SECRET_FILES, Workspace
 from prove_it.quests.store import Store
 from prove_it.ratchet import FAIL, PASS, REVIEW, TODO, Fact
 
@@ -29,8 +29,9 @@ class Overtaken(Exception):
 
 
 class Assessor:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: ListJob) -> None:
         self.job, self.branch, self.judge = job, job.branch, job.judge
+        self._ignored_before: set[str] | None = None  # set from an agent's start until its work has passed
 
     @cached_property
     def space(self) -> Workspace:
@@ -40,9 +41,17 @@ class Assessor:
         return self.space.folder if self.branch else self.judge.directory(Path.cwd())
 
     def clear(self) -> None:
+        if not self.branch:
+            return
+        self.space.reset(self.branch.tip)
+        if self._ignored_before is not None:  # what a failed try left there must not help the next item pass
+            self.space.remove_ignored(spared=self._ignored_before)
+            self._ignored_before = None
+        self.space.lend_gate()
+
+    def begin_try(self) -> None:
         if self.branch:
-            self.space.reset(self.branch.tip)
-            self.space.lend_gate()
+            self._ignored_before = self.space.ignored()
 
     def verdict(self, quest: Quest, fields: dict[str, str], commit: str) -> Verdict:
         """On the files as they are, which `commit` holds if they differ from the workspace's base."""
@@ -79,10 +88,10 @@ class Assessor:
 
     def _land(self, store: Store, quest: Quest, commit: str, attempt: Try) -> Try:
         assert self.branch
-        kept, patch = attempt.patch, self.judge.root / attempt.patch
+        kept = attempt.patch
         with self.branch.lock:
             if self.space.base != self.branch.tip:
-                again = self.space.replay(patch, self.branch.tip, landing.message(quest))
+                again = self.space.replay(self.space.patch(commit), self.branch.tip, landing.message(quest))
                 if again is None or not self._still_passes(quest, again or self.space.base):
                     self._note(store, attempt, "it passed, but not on top of the passes that landed meanwhile")
                     raise Overtaken
@@ -92,8 +101,9 @@ class Assessor:
                 landing.land(store, self.branch, quest, attempt)
             else:  # another item's commit has made the very same change
                 self.record(store, quest, quest.answer, Verdict(PASS), attempt)
-        if not any(each.patch == kept for each in attempts.of(store, quest.id)):  # an earlier try may have been alike
-            remove(str(patch))
+        self._ignored_before = None
+        if kept and not any(each.patch == kept for each in attempts.of(store, quest.id)):  # two tries may be alike
+            remove(str(self.judge.root / kept))
         return attempt
 
     def _still_passes(self, quest: Quest, commit: str) -> bool:
@@ -133,4 +143,5 @@ class Assessor:
         attempts.record(store, attempt.replace(verdict=UNCHECKED, facts=[Fact("no try", "a verdict", cause)]))
 
     def _keep(self, quest: Quest, commit: str) -> str:
-        return landing.keep_patch(self.job.plan.root, quest, self.space.patch(commit)) if commit else ""
+        patch = self.space.patch(commit, *WITHOUT_SECRET_FILES) if commit else b""
+        return landing.keep_patch(self.job.plan.root, quest, patch) if patch else ""

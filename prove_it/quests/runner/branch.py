@@ -70,6 +70,15 @@ class Branch:
                 raise Refusal(f"the branch {self.name} was moved during the run ({error}). Run it again") from error
         self.tip = commit
 
+    def take_back(self) -> None:
+        """Drop what an agent has committed here itself. No gate has judged it."""
+        with self.lock:
+            git(self.checkout, "update-ref", "-m", "quest run", self.ref, self.tip)
+
+    def require_unmoved(self) -> None:
+        if self._read() != self.tip:
+            raise Refusal(f"the branch {self.name} was moved during the run. Run it again")
+
     def history(self) -> list[str]:
         """Oldest first."""
         return git(self.checkout, "rev-list", "--first-parent", "--reverse", self.tip).split()

@@ -17,7 +17,7 @@ from prove_it.quests.judging import NoVerdict
 from prove_it.quests.records import UNCHECKED, Quest, Try, Worker
 from prove_it.quests.runner import agent
 from prove_it.quests.runner.assessor import Assessor, Overtaken
-from prove_it.quests.runner.job import WORKER, Job, wants_answer
+from prove_it.quests.runner.job import WORKER, ListJob, wants_answer
 from prove_it.quests.runner.plan import STOP, WAIT, AgentExit
 from prove_it.quests.secrecy import hidden
 from prove_it.quests.store import Store, open_store
@@ -30,7 +30,7 @@ HOLD_SECONDS = 12 * 3600  # a lease of ours; it is renewed at each try, and the 
 
 
 class Driver:
-    def __init__(self, job: Job, number: int) -> None:
+    def __init__(self, job: ListJob, number: int) -> None:
         self.job, self.pace, self.name = job, job.pace, f"{WORKER} {number}"
         self.assessor = Assessor(job)
 
@@ -123,6 +123,7 @@ class Driver:
     def _start_agent(self, store: Store, quest: Quest, facts: list[Fact]) -> tuple[AgentExit, Handin]:
         text = agent.prompt(quest, self.job.quests, facts, bool(self.job.branch))
         seconds = max(min(self.job.quests.lease, self.pace.seconds_allowed()), 0)
+        self.assessor.begin_try()
         try:
             ending, answer = agent.start(self.job.plan.agent, quest, text, self.assessor.folder(), seconds)
         except SystemExit:

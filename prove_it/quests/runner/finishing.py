@@ -13,7 +13,7 @@ from prove_it.quests.records import Quest
 from prove_it.quests.runner import verifying
 from prove_it.quests.runner.assessor import MUST_MEND
 from prove_it.quests.runner.branch import Branch
-from prove_it.quests.runner.job import Job
+from prove_it.quests.runner.job import ListJob
 from prove_it.quests.runner.workspace import Workspace
 from prove_it.quests.store import Store
 from prove_it.ratchet import PASS, Fact
@@ -26,9 +26,10 @@ class Finish(Record):
     facts: list[Fact] = []  # of a red verify.sh
 
 
-def finish(store: Store, job: Job) -> Finish:
+def finish(store: Store, job: ListJob) -> Finish:
     if not job.branch:
         return _after(closing.close_if_owed(store, job.plan.name, lambda steps, _: steps)) or Finish()
+    job.branch.require_unmoved()
     space = job.new_workspace()
     return _after(_recheck(store, job, space)) or _verify(store, job, job.branch, space)
 
@@ -41,7 +42,7 @@ def _after(closed: closing.Closing) -> Finish | None:
     return None
 
 
-def _recheck(store: Store, job: Job, space: Workspace) -> closing.Closing:
+def _recheck(store: Store, job: ListJob, space: Workspace) -> closing.Closing:
     def recheck(passes: list[Quest]) -> Iterator[tuple[Quest, Verdict]]:
         if passes:
             job.pace.say(f"Checking {count(len(passes), 'item')} again on the branch.")
@@ -52,7 +53,7 @@ def _recheck(store: Store, job: Job, space: Workspace) -> closing.Closing:
     return closing.close(store, job.plan.name, recheck)
 
 
-def _verify(store: Store, job: Job, branch: Branch, space: Workspace) -> Finish:
+def _verify(store: Store, job: ListJob, branch: Branch, space: Workspace) -> Finish:
     if space.tree.armed():
         job.pace.say(f"Running {SCRIPT} on the branch.")
     red = verifying.failures(space, branch.tip)

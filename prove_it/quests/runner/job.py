@@ -31,7 +31,7 @@ from prove_it.quests.store import Store, open_store
 WORKER = "quest run"  # how the names on our leases start
 
 
-class Job:
+class ListJob:
     def __init__(self, plan: Plan, judge: Judge, pace: Pace, branch: Branch | None, paths: Iterator[Path]) -> None:
         self.plan, self.judge, self.quests, self.pace = plan, judge, judge.quests, pace
         self.branch = branch  # None where the gate judges answers: the agents then work in the folder of the scan
@@ -45,7 +45,7 @@ class Job:
 
 
 @contextmanager
-def opened(plan: Plan, pace: Pace) -> Iterator[Job]:
+def opened(plan: Plan, pace: Pace) -> Iterator[ListJob]:
     """What a killed run left is cleared at the start, and our own at the end."""
     key = digest(f"{plan.root}\0{plan.name}")[:12]
     with _alone(plan), open_store(plan.root) as store:
@@ -64,9 +64,9 @@ def opened(plan: Plan, pace: Pace) -> Iterator[Job]:
             if checkout:
                 branch = Branch(checkout, plan.branch or _usual_branch(store, plan.name), workers)
                 folder = Path(tempfile.mkdtemp(dir=private_dir(workers)))  # a killed run's agent may still be ending
-                yield Job(plan, judge, pace, branch, (folder / f"quest-{key}-{n}" for n in itertools.count(1)))
+                yield ListJob(plan, judge, pace, branch, (folder / f"quest-{key}-{n}" for n in itertools.count(1)))
             else:
-                yield Job(plan, judge, pace, None, iter(()))
+                yield ListJob(plan, judge, pace, None, iter(()))
         finally:
             clear()
 

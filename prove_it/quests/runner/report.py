@@ -16,6 +16,7 @@ from prove_it.quests.gates.contract import without_path
 from prove_it.quests.place import FOLDER
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner import RunResult
+from prove_it.quests.runner.workspace import WITHOUT_SECRET_FILES
 from prove_it.quests.secrecy import hidden, shown
 from prove_it.quests.store import Store
 from prove_it.ratchet import DONE, PASS, REVIEW, TODO, Fact
@@ -125,7 +126,8 @@ def _diffs(root: str, tries: list[Try]) -> dict[int, str]:
     commits = {each.commit: each.id for each in tries if each.commit}
     if commits and (top := worktree.find_root(root)):
         command = ("log", "--no-walk", "--ignore-missing", "--stdin", "-p", "--format=%x00%H", "--no-color")
-        log = git(worktree.WorkTree(top), *command, "--no-ext-diff", "--no-textconv", stdin="\n".join(commits) + "\n")
+        options = ("--no-ext-diff", "--no-textconv", "--", *WITHOUT_SECRET_FILES)
+        log = git(worktree.WorkTree(top), *command, *options, stdin="\n".join(commits) + "\n")
         found |= {
             commits[commit]: diff
             for commit, _, diff in (part.partition("\n") for part in log.split("\0"))

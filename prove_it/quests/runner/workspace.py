@@ -18,8 +18,11 @@ from prove_it.quests.judging import Judge
 from prove_it.quests.process import run_command
 from prove_it.quests.runner.branch import Branch
 from prove_it.quests.secrecy import hidden
+from prove_it.rules.paths import SECRET_ENDS, SECRET_STARTS
 
 SETUP_SECONDS = 3600
+_SECRET_FILES = [*(f"*{end}" for end in SECRET_ENDS), *(f"{start}*" for start in SECRET_STARTS)]
+WITHOUT_SECRET_FILES = [f":(exclude,glob,icase)**/{name}" for name in _SECRET_FILES]
 
 
 def remove_all(checkout: WorkTree, prefix: str) -> None:
@@ -30,7 +33,7 @@ def remove_all(checkout: WorkTree, prefix: str) -> None:
 
 class Workspace:
     def __init__(self, branch: Branch, path: Path, judge: Judge, setup: str) -> None:
-        self.tree, self.base = WorkTree(str(path)), branch.tip
+        self.tree, self.branch, self.base = WorkTree(str(path)), branch, branch.tip
         with branch.lock:  # git stumbles over a worktree that another git is still making
             git(branch.checkout, "worktree", "add", "--detach", "--no-checkout", str(path), self.base)
         self._pointer, self._git_dir = (path / ".git").read_bytes(), self.tree.git_dir()
@@ -54,8 +57,10 @@ class Workspace:
         self._from_setup = git_list(self.tree, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
 
     def _mend(self) -> None:
-        """An agent may have been ended in the middle of a git command, or have replaced .git."""
+        """An agent may have been ended in the middle of a git command, have replaced .git, or be on our branch."""
         remove(f"{self._git_dir}/index.lock")
+        if read_or_empty(f"{self._git_dir}/HEAD") == os.fsencode(f"ref: {self.branch.ref}\n"):
+            self.branch.take_back()
         pointer = Path(self.tree.root, ".git")
         if read_or_empty(str(pointer)) != self._pointer:
             shutil.rmtree(pointer, ignore_errors=True)
@@ -71,6 +76,17 @@ class Workspace:
         git(self.tree, "clean", "-qffd", *(f"--exclude=/{path}" for path in spared))
         self.folder.mkdir(parents=True, exist_ok=True)
         self.base = commit
+
+    def ignored(self) -> set[str]:
+        """A folder that is ignored as a whole counts as one."""
+        return set(git_list(self.tree, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+    def remove_ignored(self, spared: set[str]) -> None:
+        for name in self.ignored() - spared:
+            if not name.endswith("/"):
+                remove(f"{self.tree.root}/{name}")
+            elif not any(each.startswith(name) for each in spared):
+                shutil.rmtree(f"{self.tree.root}/{name}", ignore_errors=True)
 
     def lend_gate(self) -> None:
         """Over whatever the branch has in its place, or the agent has left there."""
@@ -96,17 +112,18 @@ class Workspace:
             return ""
         return git(self.tree, "commit-tree", tree, "-p", self.base, stdin=message).strip()
 
-    def patch(self, commit: str) -> bytes:
-        return call(self.tree, "diff-tree", "-p", "--binary", "--no-ext-diff", f"{commit}^", commit)[0]
+    def patch(self, commit: str, *paths: str) -> bytes:
+        return call(self.tree, "diff-tree", "-p", "--binary", "--no-ext-diff", f"{commit}^", commit, "--", *paths)[0]
 
     def changes(self, commit: str, path: str) -> bool:
         return bool(git(self.tree, "diff-tree", "--name-only", f"{commit}^", commit, "--", path))
 
-    def replay(self, patch: Path, onto: str, message: str) -> str | None:
-        """As `commit`, with a kept patch as the work. None if it conflicts."""
+    def replay(self, patch: bytes, onto: str, message: str) -> str | None:
+        """As `commit`, with a patch as the work. None if it conflicts."""
         self.reset(onto)
+        apply = ("-c", "rerere.enabled=false", "apply", "--3way", "--whitespace=nowarn")
         try:
-            git(self.tree, "-c", "rerere.enabled=false", "apply", "--3way", "--whitespace=nowarn", str(patch))
+            git(self.tree, *apply, stdin=os.fsdecode(patch))
         except GitError:
             return None
         return self._commit_index(message)

@@ -195,3 +195,36 @@ def test_silencing_never_reaches_the_branch(night):
     night.each({"m1.py": "TODO = 1\n"}).work("printf '# mypy: ignore-errors\\nvalue = 1\\n' > $item")
 
     assert (night.counts(), night.log()) == ({"REVIEW": 1}, [])
+
+
+def test_an_agents_own_commit_on_the_branch_is_judged_like_any_work(night):
+    lines = f"git checkout -q quest/tidy; [ $n = 1 ] && echo TODO junk > $item || {DONE}; git commit -qam mine"
+
+    assert night.todo(1).work(lines)["exit"] == 0
+    assert night.log() == ["tidy: m1.txt"]
+
+
+def test_a_branch_that_has_moved_is_not_called_green(night):
+    run = night.todo(1, "sh clean.sh {}", "--tries", "1").work(
+        "git commit -qm x --allow-empty; git branch -f quest/tidy"
+    )
+
+    assert "was moved" in run["stopped"]
+
+
+def test_a_failed_try_leaves_no_ignored_file_but_caches_stay(night):
+    gate = "mkdir -p cache; echo {} >> cache/seen; cat cache/seen >> ~/seen; test -e out/{}.ok || sh clean.sh {}"
+    night.todo(2, gate, "--tries", "1", **{".gitignore": "*.ok\ncache/\n"})
+
+    night.work(f"[ $item = m1.txt ] && mkdir out && touch out/m2.txt.ok || {DONE}")
+
+    assert night.log() == ["tidy: m2.txt"]
+    assert night.counts() == {"PASS": 1, "DONE": 1}
+    assert "m1.txt\nm1.txt\nm2.txt\nm2.txt\n" in (night.home / "seen").read_text()
+
+
+def test_no_copy_is_kept_of_a_file_of_secrets(night):
+    night.todo(1).work(f"mkdir -p app; echo K=plum7 | tee .env.production app/tls.KEY; [ $n = 1 ] || {DONE}")
+
+    assert night.counts() == {"PASS": 1}
+    assert not night.holds("plum7")
