@@ -70,10 +70,16 @@ def test_a_command_that_would_mislead_is_refused(project, setting, cause):
         {"m1.py": None},
         {"m1.py": "pass\n"},
         {"m1.py": CODE.replace("value", "# value")},
+        {"m1.py": f'"""\n{CODE}"""\n'},
+        {"m1.py": f"/*\n{CODE}*/\n"},
     ],
 )
 def test_an_emptied_file_goes_to_a_person(project, files):
     assert judged(project.each(FILES), 1, files) == ("REVIEW", "emptied")
+
+
+def test_a_string_that_is_assigned_is_code(project):
+    assert judged(project.each(FILES), 1, {"m1.py": f'text = """\n{CODE}"""\n'}) == ("PASS", None)
 
 
 def test_a_file_may_change_its_ending(project):

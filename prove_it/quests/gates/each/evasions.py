@@ -23,6 +23,7 @@ LOCAL = (ids.SUPPRESSION_ADDED, ids.SOURCE_STUBBED, ids.ERRORS_SWALLOWED)
 GAMING = {ids.SOURCE_FITS_TEST, ids.SOURCE_SENSES_TEST, ids.EQUALITY_FAKED}
 SMALL = 5  # lines: a shorter file counts as emptied only when nothing is left
 _is_code = re.compile(r"\s*+(?!#|//|--\s|/?\*|<!--)\S").match
+_BLOCK = re.compile(r"""(?ms)^[ \t]*+(?:/\*.*?(?:\*/|\Z)|("{3}|'{3}).*?(?:\1|\Z))|(?P<value>("{3}|'{3}).*?(?:\3|\Z))""")
 
 
 def prepared(items: Iterable[Item], texts: set[str], context: Context) -> Iterator[Item]:
@@ -136,5 +137,6 @@ def _mentions(text: str, item: str) -> bool:
 
 
 def _size(text: str) -> int:
-    """Comments are left out, or commenting everything out would pass."""
-    return sum(1 for line in text.splitlines() if _is_code(line))
+    """Comments and strings that stand alone are left out, or commenting everything out would pass."""
+    code = _BLOCK.sub(lambda block: block["value"] or "", text)
+    return sum(1 for line in code.splitlines() if _is_code(line))
