@@ -19,7 +19,7 @@ _NAME = (
     r"(?:_base|_[A-Z0-9_]{1,20}+|\d)?"
 )
 _CLOSE = r"""(?:\\?["']\]?)?"""
-_TYPE = r"(?:: ?[\w.&]{1,30}+(?:[\[<][\w., |]{1,40}+[\]>])?\??(?: ?\| ?\w{1,20}+){0,3}+| string)"
+_TYPE = r"(?:: ?[\w.&]{1,30}+(?:[\[<][\w., |()]{1,60}+[\]>])?\??(?: ?\| ?\w{1,20}+){0,3}+| string)"
 _SIGN = rf"{_CLOSE}[ \t]{{0,40}}+(?:=>|:=|\?=|=(?!=)|:(?!:))[ \t]{{0,40}}+"
 _WRAPPER = r"(?:(?:Some|Secret\w{0,9}|String::from|\[\]byte)\()?[bru]?"
 _QUOTED = (
@@ -69,7 +69,7 @@ class _Name:
         self.is_password = self.ending.startswith(("passw", "passp", "pwd"))
 
     def secret(self) -> Span | None:
-        if self.whole == "PWD":
+        if self.whole == "PWD" and not self._after("=[^/\\s]"):  # the shell's variable holds a path
             return self._quoted(_LITERAL)
         if self.whole.startswith("--") and self.text[self.end] == " ":
             return self._quoted(f" {_QUOTED}") or self._bare(self.end + 1, " ")

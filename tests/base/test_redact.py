@@ -63,6 +63,8 @@ def test_tokens_are_known_by_their_shape(token, around):
         ("token=login(password={}, user=app)", "swordfish"),
         ("credentials: password={}, user=app", "swordfish"),
         ("Server=db;Uid=app;Pwd={};Timeout=3", "swordfish"),
+        ("DSN=db;UID=app;PWD={};", "swordfish"),
+        ("password: Annotated[str, Field()] = '{}'", "swordfish"),
         ("Server=db;Password={};User Id=app", "sword fish"),
         ("auth: {{ user: 'app', pass: '{}' }}", "swordfish"),
         ("user=app pass={} port=1", "swordfish"),

@@ -41,7 +41,7 @@ def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: b
         if actions:
             quests = _settle(store, quests, actions[0])
         if as_json:
-            shared.say_json(quests=[export.as_json(quest) for quest in quests])
+            shared.say_json(quests=[_as_json(quest) for quest in quests])
         elif not quests:
             shared.say("No quest is in REVIEW.")
         elif actions:
@@ -52,6 +52,11 @@ def command(ids: tuple[int, ...], everything: bool, name: str | None, as_json: b
             shared.say(*map(_card, quests), f"{count(len(queue), 'quest')} in REVIEW. Settle with: {USAGE}")
         if actions or _is_terminal():
             _close(store, quests, as_json)
+
+
+def _as_json(quest: Quest) -> dict[str, object]:
+    answer = quest.answer and shown(quest.answer)
+    return export.as_json(quest.replace(item=hidden(quest.item), columns=shown(quest.columns), answer=answer))
 
 
 def _is_terminal() -> bool:

@@ -90,3 +90,13 @@ def test_a_dropped_list_is_gone_and_its_ids_are_not_reused(project):
     assert "no quest list" in project.refusal("next")
     assert project.scan().json("next")["id"] == 4
     assert project.counts() == {"TODO": 3}
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_secrets_in_an_answer_are_not_shown(doubtful, options):
+    doubtful.run("submit", 4, "password=plum7", "note=ghp_" + "plum7" * 8)
+
+    said = doubtful.ok("review", 4, *options)
+
+    assert "[redacted]" in said
+    assert "plum7" not in said
