@@ -61,7 +61,5 @@ def open_repair(store: Store, broken: Quest, facts: list[Fact]) -> Quest | None:
             return None
         if broken.repair:
             again = Fact("repair", "a pass that lasts", "broken for the second time")
-            repair = store.follow(broken, Progress(REVIEW, 0, [again, *facts]), repair=True)
-        else:
-            repair = store.follow(broken, Progress(TODO, 0, facts), repair=True)
-        return repair
+            return store.follow(broken, Progress(REVIEW, 0, [again, *facts]), repair=True)
+        return store.follow(broken, Progress(TODO, 0, facts), repair=True)

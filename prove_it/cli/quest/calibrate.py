@@ -53,7 +53,9 @@ def command(folder: Path, name: str | None, as_json: bool) -> None:
             f"Missed: {len(missed)} of {len(judged) - good} bad samples.",
             *([f"Could not check: {len(unchecked)}."] if unchecked else []),
         )
-    raise SystemExit(1 if alarms or missed else 2 if unchecked else 0)
+    if alarms or missed:
+        raise SystemExit(1)
+    raise SystemExit(2 if unchecked else 0)
 
 
 def _details(label: str, results: list[Result]) -> list[str]:

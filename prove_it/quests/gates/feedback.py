@@ -49,9 +49,9 @@ def ending(finished: Finished, reading: Reading) -> str:
     """The exit code, and the lines that tell most."""
     code = finished.exit_code or 0
     how = f"signal {-code}" if code < 0 else f"exit {code}"
-    lines = [*map(str, reading.facts[:3]), *reading.lines] or redact(plain(_both(finished)[-20_000:])).splitlines()[
-        -20:
-    ]
+    lines = [*map(str, reading.facts[:3]), *reading.lines]
+    if not lines:
+        lines = redact(plain(_both(finished)[-20_000:])).splitlines()[-20:]
     lines = [" ".join(line.split()) for line in lines if line.strip()]
     if len("\n".join(lines)) > WIDTH:
         lines = [clip(line, max(WIDTH // len(lines), 200)) for line in lines]
@@ -87,7 +87,7 @@ def blames_the_work(finished: Finished, reading: Reading) -> bool:
 def _names_script(line: str, context: Context) -> bool:
     """As a shell does when it cannot go on: `gate.sh: line 3: syntax error`."""
     place = re.match(r"([^:]+): (?:line )?\d+: ", line)
-    return bool(place) and _is_script(place[1] if place else "", context)
+    return place is not None and _is_script(place[1], context)
 
 
 def _is_script(path: str, context: Context) -> bool:

@@ -126,8 +126,10 @@ class Items(Record):
 
 
 def _skipped(rows: list[str], kind: str) -> list[str]:
+    if not rows:
+        return []
     shown = ", ".join(rows[:10]) + (", …" if len(rows) > 10 else "")
-    return [f"Skipped {count(len(rows), kind)}: {'row' if len(rows) == 1 else 'rows'} {shown}."] if rows else []
+    return [f"Skipped {count(len(rows), kind)}: {'row' if len(rows) == 1 else 'rows'} {shown}."]
 
 
 def cell(row: Row, index: int) -> str:
