@@ -10,7 +10,7 @@ import sqlite3
 
 from prove_it.base.errors import Refusal
 from prove_it.quests import shelter
-from prove_it.quests.place import DATABASE
+from prove_it.quests.paths import DATABASE
 from prove_it.quests.schema import MIGRATIONS
 
 

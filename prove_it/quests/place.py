@@ -8,12 +8,7 @@ from prove_it.base import worktree
 from prove_it.base.builtin import digest
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, read_or_empty, remove, state_dir, write_atomic
-
-FOLDER = ".prove-it"
-SHELTER = f"{FOLDER}/.git/lists"  # shelter.py says why it lies there
-DATABASE = f"{SHELTER}/quests.db"
-LINK = f"{FOLDER}/quests.db"  # a link to the database; in format 1, the database itself
-STAMP = f"{SHELTER}/stamp"  # tells these lists from others that were made in their place; there only while any exist
+from prove_it.quests.paths import DATABASE, LINK, STAMP
 
 
 def find_root(cwd: str) -> str | None:

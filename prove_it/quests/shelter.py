@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir
 from prove_it.base.lock import Lock
-from prove_it.quests.place import DATABASE, FOLDER, LINK, SHELTER, STAMP
+from prove_it.quests.paths import DATABASE, FOLDER, LINK, SHELTER, STAMP
 
 _TARGET = os.path.relpath(DATABASE, FOLDER)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from prove_it.quests import place
+from prove_it.quests import paths, place
 from prove_it.quests.store import open_store
 from tests.quests.project import shell_of
 
@@ -20,7 +20,7 @@ def old(project):
     for name in ("staff.csv", "gate.sh"):
         shutil.copy(RELEASED / name, project.root)
     project.repo.commit({".prove-it/.gitignore": "*\n"})
-    shutil.copy(RELEASED / "quests.db", project.root / place.LINK)
+    shutil.copy(RELEASED / "quests.db", project.root / paths.LINK)
     return project
 
 
@@ -36,7 +36,7 @@ def test_every_quest_opens_as_it_was_but_for_its_secrets(old):
         assert {key: json.loads(json.dumps(stored[key], default=vars)) for key in before} == before
     assert old.counts() == {"PASS": 2, "REVIEW": 1, "DONE": 1, "TODO": 2}
     assert not any(map(old.holds, SECRETS))
-    assert stat.S_IMODE((old.root / place.LINK).stat().st_mode) == 0o600
+    assert stat.S_IMODE((old.root / paths.LINK).stat().st_mode) == 0o600
 
 
 def test_work_goes_on_with_the_same_lease_hold_gate_and_ids(old):

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from prove_it.quests import place
+from prove_it.quests import paths, place
 from prove_it.quests.place import root_for_scan
 from tests.quests.project import shell_of
 
@@ -27,7 +27,7 @@ def test_progress_survives_a_clean_and_git_never_sees_it(project, clean):
 
 
 def test_the_database_is_the_owners_alone(project):
-    database = project.scan().root / place.LINK
+    database = project.scan().root / paths.LINK
     database.chmod(0o666)
 
     project.ok("status")

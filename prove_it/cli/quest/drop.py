@@ -7,7 +7,7 @@ import click
 
 from prove_it.base.files import remove
 from prove_it.cli.quest import shared
-from prove_it.quests import place, wording
+from prove_it.quests import paths, place, wording
 from prove_it.quests.runner.landing import patches
 from prove_it.quests.runner.report import path_of
 from prove_it.quests.store import open_store
@@ -27,6 +27,6 @@ def command(name: str, yes: bool) -> None:
         shutil.rmtree(patches(store.root, name), ignore_errors=True)
         remove(path_of(store.root, name))
         if not store.all_lists():  # from now on, deleting the folder loses nothing
-            remove(f"{store.root}/{place.STAMP}")
-            place.forget(f"{store.root}/{place.LINK}")
+            remove(f"{store.root}/{paths.STAMP}")
+            place.forget(f"{store.root}/{paths.LINK}")
     shared.say(f"Dropped the list {name}.")

@@ -16,7 +16,8 @@ from prove_it.cli.style import json_option
 from prove_it.hosts import agent_shell
 from prove_it.quests import handin, wording
 from prove_it.quests.gates import BUILT_IN
-from prove_it.quests.place import LINK, forget, portable, root_for_scan
+from prove_it.quests.paths import LINK
+from prove_it.quests.place import forget, portable, root_for_scan
 from prove_it.quests.records import LEASE_SECONDS, TIMEOUT_SECONDS, Source
 from prove_it.quests.scanning import Scan, scan
 from prove_it.ratchet import MAX_TRIES

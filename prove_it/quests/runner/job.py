@@ -19,7 +19,7 @@ from prove_it.base.lock import Lock
 from prove_it.quests import attempts
 from prove_it.quests.gates.each.changes import commit_of
 from prove_it.quests.judging import Judge
-from prove_it.quests.place import SHELTER
+from prove_it.quests.paths import SHELTER
 from prove_it.quests.records import QuestList
 from prove_it.quests.runner import workspace
 from prove_it.quests.runner.branch import Branch

@@ -12,7 +12,7 @@ from prove_it.base.builtin import digest
 from prove_it.base.files import private_dir, write_atomic
 from prove_it.base.text import one_line
 from prove_it.quests import attempts
-from prove_it.quests.place import SHELTER
+from prove_it.quests.paths import SHELTER
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner.branch import Branch
 from prove_it.quests.secrecy import hidden

@@ -13,7 +13,7 @@ from prove_it.base.text import clip
 from prove_it.git.command import git
 from prove_it.quests import attempts, wording
 from prove_it.quests.gates.contract import without_path
-from prove_it.quests.place import FOLDER
+from prove_it.quests.paths import FOLDER
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner import RunResult
 from prove_it.quests.runner.workspace import WITHOUT_SECRET_FILES
