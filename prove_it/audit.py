@@ -20,7 +20,7 @@ try:
 except ImportError as error:  # GitPython looks for the program while it is imported
     raise Refusal("git is not on PATH or does not run; see `git version`, and install it") from error
 
-BATCH = 25  # commits; neighbours share file versions, so a worker takes them in runs
+BATCH = 50  # commits; neighbours share file versions, so a worker takes them in runs
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-color", "--no-relative")
 DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
 
@@ -38,7 +38,7 @@ def audit(folder: str, revisions: str, each: bool) -> list[Commit]:
     """Judge `A..B` as one change from its merge base, or commit by commit, oldest first."""
     with _opened(folder) as history:
         changes = history.each(revisions) if each else [history.whole(revisions)]
-    return _judged(folder, changes) if len(changes) <= 2 * BATCH else _judged_in_parallel(folder, changes)
+    return _judged(folder, changes) if len(changes) <= BATCH else _judged_in_parallel(folder, changes)
 
 
 def _judged_in_parallel(folder: str, changes: list[Commit]) -> list[Commit]:
