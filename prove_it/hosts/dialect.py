@@ -96,9 +96,11 @@ def workspace(folders: object) -> str:
 
 def _looks_like_a_stop(name: str, payload: dict[str, Any]) -> bool:
     name = name.lower().replace("_", "")
-    if name.startswith(("subagent", "teammate")):
+    if name.startswith(("subagent", "teammate")) or name == "stopfailure":
         return False
-    return "stop_hook_active" in payload or name.endswith(("stop", "afteragent", "idle", "turnend", "agentend"))
+    if "stop_hook_active" in payload or "last_assistant_message" in payload:
+        return True
+    return name.endswith(("stop", "afteragent", "idle", "turnend", "agentend"))
 
 
 def is_our_block(prompt: str) -> bool:

@@ -154,6 +154,8 @@ STAMP = {"timestamp": "2027-01-01T00:00:00.000Z", "hook_event_name": "Stop"}
         ("claude", STAMP | {"hook_event_name": "AfterAgent"}, [], "gemini"),
         ("claude", {"hook_event_name": "Stop", "turn_id": "t"}, [], "codex"),
         ("copilot", STAMP, [], "copilot"),
+        ("claude", {"timestamp": 1, "sessionId": "s", "prompt": "Go."}, [], "copilot"),
+        ("claude", {"timestamp": "1", "sessionId": "s", "hookEventName": "Stop"}, [], "vscode"),
         ("vscode", STAMP | {"stop_reason": "end_turn"}, [], "copilot"),
         ("plugin", STAMP, ["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT", "COPILOT_CLI"], "copilot"),
         ("plugin", {}, ["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"], "codex"),
@@ -175,7 +177,12 @@ def test_copilots_two_spellings_give_one_event():
 
 @pytest.mark.parametrize(
     "payload",
-    [{"hook_event_name": "agent_stop"}, {"hook_event_name": "Done", "stop_hook_active": False}, {"event": "Stop"}],
+    [
+        {"hook_event_name": "agent_stop"},
+        {"hook_event_name": "Done", "stop_hook_active": False},
+        {"hook_event_name": "Done", "last_assistant_message": "Done."},
+        {"event": "Stop"},
+    ],
 )
 def test_a_stop_in_an_unknown_form_gets_a_warning(repo, payload):
     caller = Caller(repo, "claude")
@@ -183,6 +190,6 @@ def test_a_stop_in_an_unknown_form_gets_a_warning(repo, payload):
     assert "UNVERIFIED" in reply["systemMessage"] and "UNVERIFIED" in caller.shown
 
 
-@pytest.mark.parametrize("name", ["PostToolUse", "subagentStop", "TeammateIdle"])
+@pytest.mark.parametrize("name", ["PostToolUse", "subagentStop", "TeammateIdle", "StopFailure"])
 def test_other_unknown_events_pass_in_silence(repo, name):
     assert Caller(repo, "claude").send({"hook_event_name": name}) == []

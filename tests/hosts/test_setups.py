@@ -118,3 +118,10 @@ def test_a_host_that_runs_anothers_hooks_is_reported_as_gated(repo):
     notes = doctor.diagnose_unwired("copilot", repo.root)
     assert "it runs the hooks in" in notes[0].text and "fault" not in [note.level for note in notes]
     assert "not run" in " ".join(note.text for note in doctor.diagnose_unwired("cursor", repo.root))
+
+
+def test_vscode_runs_claudes_hooks_only_where_that_is_turned_on(repo):
+    wire(repo, "claude")
+    assert "not wired" in doctor.diagnose_unwired("vscode", repo.root)[0].text
+    repo.write({".vscode/settings.json": '{"chat.useClaudeHooks": true}'})
+    assert "it runs the hooks in" in doctor.diagnose_unwired("vscode", repo.root)[0].text

@@ -55,8 +55,10 @@ class Copilot(Dialect):
     transcript: CopilotTranscript = CopilotTranscript()
 
     def is_calling(self, payload: dict[str, Any], wired: str) -> bool:
-        marks = ("stop_reason", "stopReason", "initial_prompt")
-        return "COPILOT_CLI" in os.environ or "COPILOT_PROJECT_DIR" in os.environ or any(map(payload.get, marks))
+        if "COPILOT_CLI" in os.environ or "COPILOT_PROJECT_DIR" in os.environ:
+            return True
+        is_camel_case = "sessionId" in payload and "hookEventName" not in payload  # VS Code's names its event
+        return is_camel_case or any(map(payload.get, ("stop_reason", "initial_prompt")))
 
     def parse(self, payload: dict[str, Any]) -> Event:
         names = [name for key, name in _CAMEL_CASE_EVENTS.items() if key in payload and "sessionId" in payload]

@@ -19,8 +19,13 @@ class VSCodeSetup(Setup):
         return Path.home() / ".copilot/hooks/prove-it-vscode.json"
 
     def borrowed_files(self, root: Path) -> list[Path]:
-        names = (".github/hooks/prove-it.json", ".claude/settings.json", ".claude/settings.local.json")
-        return [*(root / name for name in names), Path.home() / ".claude/settings.json"]
+        """Claude Code's hooks run only where chat.useClaudeHooks is turned on. The project's value wins."""
+        paths = [root / ".github/hooks/prove-it.json"]
+        choices = [file.get("chat.useClaudeHooks") for file in _editor_settings(root)]
+        if next((choice for choice in reversed(choices) if isinstance(choice, bool)), False):
+            paths += [root / ".claude/settings.json", root / ".claude/settings.local.json"]
+            paths.append(Path.home() / ".claude/settings.json")
+        return paths
 
     def is_present(self, root: Path) -> bool:
         """Many have the editor without its agent."""
@@ -33,14 +38,18 @@ class VSCodeSetup(Setup):
 
     def diagnose(self, root: Path) -> list[Note]:
         notes = []
-        for path in (Path.home() / _USER_DATA / "settings.json", root / ".vscode/settings.json"):
-            file = settings_file.read(path, comments=True, last_commas=True)
+        for file in _editor_settings(root):
             if file.get("chat.useHooks") is False:
                 notes.append(Note("fault", f"chat.useHooks in {file.path} turns hooks off", "Set it to true."))
             if file.get("chat.hookFilesLocations", self.row.folder) is False:
                 text = f"chat.hookFilesLocations in {file.path} leaves out {self.row.folder}"
                 notes.append(Note("fault", text, "Set it to true."))
         return notes
+
+
+def _editor_settings(root: Path) -> list[settings_file.SettingsFile]:
+    paths = (Path.home() / _USER_DATA / "settings.json", root / ".vscode/settings.json")
+    return [settings_file.read(path, comments=True, last_commas=True) for path in paths]
 
 
 SETUP = VSCodeSetup("vscode")
