@@ -83,6 +83,10 @@ def _remarks(result: Enabled) -> list[str]:
             remarks.append(f"{takes}, so the tests related to a change run first.")
         elif trial.seconds > speed.QUICK_ABOVE and trial.candidate.purpose == TESTS:
             remarks.append(f"{takes}, and no way was found to run only the related tests. Add a --quick to it.")
+        for path in trial.unloaded:
+            remarks.append(
+                f"{check.name} leaves out {one_line(path)}, which does not load. Mend it, then drop --ignore."
+            )
         if trial.new_files:
             remarks.append(f"{check.name} leaves files that git does not ignore: {one_line(' '.join(trial.new_files))}")
     if not result.has_tests():

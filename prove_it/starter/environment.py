@@ -126,10 +126,13 @@ def python_manager(project: Project) -> str:
 def import_roots(top: Project) -> list[str]:
     """The folders from which the project's own Python code is imported."""
     folders = [(place.at("src") or place).folder for place in _places(top, PYTHON)]
+    return list(dict.fromkeys([*folders, *installed_in_place(top)]))
+
+
+def installed_in_place(top: Project) -> list[str]:
+    """The folders of the main checkout that an editable install leads to."""
     main = repository.main_checkout(top.root)
-    for venv in all_venvs(top):
-        folders += editable_roots(venv, main)
-    return list(dict.fromkeys(folders))
+    return [folder for venv in all_venvs(top) for folder in editable_roots(venv, main)]
 
 
 def editable_roots(venv: Path, checkout: Path) -> list[str]:

@@ -103,6 +103,10 @@ CASES = {
         {"a/b/test_a.py": "", "a/test_b.py": "", **workflow("pytest --pyargs a.b", "pytest a")},
         {"tests": "pytest a"},
     ),
+    "an early stop goes with its number, and only from tests": (
+        workflow("vitest run --bail 1 'a -x b'", "shellcheck -x a.sh"),
+        {"tests": "vitest run 'a -x b'", "lint": "shellcheck -x a.sh"},
+    ),
     "a release workflow": (workflow("pytest", on={"push": {"tags": ["v*"]}}), {}),
     "CI in a folder": (
         {"a b/x": "", "c/x": "", **workflow({"run": "A=1 mypy .", "working-directory": "a b"}, "cd c\nflake8")},
@@ -142,6 +146,7 @@ CASES = {
         {"package.json": package(packageManager="yarn@4", scripts={"test": "jest"}), "package-lock.json": ""},
         {"tests": "yarn test"},
     ),
+    "node's own runner": ({**scripts(), "test/a.js": "require('node:test')"}, {"tests": "node --test"}),
     "bun's script": ({**scripts(test="jest"), "bun.lock": ""}, {"tests": "bun run test"}),
     "a tsconfig that only refers to others": (
         {

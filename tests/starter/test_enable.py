@@ -153,6 +153,16 @@ def test_what_is_red_already_becomes_known(repo):
     assert repo.write({"app.py": BROKEN}).prove_it("run").returncode == 1
 
 
+def test_red_tests_are_turned_on_although_pytest_would_stop_early(repo, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    files = {"pytest.ini": "[pytest]\naddopts = -x\n", "test_a.py": "import gone\n"}
+
+    done = project(repo, "self.fail()", **files).prove_it("enable")
+
+    assert done.returncode == 0 and "tests leaves out test_a.py" in done.stdout, done.stdout
+    assert "test_add" in repo.write({"app.py": BROKEN}).prove_it("run").stdout
+
+
 @pytest.mark.parametrize("takes_it_out", [False, True])
 def test_an_agent_records_nothing_for_an_existing_check(repo, takes_it_out):
     enable(project(repo))
@@ -257,6 +267,14 @@ def test_slow_tests_run_the_related_ones_at_a_stop(repo, monkeypatch, runner):
     assert "check tests --slow" in script(repo) and "--quick=" in script(repo)
     assert "test_add" in repo.commit().write({"app.py": BROKEN}).prove_it("run").stdout
     assert not (repo.root.parent / "ran").exists()
+
+
+def test_tests_with_a_pythonpath_of_their_own_get_a_quick(repo, monkeypatch):
+    monkeypatch.setattr(speed, "QUICK_ABOVE", 0)
+
+    [check] = enable(project(repo, Makefile="test:\n\tPYTHONPATH=. python3 -m unittest\n")).checks
+
+    assert check.trial.candidate.script == "make test" and "prove_it_related" in check.trial.quick
 
 
 def test_the_only_tests_are_not_slow_without_a_quick(repo, monkeypatch):

@@ -28,6 +28,10 @@ def python_project_in_a_folder(repo):
     return repo.commit()
 
 
+def with_makefile(text):
+    return lambda repo: python_project(repo).commit({"Makefile": text % "-m unittest discover -s tests"})
+
+
 def node_project(repo):
     """A workspace, in which b imports a through a link."""
     manifests = {"package.json": {"workspaces": ["a", "b"]}, "a/package.json": {"name": "a"}}
@@ -54,6 +58,9 @@ def is_green(repo):
     [
         (python_project, {"src/app/__init__.py": "ok = False\n"}),
         (python_project_in_a_folder, {"api/src/app/__init__.py": "ok = False\n"}),
+        (with_makefile("test:\n\t.venv/bin/python %s\n"), {"src/app/__init__.py": "ok = False\n"}),
+        (with_makefile("test:\n\tPYTHONPATH=. python %s\n"), {"src/app/__init__.py": "ok = False\n"}),
+        (with_makefile("export PYTHONPATH = .\ntest:\n\tpython %s\n"), {"src/app/__init__.py": "ok = False\n"}),
         pytest.param(
             node_project, {"a/index.js": ""}, marks=pytest.mark.skipif(not shutil.which("npm"), reason="no npm")
         ),

@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from prove_it.starter.candidates import conventions, sources, tasks
-from prove_it.starter.candidates import launchers as launchers
-from prove_it.starter.candidates import recipes as recipes
-from prove_it.starter.candidates.candidate import Candidate, script_of, with_builds
+from prove_it.starter.candidates.candidate import Candidate, needs_main_checkout, script_of, with_builds
 from prove_it.starter.candidates.following import Step, follow
-from prove_it.starter.candidates.following import words_of as words_of
 from prove_it.starter.candidates.packages import Package, packages
 from prove_it.starter.candidates.sources import Offer
 from prove_it.starter.candidates.tools import BUILD, PURPOSES, TESTS
-from prove_it.starter.candidates.tools import Tool as Tool
 from prove_it.starter.names import slug
 from prove_it.starter.project import Project
-from prove_it.starter.project import table as table
-from prove_it.starter.stacks import NODE as NODE
-from prove_it.starter.stacks import SHELL, STACKS, Stack
-from prove_it.syntax import shell as shell
-from prove_it.syntax.trees import parts as parts
+from prove_it.starter.stacks import NODE, SHELL, STACKS, Stack
 
 GROUPING_FOLDER = re.compile(r"^(?:packages|crates|libs|apps)/")
 CONVENTION = "convention"  # as a source
@@ -101,7 +93,7 @@ def _candidates(step: Step, source: str) -> Iterator[Candidate]:
     judges = [tool for tool in tools if tool.purpose != BUILD] or tools
     is_one_job = len({(tool.stack, tool.purpose) for tool in judges}) == 1
     is_here = all(call.project == step.project for call in calls)
-    if step.stands_alone and is_one_job and is_here and not step.first_obstacle():
+    if step.stands_alone and is_one_job and is_here and not step.first_obstacle() and not needs_main_checkout(step):
         call = script_of(calls[0]) if len(calls) == 1 and calls[0].stands_alone else ""
         yield Candidate(step.project, judges[0].stack, judges[0].purpose, script_of(step), source, tuple(tools), call)
     for part in step.parts:

@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass, replace
 
+from prove_it.starter import environment
 from prove_it.starter.candidates import launchers, recipes, sources
 from prove_it.starter.candidates.following import Step, follow, words_of
 from prove_it.starter.candidates.packages import Package
@@ -15,7 +16,12 @@ from prove_it.syntax import shell
 from prove_it.syntax.trees import parts
 
 # A run that stops at a known failure would hide the new ones.
-STOPS_EARLY = re.compile(r"-x|--exitfirst|--bail(?:=\d+)?|--?fail-?fast|--maxfail=\d+|--stop-on-(?:failure|error)")
+STOPS_EARLY = re.compile(
+    r" (?:-x|--exitfirst|--bail(?:[= ]\d+)?|--?fail-?fast|--maxfail[= ][1-9]\d*|--stop-on-(?:failure|error))(?= |$)"
+)
+NAMES_VENV = re.compile(r"(?<![\w/~.-])(?:\.\.?/)*\.?v?env/bin/")
+REPLACES_PYTHONPATH = re.compile(r"(?<!\w)PYTHONPATH=(?!\S*\$\{?PYTHONPATH)")
+INHERITED_PYTHONPATH = '"${PYTHONPATH:+:$PYTHONPATH}"'
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,11 @@ def script_of(step: Step) -> str:
     if statement.type != "command":
         return step.text.replace("\\\n", " ")
     assignments, words = launchers.bare(words_of(statement))
+    assignments = [_keeping_pythonpath(assignment) for assignment in assignments]
     if step.tool:
         as_module = "-m" in words_of(statement)[: -len(words)]
-        words = [word for word in words if not STOPS_EARLY.fullmatch(word)]
+        if step.tool.purpose == TESTS:  # to a linter, -x means something else
+            words = _without_early_stop(words)
         if words[:2] == ["cargo", "test"] and "--no-fail-fast" not in words:
             words.insert(2, "--no-fail-fast")
         words = launchers.launched(step.project, step.tool, words, as_module)
@@ -66,6 +74,31 @@ def script_of(step: Step) -> str:
     if any(re.search(r"vitest(?! run| --run)|(?:react-scripts|craco) test", each.text) for each in step.everything()):
         assignments.append("CI=1")  # or on a terminal it would watch
     return " ".join([*dict.fromkeys(assignments), *words])
+
+
+def _without_early_stop(words: list[str]) -> list[str]:
+    joined = " ".join(word.replace(" ", "\0") for word in words)
+    return [word.replace("\0", " ") for word in STOPS_EARLY.sub("", joined).split(" ")]
+
+
+def _keeping_pythonpath(assignment: str) -> str:
+    """The script's own PYTHONPATH is what leads to a worktree's code."""
+    if REPLACES_PYTHONPATH.match(assignment):
+        return assignment + INHERITED_PYTHONPATH
+    return assignment
+
+
+def needs_main_checkout(step: Step) -> bool:
+    """Whether, in a new worktree, a task would miss its environment, or import an editable install's code.
+
+    The calls inside it serve instead, since `script_of` can rewrite those.
+    """
+    if step.tool:
+        return False
+    text = "\n".join(inner.text for inner in step.everything())
+    if NAMES_VENV.search(text):
+        return True
+    return bool(REPLACES_PYTHONPATH.search(text) and environment.installed_in_place(step.project.top))
 
 
 def _is_shadowed(project: Project, target: str) -> bool:

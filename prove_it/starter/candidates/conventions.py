@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from prove_it.starter.candidates.sources import speaks_of
 from prove_it.starter.project import Project, mentions, table
-from prove_it.starter.stacks import PYTHON
+from prove_it.starter.stacks import NODE, PYTHON
 
 PYTHON_SETTINGS = (
     "pyproject.toml",
@@ -64,6 +64,8 @@ def commands(project: Project) -> Iterator[str]:
             yield "cargo fmt --all --check"
         if speaks_of(project, "clippy"):
             yield "cargo clippy -- -D warnings"
+    if NODE.is_in(project) and any("node:test" in project.read(path) for path in project.files if NODE.test_name(path)):
+        yield "node --test"
     if project.has("tsconfig.json") and "typescript" in table(project.data("package.json"), "devDependencies"):
         # Only --build follows references.
         yield "tsc --build" if '"files":[]' in "".join(project.read("tsconfig.json").split()) else "tsc --noEmit"
@@ -98,7 +100,8 @@ def _python_tests(project: Project) -> Iterator[str]:
     has_pytest = _uses(project, "pytest", "pytest.ini", "pytest.toml", "conftest.py", "test*/conftest.py")
     if has_pytest or not (is_unittest or project.has("manage.py")):
         yield "python3 -m pytest -q"
-        yield "pytest -q --continue-on-collection-errors"  # or one file that does not load keeps all tests from running
+        # It runs to its end even after a file that does not load, or with -x in the settings.
+        yield "pytest -q --continue-on-collection-errors --maxfail=0"
     if project.has("manage.py"):
         yield "python3 manage.py test"
     elif is_unittest:  # discovery from the top enters only packages

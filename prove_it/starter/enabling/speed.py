@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from prove_it.starter.candidates.candidate import Candidate
+from prove_it.starter.candidates.candidate import INHERITED_PYTHONPATH, Candidate
 from prove_it.starter.candidates.packages import Package
 from prove_it.starter.candidates.tools import BUILD, GO_PACKAGES, PYTEST_PLUGIN, TESTS, UNITTEST_MODULE
 from prove_it.starter.enabling import documents
@@ -36,6 +36,8 @@ def quick_command(candidate: Candidate) -> str:
     if " --cov" in call:
         call += " --no-cov"
     call = f"{call} {related}" if related == PYTEST_PLUGIN else call.replace("-m unittest", related)
+    if INHERITED_PYTHONPATH in call:  # of two assignments, only the later would count
+        return candidate.command(call.replace(INHERITED_PYTHONPATH, f'{INHERITED_PYTHONPATH}:"$PROVE_IT_PLUGINS"'))
     return candidate.command(f'PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}$PROVE_IT_PLUGINS" {call}')
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shlex
 import subprocess
 import sys
 import time
@@ -16,7 +17,7 @@ from prove_it.output.contract import Reading
 from prove_it.run.limits import Limits
 from prove_it.starter import environment
 from prove_it.starter.candidates.candidate import Candidate
-from prove_it.starter.candidates.tools import BUILD, TESTS
+from prove_it.starter.candidates.tools import BUILD, PYTEST_PLUGIN, TESTS
 from prove_it.starter.enabling import documents, scratch, speed
 from prove_it.starter.enabling.backup import Backup
 from prove_it.starter.project import Project
@@ -26,6 +27,7 @@ from prove_it.starter.watchdog import Watchdog
 
 PLUGINS = Path(__file__).parent.parent / "plugins"
 MOST_OUTPUT = 200_000_000  # bytes
+MOST_UNLOADED = 5  # test files; with more, it is the environment that is broken
 NOT_INSTALLED = re.compile(r"(?m)python[\d.]*: No module named (\S+)|([\w.-]+)'?: (?:command )?not found$")
 COMPILED = (GO, RUST, JAVA, DOTNET)
 
@@ -43,6 +45,7 @@ class Trial:
     opened: set[str] = field(default_factory=set)  # the documents that it was seen to read
     new_files: list[str] = field(default_factory=list)  # that it leaves, and that git does not ignore
     quick: str = ""
+    unloaded: tuple[str, ...] = ()  # test files that do not load today, and that it leaves out
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,9 @@ class Bench:
         first = self._run(command, "running")
         is_red, seconds = first.exit_code != 0, first.seconds
         reading = output.read(str(self.log), str(self.top.root), failed=is_red)
+        if unloaded := _unloaded(candidate, reading):
+            call = f"{candidate.call} {shlex.join(f'--ignore={path}' for path in unloaded)}"
+            return replace(self._try_out(replace(candidate, script=call, call=call)), unloaded=unloaded)
         if is_red:
             _require_recordable(candidate, reading, self._said())
         elif reading.counts and not reading.counts.ran:
@@ -150,6 +156,18 @@ class Bench:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
         return ""
+
+
+def _unloaded(candidate: Candidate, reading: Reading) -> tuple[str, ...]:
+    """The few files that pytest cannot load, where others pass. Such a failure can never be known."""
+    is_pytest = candidate.call == candidate.script and candidate.tools[0].related == PYTEST_PLUGIN
+    if not is_pytest or "--ignore=" in candidate.call or not reading.counts:
+        return ()
+    paths = {failure.test.path for failure in reading.failures if failure.test and not failure.test.name}
+    passed = reading.counts.ran - reading.counts.failed + len(paths)  # each such file counts as failed, not as run
+    if len(paths) > MOST_UNLOADED or passed < 1:
+        return ()
+    return tuple(sorted(paths.intersection(candidate.project.files)))
 
 
 def _require_recordable(candidate: Candidate, reading: Reading, said: str) -> None:
