@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from prove_it.base.record import Record
 
 TYPE_CHECKING = False
@@ -39,6 +41,13 @@ class Activity(Record):
 
     written: list[str] = []  # files given to a tool that edits
     named: list[str] = []  # paths in shell commands that may write, and the folders that those ran in
+
+
+def absolute(path: str, folder: str) -> str:
+    """A path that the agent gave, as an Activity holds it."""
+    if path == "~" or path.startswith("~/"):
+        path = os.path.expanduser(path)
+    return os.path.normpath(os.path.join(folder, path))
 
 
 class Answer(Record):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from prove_it.hosts.contract import absolute
 from prove_it.hosts.shell import program_only_reads
-from prove_it.hosts.transcript import absolute
 
 _LONGEST_COMMAND = 200_000  # characters that are looked at
 _LONGEST_PATH = 1024

@@ -7,7 +7,7 @@ import time
 
 from prove_it.base import builtin
 from prove_it.base.record import Record
-from prove_it.hosts.contract import Activity, Event
+from prove_it.hosts.contract import Activity, Event, absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -157,12 +157,6 @@ def patched_files(patch: str) -> list[str]:
     if "*** Begin Patch" not in patch:
         return []
     return [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS)]
-
-
-def absolute(path: str, folder: str) -> str:
-    if path == "~" or path.startswith("~/"):
-        path = os.path.expanduser(path)
-    return os.path.normpath(os.path.join(folder, path))
 
 
 def _last_stamp(path: str, offset: int) -> str:
