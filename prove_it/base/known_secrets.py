@@ -23,7 +23,7 @@ _PLACEHOLDER = (
 )
 _ASSIGNMENT = (
     r"(?m)^[ \t]*+(?:export[ \t]++)?([\w.-]++)[ \t]*+[=:][ \t]*+"
-    r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|`([^`]*+)`|(.*+))"""
+    r"""(?:"((?>(?:[^"\\]|\\.)*))"|'([^']*+)'|`([^`]*+)`|(.*+))"""
 )
 _URL_PASSWORD = r"://[^\s/:@]{0,256}+:([^\s]{1,256})@"
 _CUT = r"\.{3,}+|…|\[\d{1,9} chars\]"  # where a runner left out the middle or one end of a long value

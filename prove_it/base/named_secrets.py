@@ -19,12 +19,12 @@ _NAME = (
     r"(?:_base|_[A-Z0-9_]{1,20}+|\d)?"
 )
 _CLOSE = r"""(?:\\?["']\]?)?"""
-_TYPE = r"(?:: ?[\w.&]{1,30}+(?:[\[<][\w., |()]{1,60}+[\]>])?\??(?: ?\| ?\w{1,20}+){0,3}+| string)"
+_TYPE = r"(?:: ?[\w.&]{1,30}+(?:[\[<][\w., |()]{1,60}+[\]>])?\??(?>(?: ?\| ?\w{1,20}+){0,3})| string)"
 _SIGN = rf"{_CLOSE}[ \t]{{0,40}}+(?:=>|:=|\?=|=(?!=)|:(?!:))[ \t]{{0,40}}+"
 _WRAPPER = r"(?:(?:Some|Secret\w{0,9}|String::from|\[\]byte)\()?[bru]?"
 _QUOTED = (
-    r'''(?:"""(?P<a>[^"]{0,4096}+)|\\"(?P<b>[^"\\\n]*+)|"(?P<c>(?:[^"\\\n]|\\.)*+)'''
-    r"""|'(?P<d>(?:[^'\\\n]|\\.)*+)|`(?P<e>[^`\n]{0,256}+)(?=`))"""
+    r'''(?:"""(?P<a>[^"]{0,4096}+)|\\"(?P<b>[^"\\\n]*+)|"(?P<c>(?>(?:[^"\\\n]|\\.)*))'''
+    r"""|'(?P<d>(?>(?:[^'\\\n]|\\.)*))|`(?P<e>[^`\n]{0,256}+)(?=`))"""
 )
 # After a name: a quoted value that is assigned, as in `password: str = "x"`, or that is an attribute or a field.
 _LITERAL = rf"""(?:{_TYPE} ?= ?|{_SIGN}|["'] value=|["'], ["']value["']: ){_WRAPPER}{_QUOTED}"""
@@ -33,7 +33,7 @@ _PAIR = rf"""["'], ?b?{_QUOTED}"""
 _ELEMENT = r">(?P<value>[^<\n]{1,256}+)</"
 # A separator ends a bare value where another setting follows, as in a query or a connection string.
 _BARE = r"""(?:[^\s"'&,;]|[&,;](?![\s"'&]|$|[\w .-]{1,30}=))"""
-_MORE_WORDS = r"""(?: [\w!@#$%^&*+?.][\w!@#$%^&*+?.-]{0,40}+){1,12}+(?=;|[ \t\r]{0,9}+(?:\n|$))"""
+_MORE_WORDS = r"""(?>(?: [\w!@#$%^&*+?.][\w!@#$%^&*+?.-]{0,40}+){1,12})(?=;|[ \t\r]{0,9}+(?:\n|$))"""
 _PROSE_OR_COMMAND = (
     r"(?i)\b(?:a|an|the|is|are|was|be|has|to|for|of|in|on|at|if|or|not|no|too|must|should|cannot|expected|required"
     r"|failed|invalid|missing|denied|rejected|refused|error|assert|await|new|str|string"

@@ -40,12 +40,12 @@ _PATH = (
 )
 _LOCATED = rf"\n{_PATH}:(?P<line>\d++)(?>(?::\d++){{0,3}})(?::| -(?= )|(?= [A-Za-z])) ?+"
 _WRAPPED = r"(?:(?>(?:\n(?!\S+:\d)\S.*+){1,6})(?=\n    .*+\n ++\^))?"  # mypy --pretty
-_SOURCE = r"(?:\n.*+\n *+\^[~^]*+(?=\n)|(?:\n *+\d*+ \|.*+)++)?"
+_SOURCE = r"(?:\n.*+\n *+\^[~^]*+(?=\n)|(?>(?:\n *+\d*+ \|.*+)+))?"
 _ARROW = r"\n *+--> (?P<path>.+?):(?P<line>\d++):\d++(?=\n)"
-_EXCERPT = r"(?:\n(?:[ \d]*+[|=+-]|help: |note: |info: | *+(?:-->|:::|\.\.\.)).*+)*+"
+_EXCERPT = r"(?>(?:\n(?:[ \d]*+[|=+-]|help: |note: |info: | *+(?:-->|:::|\.\.\.)).*+)*)"
 _FILE_LINE = r"\n([^\s\0].*?):?(?=\n ++\d++:\d)"
 _PYRIGHT = r"\n  (?P<path>\S.{0,400}?):(?P<line>\d++):\d++ - "
-_PYRIGHT_MORE = r"(?:\n(?:    |  \xa0).*+)*+"
+_PYRIGHT_MORE = r"(?>(?:\n(?:    |  \xa0).*+)*)"
 
 SHAPES = (
     Shape(
@@ -63,13 +63,13 @@ SHAPES = (
         "tsc",
         ("): error TS",),
         r"\n(?P<path>\S.{0,400}?)\((?P<line>\d++),\d++\): (?P<message>error TS.*)",
-        r"(?:\n  ++[A-Z].*+)*+",
+        r"(?>(?:\n  ++[A-Z].*+)*)",
     ),
     Shape(
         "tsc",
         (" - error TS",),
         r"\n(?P<path>\S.{0,400}?):(?P<line>\d++):\d++ - (?P<message>error TS.*)",
-        r"(?:\n\n?(?:  |\d++ |\.\.\. ).*+)*+",
+        r"(?>(?:\n\n?(?:  |\d++ |\.\.\. ).*+)*)",
     ),
     Shape("pyright", (" - error: ",), rf"{_PYRIGHT}(?P<message>error: .*)", _PYRIGHT_MORE),
     Shape(WARNING, (" - warning: ", " - information: "), rf"{_PYRIGHT}(?P<message>(?:warn|info).*)", _PYRIGHT_MORE),
@@ -81,7 +81,7 @@ SHAPES = (
         (": trailing whitespace.", " in indent.", ": indent with spaces.", "line at EOF.", ": leftover conflict"),
         r"\n(?P<path>\S.{0,400}?):(?P<line>\d++): "
         r"(?P<message>(?:trailing whitespace|space before tab|tab in|indent with|new blank line|leftover conflict).*)",
-        r"(?:\n\+.*+)*+",
+        r"(?>(?:\n\+.*+)*)",
     ),
     Shape(
         WARNING, ("arning",), rf"{_LOCATED}(?P<message>(?:warning\b|[A-Z]\w*Warning: ).*)", rf"(?:\n  \S.*)?{_SOURCE}"

@@ -56,10 +56,14 @@ def wrapper_doubt(text: str, red_reports: int, tools: set[str]) -> str:
     """Whether make, npm or a task runner shows a step that failed without a word, or that never got its turn."""
     failed_tasks = sum(len(tasks.split(",")) for tasks in re.findall(r"\nFailed: +(\S+#.*)", text))
     steps = max(
-        len(re.findall(r"\ng?make(?:\[\d+\])?: \*\*\* \[.*(?:\ng?make\[\d+\]: Leaving.*\ng?make\S* \*\*\* .*)*+", text))
+        len(
+            re.findall(
+                r"\ng?make(?:\[\d+\])?: \*\*\* \[.*(?>(?:\ng?make\[\d+\]: Leaving.*\ng?make\S* \*\*\* .*)*)", text
+            )
+        )
         - len(re.findall(r"\ng?make\[\d+\]: \*\*\* \[.*(?=\ng?make\S* \*\*\* \[)", text)),
         failed_tasks,
-        sum(tasks.count("\n") for tasks in re.findall(r"\nFailed tasks:\n((?:\n- .*+)++)", text)),
+        sum(tasks.count("\n") for tasks in re.findall(r"\nFailed tasks:\n((?>(?:\n- .*+)+))", text)),
         text.count("\nnpm error workspace "),
         text.count("\n- hook id: "),
         text.count(": FAIL code "),

@@ -48,6 +48,6 @@ PARSER = Parser(
     {
         r"\nFAIL\t\S+ \[": "could not build a package",
         # A package that ran to its end says FAIL on a line of its own; a panic, a time-out or os.Exit does not.
-        r"\A(?!(?s:.*)\nFAIL\n(?:coverage: .*+\n|exit status 1\n)*+FAIL\t)(?s:.*)\nFAIL\t": CRASHED,
+        r"\A(?!(?s:.*)\nFAIL\n(?>(?:coverage: .*+\n|exit status 1\n)*)FAIL\t)(?s:.*)\nFAIL\t": CRASHED,
     },
 )

@@ -30,7 +30,7 @@ def _maven(text: str) -> Iterator[Failure]:
         if old := re.fullmatch(r"([^.(]+(?:\[.*\])?)\(([\w.$]+)\)", found[1]):  # method(Class), as for JUnit 4
             owner, method = old[2], old[1]
         else:
-            owner = first(r"^((?:[a-z_]\w*\.)*+[A-Z][\w$]*+)", found[1])
+            owner = first(r"^((?>(?:[a-z_]\w*\.)*)[A-Z][\w$]*+)", found[1])
             method = found[1].removeprefix(owner).removeprefix(".")
         yield failure(f"{owner}.{method}".strip("."), owner, method, block)
 

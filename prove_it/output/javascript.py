@@ -126,7 +126,7 @@ def _playwright(text: str) -> Iterator[Failure]:
     test = r"((?:\[(.+?)\] \u203a )?(.+?):(\d+):\d+ \u203a (.+?))(?: \u2500*)?(?=\n)"
     errors = {found[1]: block for found, block in blocks(rf"\n  \d+\) {test}", text, r"\n    Retry #|\n  \d+ failed")}
     steps = {name.rpartition(_THEN)[0]: block for name, block in errors.items()}
-    listed = first(r"^  \d+ failed((?:\n    .*+)++\n)", text)
+    listed = first(r"^  \d+ failed((?>(?:\n    .*+)+)\n)", text)
     for name, project, path, line, titles in re.findall(rf"\n    {test}", listed):
         block = errors.get(name) or steps.get(name, "")
         yield failure(path, titles.split(_THEN), block, f"{path}:{line}", project)

@@ -23,7 +23,7 @@ _LISTED = (
     r"(?=.{0,300}?(?:::|\.py(?: - |\n)))(.+)"
 )
 _IN_PROGRESS = r"\n(?:\[gw\d+\] .{0,8}(?:FAILED|ERROR) (.+?) ?(?=\n)|(\S{1,300}?::.+?) (?:<- \S+ )?(?:FAILED|ERROR)\b)"
-_FRAME = re.compile(r"\n([^\s>:][^\s:]{0,300}+(?: [^\s:]++){0,5}+):(\d+):(?: in (\S+)| \w*)?(?=\n|$)")
+_FRAME = re.compile(r"\n([^\s>:][^\s:]{0,300}+(?>(?: [^\s:]++){0,5})):(\d+):(?: in (\S+)| \w*)?(?=\n|$)")
 _SYNTAX_FRAME = re.compile(r'\nE ++File "(.+)", line (\d+)()(?=\n)')
 _SAID = re.compile(r"\nE (.*)")
 _MESSAGE = re.compile(r"assert |[\w.]+(?::|$)")
@@ -121,7 +121,7 @@ def _describe(failure: Failure, collecting: bool, block: str) -> None:
         frames, "" if collecting else _function(failure.title), message
     )
     failure.place = place or failure.place
-    if "\nGot:\n" in block and (doctest := re.search(r"\nExpected:\n((?: .*+\n)++)Got:\n((?: .*+\n)++)", block)):
+    if "\nGot:\n" in block and (doctest := re.search(r"\nExpected:\n((?>(?: .*+\n)+))Got:\n((?>(?: .*+\n)+))", block)):
         failure.expected, failure.actual = doctest[1], doctest[2]
     elif "..." in failure.expected and (difference := _difference(said)):
         failure.actual += f" ({difference})"

@@ -114,7 +114,7 @@ QUIETEST_PYTEST = Runner(
     _progress,
     sign=_PROGRESS,
     tail=r"(?:\n=++ (?:FAILURES|ERRORS|warnings summary) =(?s:.*?))?\n=++ short test summary info =++"
-    r"(?:\n(?:FAILED |ERROR |SUBFAIL|SKIPPED |X?PASS|XFAIL |!!| ).*+)++",
+    r"(?>(?:\n(?:FAILED |ERROR |SUBFAIL|SKIPPED |X?PASS|XFAIL |!!| ).*+)+)",
 )
 RUNNERS = (
     Runner(
@@ -141,12 +141,12 @@ RUNNERS = (
         r"\n(?:Test Suites: .*+\n)?Tests: ++(?P<said>\d.* total)",
         _with_files,
         sign=r"\n(?: ?(?:PASS|FAIL) ++(?:\S++ ++)?\S+\.[cm]?[jt]sx?\b|  console\.\w++\n)",
-        tail=r"(?:\n(?:Snapshots:|Time:|Seed:|Ran all test suites).*)*+",
+        tail=r"(?>(?:\n(?:Snapshots:|Time:|Seed:|Ran all test suites).*)*)",
     ),
     Runner(
         "vitest",
         ("  Tests  ", " RUN  v"),
-        r"\n ++Tests  (?P<said>\d.*\)|no tests)(?:\n ++(?:Type )?Errors  .*)*+",
+        r"\n ++Tests  (?P<said>\d.*\)|no tests)(?>(?:\n ++(?:Type )?Errors  .*)*)",
         _with_files,
         header=r"\n RUN  v\d",
         sign=r"\n(?:\u23af{3}| FAIL  | Test Files  )",
@@ -167,8 +167,8 @@ RUNNERS = (
         rf"\n\u2139 {_NODE_SAID}",
         _node,
         sign=r"\n(?:\u25b6 |[\u2714\u2716\u26a0\ufe63] .*\(\d++\.\d++ms\))",
-        tail=r"(?:\n\u2139.*+)*+(?:\n\n\u2716 failing tests:(?:\n\n(?:test at .*+\n)?[\u2716\u26a0].*+(?:\n"
-        r"\n?  .*+)*+)*+)?",
+        tail=r"(?>(?:\n\u2139.*+)*)(?:\n\n\u2716 failing tests:(?>(?:\n\n(?:test at .*+\n)?[\u2716\u26a0].*+(?>(?:\n"
+        r"\n?  .*+)*))*))?",
     ),
     Runner(
         "mocha",
@@ -190,7 +190,7 @@ RUNNERS = (
         "playwright",
         (" using ",),
         r"\n(?P<said>  \d+ (?:failed|flaky|skipped|interrupted|passed \(.*|did not run)"
-        r"(?:\n(?:    .*\u203a.*+|  \d+ [a-z].*+))*+)(?=\n)",
+        r"(?>(?:\n(?:    .*\u203a.*+|  \d+ [a-z].*+))*))(?=\n)",
         lambda said, _: _by_result(re.sub(r"\n    .*", "", said)),
         header=r"\nRunning \d+ tests? using \d+ worker",
     ),
@@ -208,7 +208,7 @@ RUNNERS = (
         r"\n ++Summary \[.*?\] [\d/]+ tests? run: (?P<said>.*)",
         lambda said, _: _by_result(re.sub(r" \(.*?\)", "", said)),
         header=r"\n ++Starting \d+ tests? across ",
-        tail=r"(?:\n *+[A-Z][A-Z\d/ -]*+\[ *+[\d.]++s\].*+)*+(?:\nwarning: .* not run .*)?(?:"
+        tail=r"(?>(?:\n *+[A-Z][A-Z\d/ -]*+\[ *+[\d.]++s\].*+)*)(?:\nwarning: .* not run .*)?(?:"
         r"\nerror: test run failed)?",
     ),
     Runner(
@@ -229,7 +229,7 @@ RUNNERS = (
         _out_of_all,
         sign=r"\n(?:[.F*]++\n\n|Failures:\n\n  1\) |Pending: \(|An error occurred |Randomized with seed )"
         r"|\n.*\(FAILED - 1\)\n|\nRun options: |\n(?<=\n\n)(?!FAIL|ERROR|Error)[A-Z][\w:]*+[\w.#/ ]*+\n  [a-z#.]",
-        tail=r"\n\nFailed examples:\n(?:\nrspec .*+)++",
+        tail=r"\n\nFailed examples:\n(?>(?:\nrspec .*+)+)",
     ),
     Runner(
         "minitest",
@@ -255,8 +255,8 @@ RUNNERS = (
         _out_of_all,
         header=rf"{_MAVEN} T E S T S\n",
         sign=rf"{_MAVEN}Tests run: .*, Time elapsed",
-        tail=r"(?:\n\[(?:INFO|WARNING)\](?!  T E S T S).*+)*+"
-        r"(?:\n\[ERROR\] Failed to execute goal .*There are test failures.*+(?:\n\[ERROR\](?! Failed to).*+)*+)?",
+        tail=r"(?>(?:\n\[(?:INFO|WARNING)\](?!  T E S T S).*+)*)"
+        r"(?:\n\[ERROR\] Failed to execute goal .*There are test failures.*+(?>(?:\n\[ERROR\](?! Failed to).*+)*))?",
         in_parts=True,
     ),
     Runner(
@@ -265,7 +265,7 @@ RUNNERS = (
         r"\n(?P<said>\d+ tests? completed, \d+ failed.*)",
         _out_of_all,
         sign=r"\n(?:Welcome to Gradle .*|> Task \S+ FAILED|\S.* > .* FAILED)\n",
-        tail=r"(?:\n(?:> Task \S*[tT]est FAILED)?)*+FAILURE: Build failed with an exception.\n"
+        tail=r"(?>(?:\n(?:> Task \S*[tT]est FAILED)?)*)FAILURE: Build failed with an exception.\n"
         r"\n\* What went wrong:\n.*\n"
         r"> There were failing tests(?s:.*?)\nBUILD FAILED.*",
         in_parts=True,
@@ -273,7 +273,8 @@ RUNNERS = (
     Runner(
         "dotnet",
         ("!  - Failed: ", "Total tests: "),
-        r"\n(?:\w+! +- |Test Run \w+\.\nTotal tests: \d+)(?P<said>Failed: .*Total: +\d+|(?:\n ++[A-Z][a-z]++: \d+)++)"
+        r"\n(?:\w+! +- |Test Run \w+\.\nTotal tests: \d+)"
+        r"(?P<said>Failed: .*Total: +\d+|(?>(?:\n ++[A-Z][a-z]++: \d+)+))"
         r"(?:.* - (?P<part>.*))?",
         _by_result,
         sign=r"\n(?:Starting test execution|\[xUnit\.net |  Failed \S.* \[.*s\]\n)",

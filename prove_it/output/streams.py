@@ -15,7 +15,7 @@ MAX_PACKAGES = 1000
 # "api:test: " (turbo), "api: " (nx), "packages/api test: " (pnpm), "api-1  | " (docker compose), "[api] "
 _PREFIX = (
     r"\n(?!\W?(?i:error|warn|info|debug|note|help|hint|fatal|fail|expected|received|actual)(?:ing|ed)?\b)"
-    r"(?:([A-Za-z@.][\w@./-]{0,99}+(?: [a-z][\w-]*+)?(?::[A-Za-z][\w-]*+)*+):|([A-Za-z][\w.-]{0,99}+) ++\|"
+    r"(?:([A-Za-z@.][\w@./-]{0,99}+(?: [a-z][\w-]*+)?(?>(?::[A-Za-z][\w-]*+)*)):|([A-Za-z][\w.-]{0,99}+) ++\|"
     r"|\[([\w@:./-]++)\])"
     r"(?: |(?=\n))(.*)"
 )

@@ -11,8 +11,8 @@ from prove_it.base.errors import Refusal
 
 VARIABLE = "PROVE_IT_ITEM"
 EXAMPLE = "--set command='mypy --strict {}'"
-_PIECE = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\;&|()]++"""
-_WORD = re.compile(rf"(?s)(?:{_PIECE})++")
+_PIECE = r"""'[^']*+'|"(?>(?:[^"\\]|\\.)*)"|\\.|[^\s'"\\;&|()]++"""
+_WORD = re.compile(rf"(?s)(?>(?:{_PIECE})+)")
 _SHELL = r"(?:\S*/)?(?:ba|da|z|k)?sh"
 _INTERPRETER = r"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|php)"
 
