@@ -8,6 +8,7 @@ import itertools
 import os
 import re
 import resource
+import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -34,7 +35,7 @@ def main(project: Path, commits: int = 10, peers: tuple[str, ...] = (), faults_o
         wanted = (commit for commit in history if not faults_only or TAKEN_BACK in edits(rig, commit))
         series = list(itertools.islice(wanted, commits))[::-1]
         rig.sh(f"git checkout -q {series[0]}^")
-        print(rig.sh(f"{PROVE_IT} enable"), flush=True)
+        enable(rig, project)
         # --slow would buy time by checking less. Without `wait`, the CPU time of parallel checks would go uncounted.
         rig.arm((copy / "verify.sh").read_text().replace(" --slow", "") + "wait\n")
         for peer in peers:
@@ -57,6 +58,15 @@ def main(project: Path, commits: int = 10, peers: tuple[str, ...] = (), faults_o
             whole, *others = (sum(cpu for cpu, _ in column) for column in zip(*turns, strict=True))
             ratios = ", ".join(f"{whole / each:.1f}" for each in others)
             print(f"{kind}, {len(turns)} turns, times sooner by CPU: {ratios}")
+
+
+def enable(rig: Rig, project: Path) -> None:
+    """Takes the script from the project if `enable` has been run there, since its trials take minutes."""
+    if not (project / "verify.sh").exists():
+        print(rig.sh(f"{PROVE_IT} enable"), flush=True)
+    for name in ("verify.sh", "verify.known"):
+        if (project / name).exists():
+            shutil.copy(project / name, rig.root)
 
 
 def edits(rig: Rig, commit: str) -> dict[str, str]:

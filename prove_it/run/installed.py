@@ -41,9 +41,11 @@ def python_packages(prefix: str) -> list[str]:
 def of_files(paths: Iterable[str]) -> str:
     """Follows links. A folder counts by its names, not its times: pyenv touches its shims in every new shell."""
     seen = []
+    listed: dict[str, str] = {}  # /bin is often /usr/bin, and both are on the PATH
     for path in sorted(set(paths)):
-        names = sorted(f"{entry.name} {entry.inode()}" for entry in entries(path))
-        seen += [path, *(names or [stat_of(path)])]
+        if (about := stat_of(path)) not in listed:
+            listed[about] = "\0".join(sorted([f"{entry.name} {entry.inode()}" for entry in entries(path)]))
+        seen += [path, listed[about] or about]
     return digest("\0".join(seen))
 
 

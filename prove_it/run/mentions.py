@@ -6,7 +6,7 @@ import os
 
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import SCRIPT
-from prove_it.run import installed, shell, tasks
+from prove_it.run import installed, script_calls, shell, tasks
 
 FILES_FOLLOWED, LARGEST_FOLLOWED = 60, 100_000
 _SHELL_ENDS = ("", ".sh", ".bash", ".zsh", ".mk", ".inc")
@@ -26,11 +26,13 @@ class Mentions:
         self.called: dict[str, str] = {}
         self.identifiers: set[str] = set()  # of every text that was read
         self._followed = 0
+        self._packages: script_calls.Packages = {}
+        self._scripts_read: set[tuple[str, str]] = set()
         self._names: dict[str, set[str]] = {}
 
     def add_command(self, command: list[str]) -> None:
         text = "\n".join(command)
-        self._add(text, self.folder, own=True, whole_words=[word for word in command if len(word) < 1000])
+        self._add(text, self.folder, own=True, command=command)
 
     def add_script(self, path: str) -> None:
         self.files.add(path)
@@ -42,32 +44,46 @@ class Mentions:
         found = (f"{folder}/{word}" for folder in self.search_path)
         return next((path for path in found if os.access(path, os.X_OK) and os.path.isfile(path)), "")
 
-    def _add_shell(self, text: str, beside: str) -> None:
+    def _add_shell(self, text: str, beside: str, package: str = "") -> None:
         text = shell.without_comments(text)
         if self.only_set_up:
             text, defined = shell.split_functions(text)
             self.functions.update(defined | self.functions)
-        self._add(text, beside, own=False, whole_words=[])
+        self._add(text, beside, own=False, command=[], package=package)
 
-    def _add(self, text: str, beside: str, own: bool, whole_words: list[str]) -> None:
+    def _add(self, text: str, beside: str, own: bool, command: list[str], package: str = "") -> None:
+        """`package` is the package.json that has this text as a script."""
         if self.only_set_up:
             text = shell.without_checks(text)
         self.identifiers |= shell.identifiers(text)
-        words = sorted({*whole_words, *shell.words(text, self.values)})
+        words = sorted({*(word for word in command if len(word) < 1000), *shell.words(text, self.values)})
         bases = {self.folder, beside, self.root}
         folders = {path for word in words for path in self._paths(word, {self.folder}) if os.path.isdir(path)}
         bases.update(sorted(folders)[:10])  # it may `cd` there
         if own:
             self.folders |= folders
+        if own and not command and shell.names_own_script(text):
+            self._add_file(f"{self.root}/{SCRIPT}")
+        named = {package}
         for word in words:
             for name in (word, *_TASK_FILES.get(word, ()), *self._modules(word, own)):
                 for path in self._paths(name, bases):
+                    named.add(path)
                     self._add_file(path)
             self._add_file(self.program(word))
+        if packages := {path: scripts for path, scripts in self._packages.items() if path in named}:
+            line = script_calls.with_managers(" ".join(command) or text, self.values)
+            self._add_scripts(script_calls.reached(line, packages, package))
         for word in words:
             if word in self.functions and word not in self.called and word != "check":
                 self.called[word] = self.functions[word]
-                self._add(self.functions[word], beside, own, whole_words=[])
+                self._add(self.functions[word], beside, own, command=[])
+
+    def _add_scripts(self, scripts: set[tuple[str, str]]) -> None:
+        new = scripts - self._scripts_read
+        self._scripts_read |= new
+        for path, name in sorted(new):
+            self._add_shell(self._packages[path][name], os.path.dirname(path), package=path)
 
     def _modules(self, word: str, own: bool) -> list[str]:
         """As in `python -m tools.lint`."""
@@ -81,10 +97,12 @@ class Mentions:
         name, end = os.path.basename(path), os.path.splitext(path)[1]
         ours = path.startswith(f"{self.root}/") and "/node_modules/" not in path
         readable = os.access(path, os.R_OK) and os.path.getsize(path) < LARGEST_FOLLOWED
-        if not (ours or end == ".sh") or not readable or self._followed >= FILES_FOLLOWED:
+        if not (ours or end == ".sh") or not readable:
             return
         if name == "package.json":
-            self._add_shell("\n".join(tasks.package_scripts(path).values()), os.path.dirname(path))
+            self._packages[path] = tasks.package_scripts(path)
+        elif self._followed >= FILES_FOLLOWED:
+            return
         elif end in _SHELL_ENDS and b"\0" not in (text := read_or_empty(path)):
             self._followed += 1
             self._add_shell(os.fsdecode(text), os.path.dirname(path))
@@ -93,6 +111,8 @@ class Mentions:
             self._add_source(os.fsdecode(read_or_empty(path)), os.path.dirname(path), end)
 
     def _add_source(self, text: str, beside: str, end: str) -> None:
+        if script_calls.started_by_source(text):
+            self._add_scripts({(path, name) for path, scripts in self._packages.items() for name in scripts})
         for word in sorted(shell.words(text, {})):
             for name in {word, word + end, word.replace(".", "/") + end}:
                 for path in self._paths(name, {beside, self.folder}):

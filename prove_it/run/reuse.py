@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from prove_it.base.builtin import digest
 from prove_it.base.files import read_or_empty
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from prove_it.run.runner import Terms
 
 PRODUCTS_KEPT = 50
+PRODUCT_FILES_READ = 1000
 
 
 class Reach(Record):
@@ -92,7 +94,7 @@ class Reuse:
         if stamp.setting != reach.setting or any(self.given[name] != value for name, value in stamp.given.items()):
             return False
         for path, signature in stamp.products.items():  # a later check may need what this one would make again
-            if not os.path.lexists(f"{self.tree.root}/{path}") or signature not in ("", self._product(path)):
+            if not os.path.lexists(f"{self.tree.root}/{path}") or (signature and signature != self._as_built(path)):
                 return False
         if stamp.stats and stamp.stats == combined(reach.stats):
             return True
@@ -114,7 +116,7 @@ class Reuse:
         if len(set(made)) > PRODUCTS_KEPT:
             return None
         left = dict.fromkeys(sorted(products, key=lambda path: path.count("/"))[:PRODUCTS_KEPT], "")
-        left.update({path: products[path] for path in made})
+        left.update({path: self._as_built(path) for path in made})
         given = {name: self.given[name] for name in read}
         return Stamp(after.setting, combined(after.stats), combined(digests), given, left)
 
@@ -128,6 +130,16 @@ class Reuse:
     def _product(self, path: str) -> str:
         full = f"{self.tree.root}/{path}"
         return installed.of_folders([full], budget=300) if os.path.isdir(full) else installed.stat_of(full)
+
+    def _as_built(self, path: str) -> str:
+        """By its contents where it is small, so that the same build, made by hand, is no reason for another."""
+        try:
+            paths = list(islice(Disk(self.tree.root, self.tree.home, []).below(path), PRODUCT_FILES_READ))
+        except inputs.TooManyFiles:
+            return self._product(path)
+        if len(paths) == PRODUCT_FILES_READ:
+            return self._product(path)
+        return combined(self.contents.digests(self.contents.stats(paths)))
 
     def _reach(self, call: CheckCall) -> Reach:
         root, state = self.tree.root, shell.state(call.shell)

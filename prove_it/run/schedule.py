@@ -24,7 +24,7 @@ HELD = "held"  # its quick command is through, and it waits for those of its nei
 LONG = 2  # seconds; a whole command that took less is not worth leaving out
 
 
-class Job(Record):
+class CheckJob(Record):
     number: int
     call: CheckCall
     began: float
@@ -39,7 +39,7 @@ class Schedule:
         self.tree, self.terms, self.records, self.sandboxed = tree, terms, records, sandboxed
         self.last_whole = {check.name: check for run in earlier for check in run.checks if _says_much(check)}
         self.script = os.fsdecode(read_or_empty(tree.script))
-        self.jobs: dict[int, Job] = {}
+        self.jobs: dict[int, CheckJob] = {}
         self.outputs: list[tuple[str, str]] = []  # (title, file) of every command, for the log
         self.first_tries: list[Check] = []  # red results of checks that were then run once more
         self.red_quick = False
@@ -73,7 +73,7 @@ class Schedule:
     def _start(self, number: int) -> None:
         call = calls.take(self.records, number, self.script)
         mistake = calls.misuse(call, taken=any(job.call.name == call.name for job in self.jobs.values()))
-        job = self.jobs[number] = Job(number, call, time.monotonic())
+        job = self.jobs[number] = CheckJob(number, call, time.monotonic())
         if mistake:
             self._finish(job, judging.with_mistake(Check(call.name, FAIL), mistake))
         elif call.inputs and (passed := self._standing_pass(call)):
@@ -91,7 +91,7 @@ class Schedule:
         self.reuse = self.reuse or Reuse(self.tree, self.terms, self.records)
         return self.reuse.begin(call, self.last_whole.get(call.name))
 
-    def _command_ended(self, job: Job, exit_code: int) -> None:
+    def _command_ended(self, job: CheckJob, exit_code: int) -> None:
         check = self._judge(job, exit_code)
         if job.step == QUICK and check.verdict == FAIL and judging.selected_no_test(check, job.stem):
             check = Check(check.name, PASS, 0, check.seconds, slow=check.slow, partial=True)
@@ -105,7 +105,7 @@ class Schedule:
         else:
             job.step, job.result = HELD, check
 
-    def _judge(self, job: Job, exit_code: int) -> Check:
+    def _judge(self, job: CheckJob, exit_code: int) -> Check:
         reports = f"{job.stem}.reports"
         if not job.call.parallel:  # the script may have copied $PROVE_IT_REPORTS before the check had its own
             _move_contents(f"{self.records}/reports", reports)
@@ -121,7 +121,7 @@ class Schedule:
         as_if_whole = check.replace(reading=check.reading.replace(accounted=True))
         return bool(check.reading.failures) and self.terms.excusing_known(as_if_whole).verdict == PASS
 
-    def _after_quick(self, job: Job) -> None:
+    def _after_quick(self, job: CheckJob) -> None:
         """Once another check's quick command has made the run red, a long whole command would only delay that news."""
         last = self.last_whole.get(job.call.name)
         long_and_green = not last or (last.verdict == PASS and last.seconds > LONG)
@@ -130,21 +130,21 @@ class Schedule:
         else:
             self._run(job, WHOLE)
 
-    def _run(self, job: Job, step: str) -> None:
+    def _run(self, job: CheckJob, step: str) -> None:
         stem = f"command{len(self.outputs)}"
         job.step, job.stem = step, f"{self.records}/{stem}"
         private_dir(f"{job.stem}.reports")
         self.outputs.append((job.call.name + " --quick" * (step == QUICK), f"{job.stem}.out"))
         self._answer(job, f"{step} {stem}")
 
-    def _finish(self, job: Job, check: Check) -> None:
+    def _finish(self, job: CheckJob, check: Check) -> None:
         self.red_quick |= check.partial and check.verdict == FAIL
         if self.reuse:
             check = self.reuse.end(job.call, check)
         job.step, job.result = DONE, check
         self._answer(job, DONE)
 
-    def _answer(self, job: Job, answer: str) -> None:
+    def _answer(self, job: CheckJob, answer: str) -> None:
         """The script can write to its records, even from a sandbox, so this writes to nothing but a pipe."""
         try:
             pipe = os.open(f"{self.records}/{job.number}.answer", os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)

@@ -9,6 +9,8 @@ from prove_it.base.record import Record
 _FUNCTION = r"^([ \t]*)(?:function[ \t]+([\w:.-]+)(?:[ \t]*\(\))?|([\w:.-]+)[ \t]*\(\))\s*[{(]"
 _DEFINITION = rf"(?m){_FUNCTION}(?:[^\n]*[;\s][}})][ \t]*$|(?s:.*?)^\1[}})])"
 _QUOTED_VALUE = r"""(?>(?:\$'(?>(?:\\.|[^'\\])*)'|'[^']*+'|"(?>(?:\\.|[^"\\])*)"|\\.|[^\n])*)"""
+_OF_THE_MOMENT = {"0", "_", "BASH_SOURCE", "BASH_ARGV", "BASH_ARGV0", "BASH_COMMAND", "BASH_EXECUTION_STRING"}
+_OF_THE_MOMENT |= {"FUNCNAME", "ZSH_ARGZERO", "ZSH_SCRIPT"}
 _WRITTEN_TO = r"""(?:(?<![=-])>>?\|?|\btee(?: -a)?)[ \t]*(?:"[^"\n]*"|[^\s;|&()<>])+"""
 
 
@@ -21,7 +23,9 @@ class ShellState(Record):
     functions: dict[str, str] = {}  # dash cannot list them
 
     def values(self) -> dict[str, str]:
-        return {name: value.strip("'") for name, value in self.variables.items()} | self.exported
+        """Without those that say where the shell is at this moment: they name verify.sh, whichever script asks."""
+        found = {name: value.strip("'") for name, value in self.variables.items()} | self.exported
+        return {name: value for name, value in found.items() if name not in _OF_THE_MOMENT}
 
 
 def state(said: str) -> ShellState:
@@ -60,6 +64,11 @@ def words(text: str, values: dict[str, str]) -> set[str]:
     text = re.sub(r"\$(?:(\w+)|\{(\w+)\}?)", value, re.sub(_WRITTEN_TO, " ", text)).replace(":-", " ")
     quoted = re.findall(r"""["']([^"'\n]{1,200})["']""", text)
     return {*quoted, *re.findall(r"[\w@%+~./*-]+", text), *re.findall(r"[\w-]+(?::[\w-]+)+", text)}
+
+
+def names_own_script(text: str) -> bool:
+    """Other than to find its folder."""
+    return bool(re.search(r"""(?<!dirname )(?<!dirname -- )"\$(?:0|\{0\}|\{?BASH_SOURCE(?:\[0\])?\}?)\"""", text))
 
 
 def identifiers(text: str) -> set[str]:

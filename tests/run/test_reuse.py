@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+import json
 import os
 import random
 import shutil
@@ -61,6 +62,7 @@ KINDS = {
     "lock file": (f"{T} sh -c '! grep -r broken l?b'", {"lib/uv.lock": ""}, "", "echo broken > lib/uv.lock"),
     "settings": (f"{T} sh -c '! grep broken pytest.in?'", {"pytest.ini": ""}, "", "echo broken > pytest.ini"),
     "its input": (f"cat w''ord | {T} grep 1", {"word": "1"}, "", "echo 2 > word"),
+    "verify.sh, called again": (f'[ $# = 0 ] || {{ ! grep NEWS "$PROVE_IT_CHANGED"; exit; }}\nf() {{ bash "${{BASH_SOURCE[0]}}" part; }}\n{T} f', {}, "", "touch NEWS.md"),
     "git's index": (f"{T} sh -c '! git ls-files | grep new'", {}, "touch src/new", "git add -A"),
 }  # fmt: skip
 
@@ -73,6 +75,25 @@ def test_a_change_that_the_check_would_see_runs_it_again(project, kind):
     assert made.states() == {"t": "PASS"}
     assert made.states() == {"t": "PASS" if kind == "its input" else "reused"}
     assert made.sh(change).states() == {"t": "FAIL"}
+
+
+def test_a_commit_counts_only_if_a_package_script_that_is_reached_uses_git(project):
+    top = {"build": "pnpm -r build", "clean": "git clean -fdX", "lint": "pnpm run listed", "listed": "sh listed.sh"}
+    own = {"build": "pnpm run clean && tsc", "clean": "rm -rf dist"}
+    files = {"package.json": json.dumps({"scripts": top}), "app/package.json": json.dumps({"scripts": own})}
+    body = 'pnpm() { :; }\ninside() { cd "$1"; shift; "$@"; }\n'
+    body += "check build --inputs=app inside app pnpm run build\ncheck lint --inputs=app pnpm lint"
+    made = project(body, files | {"listed.sh": "git ls-files"})
+    made.prove()
+    assert made.sh("echo more >> README.md; git commit -qam more").states() == {"build": "reused", "lint": "PASS"}
+    assert made.sh("echo >> package.json").states() == {"build": "PASS", "lint": "PASS"}
+
+
+def test_a_script_that_finds_its_own_folder_does_not_read_all_that_verify_sh_names(project):
+    files = {"src/a.sh": 'cd "$(dirname "${BASH_SOURCE[0]}")"'}
+    made = project(f"{T} bash src/a.sh\ncheck docs test -s README.md", files)
+    made.prove()
+    assert made.sh("echo more >> README.md").states() == {"t": "reused", "docs": "PASS"}
 
 
 def test_the_environment_counts_but_for_what_differs_between_a_shell_and_a_hook(project, monkeypatch):
@@ -98,6 +119,7 @@ def test_a_build_whose_product_has_gone_or_changed_is_run_again(project, change)
     made = project(body, IGNORE)
     made.prove()
     assert made.states() == {"build": "reused", "t": "PASS"}
+    assert made.sh("rm -r dist; mkdir dist; cp src/* dist").states() == {"build": "reused", "t": "PASS"}
     assert made.sh(change).states() == {"build": "PASS", "t": "PASS"}
 
 
