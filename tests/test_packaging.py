@@ -108,7 +108,7 @@ def test_version():
 
 
 @pytest.mark.parametrize(
-    ("words", "offered"), [("in", "init"), ("init --host c", "claude codex"), ("quest sub", "submit")]
+    ("words", "offered"), [("in", "init"), ("init --host co", "codex copilot"), ("quest sub", "submit")]
 )
 def test_bash_completes(words, offered):
     script = f"""

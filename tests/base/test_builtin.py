@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -24,3 +26,15 @@ def test_it_writes_and_reads_as_the_json_module_does(value):
 def test_it_refuses_what_is_not_json(text):
     with pytest.raises(ValueError):
         builtin.loads(text)
+
+
+def test_without_the_private_modules_the_public_ones_give_the_same():
+    script = (
+        "import hashlib, json, signal, sys\n"
+        "sys.modules['_blake2'] = None\n"
+        "from prove_it.base import builtin\n"
+        "assert builtin.signal is signal\n"
+        "print(builtin.dumps(builtin.loads(' [1, null]')), builtin.digest('x'))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout == f"[1, null] {builtin.digest('x')}\n"

@@ -86,10 +86,11 @@ def test_known_failures_that_the_agent_added_in_this_turn_are_not(repo, monkeypa
     agent = Agent(gated(repo)).begin()
     (failure,) = json.loads(repo.write({"a.py": "nobody\n"}).prove_it("run", "--json").stdout)["quests"][0]["failures"]
     agent.repo.commit({"verify.known": f"lint\t{failure}\n"})
-    assert repo.prove_it("run").returncode == 0
     monkeypatch.setenv("CLAUDECODE", "1")
 
     assert push(repo).returncode == 1
+    monkeypatch.delenv("CLAUDECODE")
+    assert "known-added" in repo.prove_it("accept").stdout and push(repo).returncode == 0
 
 
 def test_a_commit_without_the_gate(repo):

@@ -133,6 +133,7 @@ def test_files_that_a_candidate_changes_are_put_back(repo):
 def test_being_killed_leaves_nothing(repo, tmp_path, number):
     project(repo, "if list(pathlib.Path().glob('*scratch*')): open('app.py', 'w').close(); time.sleep(600)")
     options = {"cwd": repo.root, "env": os.environ | {"TMPDIR": str(tmp_path)}, "start_new_session": True}
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     process = subprocess.Popen([PROVE_IT, "enable"], stdout=subprocess.PIPE, **options)
     while process.poll() is None and (repo.root / "app.py").read_text():
         time.sleep(0.05)
