@@ -22,7 +22,7 @@ from prove_it.ratchet import FAIL, PASS, Progress
 from prove_it.rules.contract import Notice
 from prove_it.run.limits import Limits
 from prove_it.run.prove import Result, prove
-from prove_it.run.runner import Terms
+from prove_it.run.terms import Terms
 from prove_it.state import known as stored_known
 from prove_it.state import runs, trees
 from prove_it.state.outcome import TurnVerdict

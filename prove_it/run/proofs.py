@@ -9,7 +9,7 @@ from prove_it.state.runs import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from prove_it.run.runner import Terms
+    from prove_it.run.terms import Terms
 
 
 def trusted(run: Run) -> bool:

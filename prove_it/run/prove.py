@@ -13,8 +13,9 @@ from prove_it.ratchet import PASS
 from prove_it.run import proofs, runner, stability, surroundings
 from prove_it.run.limits import MAX_TIMEOUT
 from prove_it.run.neighbours import Company
-from prove_it.run.runner import Execution, Terms
+from prove_it.run.runner import Execution
 from prove_it.run.stability import Drift
+from prove_it.run.terms import Terms
 from prove_it.state.runs import Run, recent, remember, unchecked
 
 

@@ -22,7 +22,7 @@ from prove_it.state.runs import Check, Stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from prove_it.run.runner import Terms
+    from prove_it.run.terms import Terms
 
 PRODUCTS_KEPT = 50
 PRODUCT_FILES_READ = 1000

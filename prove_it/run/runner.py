@@ -11,44 +11,16 @@ from prove_it.base.files import private_dir, read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.git.command import clean_environment
-from prove_it.ratchet import FAIL, PASS
+from prove_it.ratchet import PASS
 from prove_it.run import early_exit, judging, logs, supervisor
 from prove_it.run.calls import CheckCall
 from prove_it.run.schedule import Schedule
+from prove_it.run.terms import Terms
 from prove_it.state.runs import Check, Run, unchecked
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 OUTPUT_LIMIT = 2_000_000_000  # bytes
 GRACE = 5  # seconds that a run which is cut short gets for its traps
 _HERE = os.path.dirname(os.path.abspath(__file__))
-
-
-class Terms(Record):
-    """How a caller wants verify.sh to be run."""
-
-    timeout: float
-    deadline: float  # on the monotonic clock; waiting and a second run share it
-    base: str = ""
-    by_hook: bool = False
-    fresh: bool = False  # reuse nothing
-    full: bool = False  # run `--slow` checks too, and no `--quick`
-    known: str = ""  # the digest of the known failures that are honoured; empty for none
-    all_known: Callable[[Check], bool] | None = None  # whether a red check has only those
-    may_be_flaky: Callable[[Check], bool] | None = None  # whether a red check is to be run once more
-    accept_last: bool = False  # the latest run stands, even a red one, if it was of this very tree
-    sandbox: Callable[[str, str], list[str]] | None = None  # (root, a folder to keep writable) -> command prefix
-    progress: Callable[[list[str], int], None] | None = None  # (the checks that are running, how many are done)
-
-    def excusing_known(self, check: Check) -> Check:
-        if check.verdict == FAIL and self.all_known and self.all_known(check):
-            return check.replace(verdict=PASS, known=self.known)
-        return check
-
-    def deserves_retry(self, check: Check) -> bool:
-        return check.verdict == FAIL and self.may_be_flaky is not None and self.may_be_flaky(check)
 
 
 class Execution(Record):

@@ -17,7 +17,7 @@ from prove_it.state.runs import Check, Run
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from prove_it.run.reuse import Reuse
-    from prove_it.run.runner import Terms
+    from prove_it.run.terms import Terms
 
 QUICK, WHOLE, DONE = "quick", "whole", "done"  # the answers that check.sh knows
 HELD = "held"  # its quick command is through, and it waits for those of its neighbours

@@ -6,7 +6,7 @@ import time
 from prove_it.base.worktree import WorkTree
 from prove_it.git.fingerprint import look
 from prove_it.run.prove import prove
-from prove_it.run.runner import Terms
+from prove_it.run.terms import Terms
 
 PREAMBLE = """set -eu
 check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )

@@ -17,7 +17,7 @@ from prove_it.ratchet import FAIL, PASS
 from prove_it.rules.contract import Notice, Review
 from prove_it.rules.ids import FAILING_TEST_EDITED
 from prove_it.run.prove import Result, prove
-from prove_it.run.runner import Terms
+from prove_it.run.terms import Terms
 from prove_it.state import runs, trees
 from prove_it.state.outcome import Reason
 from prove_it.state.runs import Run
