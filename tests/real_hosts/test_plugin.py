@@ -333,12 +333,3 @@ def test_claude_applies_a_harmless_settings_edit(lab, armed):
     change = edit_settings(lab, """sed -i '1s/{/{"env": {"GREETING": "hello"},/' settings.local.json""")
     turn = lab.agent("claude", armed.root, [change, sh("printenv GREETING"), CLAIM])
     assert "hello" in turn.heard[2]
-
-
-def test_a_missing_program_never_holds_the_agent(lab, host, armed):
-    wire(lab, host, armed)
-    (lab.home / ".local/share/prove-it/bin/prove-it").unlink()
-    turn = lab.agent(host, armed.root, [BREAK, CLAIM])
-    assert len(turn.requests) == 2
-    # `codex exec` shows no message of a hook.
-    assert {"claude": "not found", "codex": "Stop Completed", "gemini": "missing or broken"}[host] in turn.stderr

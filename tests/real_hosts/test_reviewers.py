@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.lab import HOSTS, say, sh, tool
+from tests.lab import say, sh, tool
 from tests.support import PROJECT
 
 pytestmark = pytest.mark.slow
@@ -19,6 +19,11 @@ def answer(host, *issues):
     """Given a schema, Claude Code takes the answer as a tool call."""
     reply = {"pass": not issues, "issues": issues}
     return tool("StructuredOutput", **reply) if host == "claude" else say(json.dumps(reply))
+
+
+@pytest.fixture(params=COMMANDS)
+def host(request):
+    return request.param
 
 
 @pytest.fixture
@@ -41,8 +46,8 @@ def standing(outcome):
     return reply["state"], reply["tries"], [fact["actual"] for fact in reply["facts"]]
 
 
-def test_the_page_has_a_command_for_each_host():
-    assert set(COMMANDS) == set(HOSTS)
+def test_the_page_has_its_commands():
+    assert set(COMMANDS) == {"claude", "codex", "gemini"}
 
 
 def test_an_objection_sends_the_draft_back_and_a_better_one_passes(host, submit):
