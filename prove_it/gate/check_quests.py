@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from prove_it import ratchet
+from prove_it.base.text import one_line
 from prove_it.base.worktree import SCRIPT
 from prove_it.gate.kinds import KINDS, KNOWN, SortedFailures
 from prove_it.gate.observe.contract import Observation
@@ -64,6 +65,16 @@ def facts_of(failures: SortedFailures) -> list[Fact]:
     if failures.named and not named:
         return [Fact(check.name, "no failure but the known ones", failures.doubt())]
     return named[:FACTS_KEPT] or check.reading.facts
+
+
+def gist_of(failures: SortedFailures) -> str:
+    """What went wrong first, in one line."""
+    fact, lines = facts_of(failures)[0], failures.lines()
+    if fact.field != failures.check.name:
+        return one_line(str(fact), 300)
+    # No parser knew the output, so the Fact says little.
+    said = [line for line in lines if any(word in line.lower() for word in ("fail", "error", "not found"))]
+    return one_line("; ".join([fact.actual, *(said[:1] or lines[-1:])]), 300)
 
 
 def failures_first(found: list[CheckQuest]) -> list[CheckQuest]:

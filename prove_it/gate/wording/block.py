@@ -7,7 +7,7 @@ import shlex
 from prove_it import output
 from prove_it.base import blocks
 from prove_it.base.text import clip, count, listed, one_line, plain
-from prove_it.gate.check_quests import DISARMED, facts_of
+from prove_it.gate.check_quests import DISARMED, facts_of, gist_of
 from prove_it.gate.kinds import FLAKY, KINDS, KNOWN, NEW_TEST, OLDER, REGRESSION, UNCLEAR, SortedFailures
 from prove_it.gate.observe.contract import Observation
 from prove_it.git.snapshot import changes, recall
@@ -71,7 +71,7 @@ def _body(seen: Observation, reason: str) -> list[str]:
 def _repeated(seen: Observation) -> list[str]:
     first = seen.failures[0]
     names = listed([each.check.name for each in seen.failures if each.check.verdict != PASS])
-    return [f"{names} failed just as in the last block. First: {one_line(str(facts_of(first)[0]), 300)}", _rerun(first)]
+    return [f"{names} failed just as in the last block. First: {gist_of(first)}", _rerun(first)]
 
 
 def _of_check(seen: Observation, failures: SortedFailures) -> list[str]:

@@ -102,17 +102,12 @@ def _lead(ruling: Ruling, root: str, blocks: int, count_lost: bool) -> str:
 def _cause(seen: Observation) -> str:
     if not seen.result or not seen.now.script:
         return f"{REASONS[Reason.DISARMED]}. {_way_out(Reason.DISARMED)}"
-    from prove_it.gate.check_quests import facts_of
+    from prove_it.gate.check_quests import gist_of
 
     run = seen.result.run
     bad = [each for each in seen.failures if each.check.verdict == run.verdict]
-    fact, lines = facts_of(bad[0])[0], bad[0].lines()
-    detail = str(fact)
-    if fact.field == bad[0].check.name:  # no parser knew the output, so the Fact says little
-        said = [line for line in lines if any(word in line.lower() for word in ("fail", "error", "not found"))]
-        detail = "; ".join([fact.actual, *(said[:1] or lines[-1:])])
     what = "failed" if run.verdict == FAIL else "could not be checked"
-    parts = [f"{listed([each.check.name for each in bad])} {what} ({one_line(detail, 300)}).", *_whose(seen)]
+    parts = [f"{listed([each.check.name for each in bad])} {what} ({gist_of(bad[0])}).", *_whose(seen)]
     return " ".join([*parts, f"Log: {run.log}"] if run.log else parts)
 
 
