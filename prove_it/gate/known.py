@@ -9,7 +9,7 @@ from prove_it.base.files import read_or_empty, write_atomic
 from prove_it.base.record import Frozen
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
-from prove_it.git.command import GitError, call
+from prove_it.git.command import GitError, call, git
 from prove_it.git.diff import SnapshotDiff
 from prove_it.git.snapshot import Snapshot, recall
 from prove_it.ratchet import PASS
@@ -61,8 +61,9 @@ def read(tree: WorkTree, branch: str, work: AgentsWork | None = None) -> KnownFa
     earlier_counts = (_raised(tree, data, listed, work) if work else {}) | stored.unapproved(tree)
     unapproved = {line: count for line, count in earlier_counts.items() if listed.get(line, 0) > count}
     limits = stored.mended(tree, branch)
-    limits = limits | {line: min(count, limits.get(line, count)) for line, count in unapproved.items()}
-    return KnownFailures(listed, limits, unapproved, unreadable, digest(data + dumps(limits).encode()))
+    terms = f"{stored.mended_stamp(tree) if limits else ''} {dumps(unapproved)}"
+    limits.update({line: min(count, limits.get(line, count)) for line, count in unapproved.items()})
+    return KnownFailures(listed, limits, unapproved, unreadable, digest(data + terms.encode()))
 
 
 def parse(data: bytes) -> tuple[Lines, list[str]]:
@@ -115,7 +116,7 @@ def mended(tree: WorkTree, known: KnownFailures, checks: list[Check]) -> Lines:
         return {}
     seen = {check.name: failing(tree, check) for check in checks if is_whole(check)}
     found = {}
-    for line in known.listed.keys() - {line for line, count in known.limits.items() if not count}:
+    for line in [line for line in known.listed if known.limits.get(line) != 0]:
         failures = seen.get(line.partition("\t")[0])
         if failures is not None and failures.get(line, 0) < known.allowed(line):
             found[line] = failures.get(line, 0)
@@ -126,8 +127,9 @@ def remember(tree: WorkTree, branch: str, known: KnownFailures, run: Run | None)
     """Mark the agent's lines for later sessions, and lock what the run saw mended."""
     if known.unapproved:
         stored.distrust(tree, known.unapproved)
-    if run:
-        stored.lock_mended(tree, branch, {} if _picks_its_tests(tree) else mended(tree, known, run.checks))
+    lines = mended(tree, known, run.checks) if run and not _picks_its_tests(tree) else {}
+    if lines or (run and not known.limits):  # with no limits, those of another branch may be stored
+        stored.lock_mended(tree, branch, lines)
 
 
 def _picks_its_tests(tree: WorkTree) -> bool:
@@ -137,7 +139,7 @@ def _picks_its_tests(tree: WorkTree) -> bool:
 
 def _raised(tree: WorkTree, data: bytes, listed: Lines, work: AgentsWork) -> Lines:
     protected = recall(tree, work.protected)
-    if not protected or (old := _text_in(tree, protected)) == data:
+    if not protected or _is_as_committed(tree, protected, data) or (old := _text_in(tree, protected)) == data:
         return {}
     before, (approved, approved_at) = parse(old)[0], stored.approved(tree)
     start = recall(tree, work.turn_start)
@@ -146,6 +148,17 @@ def _raised(tree: WorkTree, data: bytes, listed: Lines, work: AgentsWork) -> Lin
         approved = {line: min(count, at_start.get(line, 0)) for line, count in approved.items()}
     earlier = ((line, max(before.get(line, 0), approved.get(line, 0))) for line in listed)
     return {line: count for line, count in earlier if count < listed[line]}
+
+
+def _is_as_committed(tree: WorkTree, snapshot: Snapshot, data: bytes) -> bool:
+    """By its object id, which is quicker than reading 50,000 lines back from git."""
+    if FILE in snapshot.files:
+        return False
+    import hashlib
+
+    algorithm = "sha1" if len(snapshot.base) == 40 else "sha256"
+    object_id = hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    return object_id in git(tree, "ls-tree", snapshot.base, "--", FILE)
 
 
 def _text_in(tree: WorkTree, snapshot: Snapshot) -> bytes:

@@ -9,7 +9,7 @@ import time
 
 from prove_it.base.lock import Lock
 from prove_it.base.record import Frozen
-from prove_it.base.worktree import WorkTree
+from prove_it.base.worktree import WorkTree, signature
 from prove_it.state import runs, store
 from prove_it.state.store import Form
 
@@ -37,6 +37,11 @@ def mended(tree: WorkTree, branch: str) -> Lines:
     """Lines of which a whole run in this work tree saw fewer, each with the count that it saw."""
     stored = _load(f"{tree.state}/mended")
     return stored.lines if stored.branch == branch else {}
+
+
+def mended_stamp(tree: WorkTree) -> str:
+    """Changes whenever `mended` does."""
+    return signature(f"{tree.state}/mended")
 
 
 def distrust(tree: WorkTree, earlier_counts: Lines) -> None:
