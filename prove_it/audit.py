@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from prove_it import rules
 from prove_it.base.errors import Refusal
+from prove_it.base.git_environment import forget_redirects
 from prove_it.base.record import Record
 from prove_it.base.worktree import SCRIPT, WorkTree
-from prove_it.git.command import forget_redirects
 from prove_it.git.objects import BlobReader, TooLarge
 from prove_it.rules.contract import Finding, Notice, Review
 

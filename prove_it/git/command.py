@@ -6,14 +6,12 @@ import os
 import select
 
 from prove_it.base.errors import Refusal
+from prove_it.base.git_environment import clean_environment
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
 
 PATIENCE = 120  # seconds of silence
 OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}  # or a partial clone would fetch what it lacks
-# Inherited from a git hook or an editor, these would send git elsewhere, or change what a pathspec matches.
-_REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
-_REDIRECTS |= {"GIT_CONFIG", *(f"GIT_{mode}_PATHSPECS" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))}
 _SETTINGS = (
     "core.fsmonitor=",  # trusts a daemon, or runs a program: before 2.36, even one named `false`
     "core.hooksPath=/dev/null",  # writing an index runs post-index-change, which may live in the work tree
@@ -31,16 +29,6 @@ _SETTINGS = (
 
 class GitError(Refusal):
     pass
-
-
-def clean_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
-
-
-def forget_redirects() -> None:
-    """Call before using GitPython, which can only add to our environment."""
-    for name in _REDIRECTS:
-        os.environ.pop(name, None)
 
 
 def git(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 import subprocess
+
+from prove_it.base.git_environment import clean_environment
 
 _SHELL = r"(?:\S*sh|\S+: (?:line )?\d+)(?:: (?:exec|eval))?"
 _PROGRAMS = (
@@ -74,8 +75,7 @@ def _was_committed(root: str, *names: str) -> bool | None:
     if not root:
         return None
     command = ["git", "-C", root, "log", "-1", "--format=%h", "--", *(f":(glob)**/{name}" for name in names)]
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        return bool(subprocess.run(command, env=environment, capture_output=True, timeout=5, check=True).stdout)
+        return bool(subprocess.run(command, env=clean_environment(), capture_output=True, timeout=5, check=True).stdout)
     except (OSError, subprocess.SubprocessError):
         return None

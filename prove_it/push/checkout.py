@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
+from prove_it.base.git_environment import clean_environment
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
-from prove_it.git.command import clean_environment, git_list
+from prove_it.git.command import git_list
 from prove_it.starter import environment, repository
 from prove_it.starter.project import Project
 from prove_it.starter.watchdog import Watchdog

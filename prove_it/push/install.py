@@ -9,9 +9,9 @@ from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty, write_atomic
+from prove_it.base.git_environment import clean_environment
 from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
-from prove_it.git.command import clean_environment
 
 BEGIN, END = "# >>> prove-it\n", "# <<< prove-it\n"
 OURS = re.compile(f"{BEGIN}.*?{END}", re.DOTALL)

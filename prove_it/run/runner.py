@@ -8,9 +8,9 @@ import time
 
 from prove_it.base import redact
 from prove_it.base.files import private_dir, read_or_empty, remove, write_atomic
+from prove_it.base.git_environment import clean_environment
 from prove_it.base.record import Record
 from prove_it.base.worktree import SCRIPT, WorkTree
-from prove_it.git.command import clean_environment
 from prove_it.ratchet import PASS
 from prove_it.run import early_exit, judging, logs, supervisor
 from prove_it.run.calls import CheckCall
@@ -83,8 +83,7 @@ def _supervise(command: list[str], schedule: Schedule) -> str:
     pid = 0
     try:
         with supervisor.Supervisor(GRACE) as guard:
-            pid = supervisor.start(command, guard.marked(_environment(schedule.terms, records)), descriptors)
-            guard.watch(pid)
+            pid = guard.start(command, _environment(schedule.terms, records), descriptors)
             if not (cut_short := _listen(schedule, requests, ended)):
                 guard.finished()
     finally:

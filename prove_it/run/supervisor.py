@@ -22,7 +22,7 @@ pkill -TERM -s "$id" || kill -s TERM -- "-$id"; sleep 1; pkill -KILL -s "$id"; k
 
 
 class Supervisor:
-    """Start the command with `marked(environment)` in a session of its own, then call `watch`."""
+    """Call `start`; or start the command with `marked(environment)` in a session of its own, then call `watch`."""
 
     def __init__(self, grace: float = 0) -> None:
         self.grace = grace  # seconds that a command which is cut short gets for its traps
@@ -44,6 +44,29 @@ class Supervisor:
         os.kill(self.watchdog, signal.SIGKILL)  # the session is gone, and its id may be given out again
         os.close(self.lifeline)
         reap(self.watchdog)
+
+    def start(self, command: list[str], environment: dict[str, str], descriptors: list[int]) -> int:
+        """Start a session whose descriptors 0, 1, 2... are those given, and close ours.
+
+        By hand: subprocess is slow to import, and some builds' posix_spawn cannot start a session.
+        """
+        pid = os.fork()
+        if not pid:  # pragma: no cover - the child becomes another program
+            try:
+                os.setsid()
+                self.watch(os.getpid())  # from here, since the parent may be killed before it can
+                for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+                    signal.signal(ignored_by_python, signal.SIG_DFL)
+                out_of_the_way = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, len(descriptors)) for fd in descriptors]
+                for number, fd in enumerate(out_of_the_way):
+                    os.dup2(fd, number)
+                os.execve(command[0], command, self.marked(environment))
+            finally:
+                os._exit(126)
+        for fd in set(descriptors):
+            os.close(fd)
+        self.leader = pid
+        return pid
 
     def marked(self, environment: Mapping[str, str]) -> dict[str, str]:
         """A daemon leaves both its session and its parent, but keeps its environment."""
@@ -87,28 +110,6 @@ class Supervisor:
 
     def _has_mark(self, pid: int) -> bool:
         return self.mark.encode() in _about(pid, "environ")
-
-
-def start(command: list[str], environment: dict[str, str], descriptors: list[int]) -> int:
-    """Start a session whose descriptors 0, 1, 2... are those given, and close ours.
-
-    By hand: subprocess is slow to import, and some builds' posix_spawn cannot start a session.
-    """
-    pid = os.fork()
-    if not pid:  # pragma: no cover - the child becomes another program
-        try:
-            os.setsid()
-            for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-                signal.signal(ignored_by_python, signal.SIG_DFL)
-            out_of_the_way = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, len(descriptors)) for fd in descriptors]
-            for number, fd in enumerate(out_of_the_way):
-                os.dup2(fd, number)
-            os.execve(command[0], command, environment)
-        finally:
-            os._exit(126)
-    for fd in set(descriptors):
-        os.close(fd)
-    return pid
 
 
 def reap(pid: int) -> None:

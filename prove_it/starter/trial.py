@@ -1,6 +1,6 @@
 """A trial run, of a new verify.sh or of an installed hook, must not take on the settings or the run around it."""
 
-from prove_it.git.command import clean_environment
+from prove_it.base.git_environment import clean_environment
 
 
 def trial_environment() -> dict[str, str]:

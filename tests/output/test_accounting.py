@@ -169,3 +169,9 @@ def test_what_the_project_once_held_is_no_obstacle(line, missing, log, tmp_path)
     )
     subprocess.run(["sh", "-c", commit], cwd=tmp_path, check=True)
     assert read(log(line), str(tmp_path)).obstacle == (missing and f"{missing} is not installed")
+
+
+def test_an_inherited_git_variable_does_not_hide_the_projects_own_module(log, repo, monkeypatch):
+    repo.commit({"shop/a.py": ""})
+    monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
+    assert read(log("/usr/bin/python: No module named shop\n"), str(repo.root)).obstacle == ""
