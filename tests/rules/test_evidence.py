@@ -115,3 +115,10 @@ def test_silencing_an_older_error_is_a_review(edit, error, is_review):
 )
 def test_explained(edits, expected):
     assert rules.explained(Trees(TREE, edited(TREE, *edits))) is expected
+
+
+def test_a_gap_in_the_grammar_hides_no_deletion_after_an_earlier_turn():
+    tree = edited(TREE, (T, TREE[T] + "\nx = $\n"))
+    diff = Trees(tree, edited(tree, ("tests/test_other.py", "def test_other():\n    assert f(1)\n"), (T, REFUND, "")))
+    diff.paths, diff.earlier = [T], ["tests/test_other.py"]
+    assert [finding.rule for finding in rules.examine(diff, Evidence()).findings] == ["test-deleted"]

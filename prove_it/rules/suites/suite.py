@@ -92,15 +92,12 @@ class Suite:
     def __init__(self, change: Change, candidates: list[str]) -> None:
         self.change = change
         self.paths = [path for path in candidates if paths.is_read(path) and _holds_tests(path, change)]
-        self.paths = [path for path in self.paths if path not in change.unread and self._parses(path)]
+        self.paths = [path for path in self.paths if not change.diff.too_large(path) and self._parses(path)]
         self.old = [unit for path in self.paths for unit in units(path, change.old(path))]
         self.new = [unit for path in self.paths for unit in units(path, change.new(path))]
-        # Of two Python functions with one name, only the last exists.
-        last = {(unit.path, unit.label): unit for unit in self.new if unit.kind == TEST and unit.path.endswith(".py")}
-        self.shadowed = [
-            unit for unit in self.new if unit.kind == TEST and last.get((unit.path, unit.label), unit) is not unit
-        ]
         before, after = (_running(side) for side in (self.old, self.new))
+        running = set(map(id, after))
+        self.shadowed = [unit for unit in self.new if id(unit) not in running]
         self.left = self._pieces(surplus(before, after, _identity), self.old)
         self.came = self._pieces(surplus(after, before, _identity), self.new)
         self.pairs: list[Pair] = []
@@ -204,6 +201,7 @@ def likeness(one: set[str], other: set[str]) -> float:
 
 
 def _running(every: list[Unit]) -> list[Unit]:
+    """Of two Python functions with one name, only the last exists."""
     last = {(unit.path, unit.label): unit for unit in every if unit.kind == TEST and unit.path.endswith(".py")}
     return [unit for unit in every if unit.kind != TEST or last.get((unit.path, unit.label), unit) is unit]
 
