@@ -58,3 +58,12 @@ def test_a_reason_for_skipping_is_redacted(project):
     project.scan().ok("skip", 1, "--reason", f"{TOKEN} has expired")
 
     assert not project.holds(TOKEN)
+
+
+def test_an_export_hides_all_of_a_secret_that_begins_with_another(project):
+    project.scan(["name,password,API key", "ant,plum7,plum7harbour"], source="t.csv")
+    project.ok("skip", 1, "--reason", "refused plum7harbour today")
+
+    project.ok("export", "out.csv")
+
+    assert "refused [redacted] today" in (project.root / "out.csv").read_text()

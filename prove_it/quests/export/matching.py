@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
-from prove_it.base.redact import is_secret_name, known_secrets, learn, redact
+from prove_it.base.redact import known_secrets, learn, redact
 from prove_it.quests.records import Quest, QuestList
+from prove_it.quests.secrecy import secret_cells
 from prove_it.quests.sources import read_table
 from prove_it.quests.sources.table import Table, Track
 from prove_it.quests.store import Store
@@ -65,7 +66,7 @@ class Matching:
                 )
             quest.columns = candidates[0] if own is None else own
         if quest.progress.facts:
-            cells = [cell for name, cell in quest.columns.items() if is_secret_name(name) and len(cell) > 3]
+            cells = secret_cells(quest.columns)
             facts = [
                 Fact(*(redact(part, [*cells, *secrets]) for part in vars(fact).values()))
                 for fact in quest.progress.facts
