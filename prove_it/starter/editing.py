@@ -1,12 +1,12 @@
 """Add checks to the text of a verify.sh. Its own lines stay as they are, and keep their meaning."""
 
 import re
-import shlex
 from collections.abc import Iterator
 
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
 from prove_it.starter.candidates.following import follow, words_of
+from prove_it.starter.candidates.launchers import unquoted
 from prove_it.starter.conversion import SHELL
 from prove_it.starter.environment import MAIN
 from prove_it.starter.project import Project
@@ -109,7 +109,7 @@ def purposes(top: Project, script: str) -> Iterator[tuple[str, str, str]]:
         elif command.masked:
             continue
         if words[:1] == ["inside"] and words[1:]:
-            place, words = top.at("".join(shlex.split(words[1]))) or top, words[2:]
+            place, words = top.at(unquoted(words[1])) or top, words[2:]
         for step in follow(place, " ".join(words)):
             calls = [inner for inner in step.everything() if inner.tool]
             yield from ((call.project.folder, call.tool.stack.name, call.tool.purpose) for call in calls if call.tool)

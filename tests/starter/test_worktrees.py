@@ -100,3 +100,7 @@ def test_doctor_finds_the_faults_in_any_script(repo, make, body, fault):
     faults = [text for text, _ in worktree_faults(make(repo).root, body.replace("ROOT", str(repo.root)))]
 
     assert fault in "".join(faults) and bool(faults) == bool(fault), faults
+
+
+def test_doctor_reads_a_folder_in_the_quoting_of_bash(repo):
+    assert worktree_faults(python_project(repo).root, r"check a inside $'it\'s' uv run pytest") == []
