@@ -21,8 +21,9 @@ def main(data: Path, arguments: list[str]) -> None:
     if arguments == ["--in-background"]:
         print(in_background(data))
         return
-    if installed(data / "venv") != fingerprint():
-        install_once(data, fingerprint())
+    wanted = fingerprint()
+    if installed(data / "venv") != wanted:
+        install_once(data, wanted)
         put_on_path(data / "venv/bin/prove-it")
     python = f"{data}/venv/bin/python"
     os.execv(python, [python, "-I", "-m", "prove_it", *arguments])

@@ -45,6 +45,10 @@ def status(repo):
     return done.returncode, json.loads(done.stdout)
 
 
+def rules(repo):
+    return [finding["rule"] for finding in status(repo)[1]["findings"]]
+
+
 class Agent:
     def __init__(self, repo, session="one", host="claude"):
         self.repo, self.session, self.host = repo, session, host

@@ -32,6 +32,13 @@ def stat_signature(stat: os.stat_result) -> str:
     return f"{stat.st_mode:o}:{stat.st_size}:{stat.st_ino}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
 
 
+def may_change_unseen(stat: os.stat_result, now_ns: int) -> bool:
+    """A second write within one tick of the file system's clock would leave the same stat data."""
+    # A time with no fraction suggests a file system that keeps none.
+    tick = 20_000_000 if stat.st_ctime_ns % 10**9 else 2 * 10**9
+    return now_ns - stat.st_ctime_ns <= tick
+
+
 class WorkTree:
     def __init__(self, root: str, home: str = "") -> None:
         self.root = root
@@ -69,3 +76,10 @@ class WorkTree:
         files = [f"{own}/logs/HEAD", f"{own}/MERGE_HEAD", f"{common}/logs/refs/stash"]
         files += [f"{folder}/reftable/tables.list" for folder in (own, common)]
         return " ".join(map(signature, files))
+
+
+def main_checkout(root: str) -> str:
+    """`root` itself, unless it is a linked worktree of a repository that has a checkout."""
+    tree = WorkTree(root)
+    parent, name = os.path.split(tree.common_dir())
+    return parent if tree.is_linked() and name == ".git" else root

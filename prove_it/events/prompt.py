@@ -24,10 +24,10 @@ def answer(call: Call) -> Answer:
         return Answer()
     quest_place.note(call.cwd)
     with sessions.lock(call.key):
-        had_record = sessions.load(call.key) is not None
-        session, said = turns.load_or_begin(call, may_have_worked=True), ""
+        stored = sessions.load(call.key)
+        session, said = stored or turns.begin(call, may_have_worked=True), ""
         if _is_echo(call, session):
-            session = session.with_turn(open=True) if had_record else turns.recovered(call).with_turn(count_lost=True)
+            session = session.with_turn(open=True) if stored else turns.recovered(call).with_turn(count_lost=True)
         elif not event.by_person:
             session = session.with_turn(host_id=event.turn or session.turn.host_id, open=True)
         else:

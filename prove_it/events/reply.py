@@ -72,8 +72,4 @@ def _of_tree(call: Call, judgement: Judgement, seen: Observation, ruling: Ruling
 
 
 def _is_running(tree: WorkTree) -> bool:
-    try:
-        with Lock(f"{tree.state}/run.lock", patience=-1):
-            return False
-    except TimeoutError:
-        return True
+    return Lock(f"{tree.state}/run.lock").is_held()

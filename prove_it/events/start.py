@@ -23,7 +23,7 @@ def answer(call: Call) -> Answer:
     quest_place.note(call.cwd)
     if call.event.session:
         with sessions.lock(call.key):
-            session = turns.load_or_begin(call, may_have_worked=call.event.resumed)
+            session = sessions.load(call.key) or turns.begin(call, may_have_worked=call.event.resumed)
             # A session that is under way keeps its baseline.
             if not (session.watches or session.at_work or call.event.resumed):
                 for tree in armed:

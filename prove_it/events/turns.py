@@ -22,9 +22,8 @@ def recovered(call: Call) -> Session:
     return session.replace(transcript_read=call.tail_offset()).visiting([call.root] if call.root else [])
 
 
-def load_or_begin(call: Call, may_have_worked: bool) -> Session:
-    if stored := sessions.load(call.key):
-        return stored
+def begin(call: Call, may_have_worked: bool) -> Session:
+    """For a session of which no record can be read."""
     if call.has_record() or (may_have_worked and call.has_worked()):
         return recovered(call)
     return sessions.blank(call.spawned).replace(transcript_read=call.transcript_size())

@@ -9,7 +9,7 @@ import time
 from prove_it.base.builtin import digest
 from prove_it.base.files import read_or_empty
 from prove_it.base.record import Record
-from prove_it.base.worktree import WorkTree
+from prove_it.base.worktree import WorkTree, may_change_unseen
 from prove_it.git.command import GitError
 from prove_it.git.snapshot import derive_id
 from prove_it.git.suspects import Suspects, survey
@@ -51,8 +51,7 @@ class StatData:
         os.close(root)
 
     def unsettled(self) -> set[str]:
-        """Files so new that a second write, within one tick of the file system's clock, would not show."""
-        return {path for path, about in self.files.items() if self.began - about.st_ctime_ns <= _tick(about)}
+        return {path for path, about in self.files.items() if may_change_unseen(about, self.began)}
 
 
 def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
@@ -100,11 +99,6 @@ def _take(tree: WorkTree, memory: Memory, suspects: Suspects, on_disk: StatData,
     memory.snapshot, memory.stamp = _identify(tree, last, new), "" if unsettled else stamp
     memory.watched = {path: old for path, old in memory.watched.items() if path in differing or path in suspects.listed}
     return memory.snapshot
-
-
-def _tick(about: os.stat_result) -> int:
-    """In nanoseconds. A time with no fraction suggests a file system that keeps none."""
-    return 20_000_000 if about.st_ctime_ns % 10**9 else 2 * 10**9
 
 
 def _folder_entry(tree: WorkTree, path: str, committed: str, rules: dict[str, str]) -> str:

@@ -9,8 +9,6 @@ from prove_it.state import snapshots
 from prove_it.state.snapshots import Changes as Changes
 from prove_it.state.snapshots import Snapshot as Snapshot
 from prove_it.state.snapshots import keep as keep
-from prove_it.state.snapshots import keep_text as keep_text
-from prove_it.state.snapshots import recall_text as recall_text
 
 
 def changes(tree: WorkTree, old: Snapshot, new: Snapshot) -> Changes:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
-from prove_it.base.worktree import WorkTree
-from prove_it.hosts.checkouts import main_checkout
+from prove_it.base.worktree import WorkTree, main_checkout
 from prove_it.hosts.setup import program, settings_file, setup
 from prove_it.hosts.setup.contract import Setup
 from prove_it.hosts.setup.settings_file import SettingsFile

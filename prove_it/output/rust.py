@@ -33,8 +33,12 @@ def _failure(name: str, title: str, output: str) -> Failure:
     return Failure(name, place, title, *contrast(" ".join(filled_lines(message))), test)
 
 
+def _failed_target(text: str) -> str:
+    return first(r"^error: \w*test failed, to rerun pass `(.*)`", text[-1000:])
+
+
 def _cargo(text: str) -> Iterator[Failure]:
-    target = first(r"^error: \w*test failed, to rerun pass `(.*)`", text[-1000:])
+    target = _failed_target(text)
     outputs = {found["title"]: found[0] + block for found, block in blocks(PANIC, text, PANIC_END)}  # --nocapture
     outputs |= {found[1]: block for found, block in blocks(r"\n---- (.+) stdout ----", text, r"\nfailures:\n")}
     titles = filled_lines(text.rpartition("\nfailures:\n")[2].partition("\n\n")[0]) if "\nfailures:\n" in text else []
@@ -54,7 +58,7 @@ def _nextest(text: str) -> Iterator[Failure]:
 
 def left_targets_out(last_run: str, rest: str, root: str) -> bool:
     """Without --no-fail-fast, cargo ends at the first target that fails, and does not say whether more were to come."""
-    target = first(r"^error: \w*test failed, to rerun pass `(.*)`", last_run[-1000:])
+    target = _failed_target(last_run)
     if not target or target == "--doc" or re.search(r"\nerror: \d+ targets? failed", rest):
         return False
     crate = Path(root)

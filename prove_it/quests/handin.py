@@ -13,7 +13,6 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 
-RUNNING = "PROVE_IT_QUEST_RUN"
 QUEST = "PROVE_IT_QUEST"
 NOTE = "PROVE_IT_QUEST_NOTE"
 

@@ -108,7 +108,7 @@ class Judge:
     def rests_on_files(self, quest: Quest, submission: Submission) -> bool:
         """A gate command does not say. It must look at files if it got no answer, and may if it got a path."""
         if self.quests.terms.gate:
-            return bool(self.quests.guide.get("on_files")) or self.quests.terms.gate == "coverage"
+            return self.quests.rests_on_files()
         said = [value for key, value in without_path(submission.fields).items() if key != CONTENT]
         paths = [self.directory(submission.cwd) / quest.item, *(submission.cwd / value for value in said)]
         return not submission.fields or any(map(os.path.isfile, paths))

@@ -56,6 +56,10 @@ class QuestList(Record):
     confirmed_by: str = ""  # the person who last changed the gate
     lease: float = LEASE_SECONDS
 
+    def rests_on_files(self) -> bool:
+        """Whether its built-in gate's passes do. An older coverage list has a guide that does not say."""
+        return bool(self.guide.get("on_files")) or self.terms.gate == "coverage"
+
 
 class Quest(Record):
     id: int

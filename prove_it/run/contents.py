@@ -7,7 +7,7 @@ import stat
 import time
 
 from prove_it.base.builtin import digest
-from prove_it.base.worktree import stat_signature
+from prove_it.base.worktree import may_change_unseen, stat_signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Contents:
                     found[path] = f"link to {os.readlink(full)}"
                 continue
             if stat.S_ISREG(about.st_mode):
-                found[path] = stat_signature(about) + _FRESH * _may_change_unseen(about)
+                found[path] = stat_signature(about) + _FRESH * may_change_unseen(about, time.time_ns())
             else:
                 found[path] = f"kind {stat.S_IFMT(about.st_mode)}"
         return found
@@ -70,9 +70,3 @@ def combined(by_path: dict[str, str]) -> str:
     if any(value.endswith(_FRESH) for value in by_path.values()):
         return ""
     return digest(repr(sorted(by_path.items())))
-
-
-def _may_change_unseen(about: os.stat_result) -> bool:
-    """A second write within one tick of the file system's clock would leave the same stat data."""
-    tick = 20_000_000 if about.st_ctime_ns % 10**9 else 2 * 10**9
-    return time.time_ns() - about.st_ctime_ns <= tick

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from prove_it.base import worktree
 from prove_it.base.errors import Refusal
 from prove_it.base.worktree import WorkTree, find_root
 from prove_it.git.command import git_list
@@ -20,9 +21,7 @@ def root_of(directory: Path) -> Path:
 
 
 def main_checkout(root: Path) -> Path:
-    tree = WorkTree(str(root))
-    common = Path(tree.common_dir())
-    return common.parent if tree.is_linked() and common.name == ".git" else root
+    return Path(worktree.main_checkout(str(root)))
 
 
 def files(root: Path) -> list[str]:

@@ -2,13 +2,9 @@
 
 import pytest
 
-from tests.agent import APP, BROKEN_APP, PYTEST, SILENT, TOUCH, Agent, python_project, status
+from tests.agent import APP, BROKEN_APP, PYTEST, SILENT, TOUCH, Agent, python_project, rules, status
 
 TIDY = APP + "# tidy\n"
-
-
-def rules(repo):
-    return [finding["rule"] for finding in status(repo)[1]["findings"]]
 
 
 def warmed(repo, body, files=None):

@@ -19,6 +19,7 @@ from tests.agent import (
     Agent,
     arm,
     python_project,
+    rules,
     runs,
     status,
 )
@@ -30,19 +31,14 @@ TWO_CHECKS = "check app grep -v broken src/app.txt\ncheck docs test -s README.md
 
 @pytest.fixture
 def agent(repo):
-    files = {"app.py": APP, "test_double.py": DOUBLE, "test_half.py": HALF}
-    return Agent(arm(repo, f"check lint true\ncheck tests {PYTEST}", files)).begin()
+    return Agent(python_project(repo)).begin()
 
 
 @pytest.fixture
 def caught(agent):
-    agent.repo.write({"app.py": APP.replace("* 2", "* 3")})
+    agent.repo.write({"app.py": BROKEN_APP})
     assert "test_double.py:5" in agent.stop().block
     return agent
-
-
-def rules(repo):
-    return [finding["rule"] for finding in status(repo)[1]["findings"]]
 
 
 def without(name):

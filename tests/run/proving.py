@@ -7,11 +7,8 @@ from prove_it.base.worktree import WorkTree
 from prove_it.git.fingerprint import look
 from prove_it.run.prove import prove
 from prove_it.run.terms import Terms
+from tests.agent import PREAMBLE
 
-PREAMBLE = """set -eu
-check() ( shift; while [ "${1#--}" != "$1" ]; do shift; done; : "${1:?check NAME COMMAND}"; "$@" )
-[ -z "${PROVE_IT_LIB:-}" ] || . "$PROVE_IT_LIB"
-"""
 CLEAN = "sh -c '! grep -R broken src'"
 
 

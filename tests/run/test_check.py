@@ -6,7 +6,8 @@ import pytest
 
 from prove_it.ratchet import Fact
 from prove_it.state import runs, store
-from tests.run.proving import PREAMBLE, states
+from tests.agent import PREAMBLE
+from tests.run.proving import states
 
 TOKEN = "ghp_" + "a1B2" * 9
 

@@ -7,7 +7,7 @@ import pytest
 from prove_it.output.contract import NamedFailure, Reading
 from prove_it.ratchet import Fact
 from prove_it.run import steps
-from tests.run.proving import PREAMBLE
+from tests.agent import PREAMBLE
 
 SCRIPTS = {"test": "tsc && pytest", "both": "npm test && eslint .", "unit": "pytest", "postunit": "eslint ."}
 FILES = {

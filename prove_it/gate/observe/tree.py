@@ -28,7 +28,7 @@ def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
         from prove_it.gate.observe import delivery
 
         seen = delivery.before_run(seen, stop)
-    seen = seen.knowing(**_before_run(seen))
+    seen = seen.replace(situation=_before_run(seen))
     if seen.situation.changed:
         from prove_it.gate.observe import checking
 
@@ -73,10 +73,10 @@ def _surroundings_changed(seen: Observation) -> bool:
     return any(not run.by_hook for run in red_elsewhere) and since[-1].verdict == FAIL
 
 
-def _before_run(seen: Observation) -> dict[str, object]:
+def _before_run(seen: Observation) -> TreeSituation:
     watch, now, debt = seen.watch, seen.now, seen.record.debt
     as_reported = now.id == watch.reported == watch.turn_start and not watch.blocked_for and not seen.unseen_change
-    situation = TreeSituation(
+    return TreeSituation(
         armed=bool(now.script),
         was_armed=bool(watch.baseline.script) and seen.record.disarmed != now.id,
         changed=now.id != watch.baseline.tree or seen.unseen_change,
@@ -86,7 +86,6 @@ def _before_run(seen: Observation) -> dict[str, object]:
         blocked_for=watch.blocked_for,
         caught=watch.caught,
     )
-    return vars(situation)
 
 
 def _edited_nothing(seen: Observation, stop: Stop) -> bool:

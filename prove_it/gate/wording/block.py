@@ -76,24 +76,29 @@ def _repeated(seen: Observation) -> list[str]:
 
 def _of_check(seen: Observation, failures: SortedFailures) -> list[str]:
     """Paragraphs: the title, what matters most in full, and the rest counted."""
-    check, kinds = failures.check, [kind for kind in KINDS if kind in failures.named and kind != KNOWN]
+    check, in_full = failures.check, _kinds_in_full(failures)
     total = check.reading.total - failures.counts().get(KNOWN, 0)
     size = f"{total:,} failures, " if total > 1 else ""
     title = f"{'FAIL' if check.verdict == FAIL else 'NOT CHECKED'} {check.name} ({size}{check.seconds:.1f} s)"
     output_lines = "\n".join(f"  | {clip(line, 300)}" for line in failures.lines())
-    if not kinds:
+    if not in_full:
         if check.verdict == FAIL and not failures.named:
             title += f": {_of_unnamed(seen, failures)}"
         return [title, "\n".join(f"  {one_line(str(fact), 400)}" for fact in facts_of(failures)), output_lines]
-    in_full = [kind for kind in kinds if kind != OLDER] or kinds
     paragraphs = [title, *(_in_full(seen, failures, kind) for kind in in_full), output_lines, _rerun(failures)]
-    if OLDER in kinds and OLDER not in in_full:
+    if OLDER in failures.named and OLDER not in in_full:
         paragraphs.append(
             f"  And {count(failures.counts()[OLDER], 'older failure')}, from before this session's changes."
         )
     if failures.unnamed:
         paragraphs.append(f"  There may be more: {failures.doubt()}.")
     return paragraphs
+
+
+def _kinds_in_full(failures: SortedFailures) -> list[str]:
+    """Older failures are spelled out only when there are no others, and known ones never."""
+    kinds = [kind for kind in KINDS if kind in failures.named and kind != KNOWN]
+    return [kind for kind in kinds if kind != OLDER] or kinds
 
 
 def _in_full(seen: Observation, failures: SortedFailures, kind: str) -> str:
@@ -136,9 +141,7 @@ def _changed_since_pass(seen: Observation, failures: SortedFailures) -> str:
 
 
 def _rerun(failures: SortedFailures) -> str:
-    kinds = [kind for kind in KINDS if kind in failures.named and kind != KNOWN]
-    kinds = [kind for kind in kinds if kind != OLDER] or kinds
-    named = [each for kind in kinds for each in failures.named[kind]][:8]
+    named = [each for kind in _kinds_in_full(failures) for each in failures.named[kind]][:8]
     command = output.rerun_command(named, failures.check.command or None) if named else ""
     # A command that was cut would be another command.
     return f"  Run again: {command}" if 0 < len(command) < 800 else ""

@@ -6,7 +6,7 @@ import os
 
 from prove_it.base import builtin
 from prove_it.base.files import read_or_empty, state_dir
-from prove_it.hosts.checkouts import main_checkout
+from prove_it.base.worktree import main_checkout
 from prove_it.hosts.claude.schema import misshapen
 from prove_it.hosts.contract import CONFIG, Event
 from prove_it.hosts.handlers import ours_by_event

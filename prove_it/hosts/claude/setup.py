@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from prove_it.hosts.checkouts import main_checkout
+from prove_it.base.worktree import main_checkout
 from prove_it.hosts.claude.listing import Listing, ask
 from prove_it.hosts.claude.schema import misshapen
 from prove_it.hosts.claude.settings import DEFAULT_TIMEOUT, MODES_WITHOUT_HOOKS, SWITCH, is_our_plugin, user_folder

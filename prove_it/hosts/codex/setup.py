@@ -11,7 +11,7 @@ import tomli
 
 from prove_it.base.errors import Refusal
 from prove_it.base.files import read_or_empty
-from prove_it.hosts.checkouts import main_checkout
+from prove_it.base.worktree import main_checkout
 from prove_it.hosts.claude.settings import is_our_plugin
 from prove_it.hosts.codex import server
 from prove_it.hosts.handlers import command_of, handlers_of, is_ours

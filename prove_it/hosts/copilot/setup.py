@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from prove_it.hosts.checkouts import main_checkout
+from prove_it.base.worktree import main_checkout
 from prove_it.hosts.copilot.adapter import user_folder
 from prove_it.hosts.setup import program, settings_file
 from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup

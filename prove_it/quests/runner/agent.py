@@ -11,7 +11,7 @@ from pathlib import Path
 import prove_it
 from prove_it.base.errors import Refusal
 from prove_it.base.text import one_line
-from prove_it.quests import handin, wording
+from prove_it.quests import handin, hold, wording
 from prove_it.quests.gates.feedback import NOT_STARTED
 from prove_it.quests.handin import Handin
 from prove_it.quests.process import run_command
@@ -62,7 +62,7 @@ def start(agent: Agent, quest: Quest, text: str, folder: Path, seconds: float) -
         path = os.environ.get("PATH", os.defpath)  # a login shell resets it, and the gate's command needs ours
         program.write_text(f'#!/bin/sh\nPATH={shlex.quote(path)} exec {shlex.join(PROVE_IT)} "$@"\n')
         program.chmod(0o700)
-        variables = {handin.RUNNING: "1", handin.QUEST: str(quest.id), handin.NOTE: str(note), "PWD": str(folder)}
+        variables = {hold.RUNNER_MARK: "1", handin.QUEST: str(quest.id), handin.NOTE: str(note), "PWD": str(folder)}
         variables["PATH"] = os.pathsep.join([scratch, path])
         text += f"If prove-it or the gate is not found, as in a login shell, run it as: {shlex.quote(str(program))}\n"
         try:

@@ -87,8 +87,7 @@ def _alone(plan: Plan) -> Iterator[None]:
 def _checkout(plan: Plan, judge: Judge) -> worktree.WorkTree | None:
     """None if the agents only hand in answers."""
     folder = judge.directory(Path.cwd())
-    on_files = bool(plan.branch or plan.setup or judge.quests.guide.get("on_files"))
-    on_files = on_files or judge.quests.terms.gate == "coverage"
+    on_files = bool(plan.branch or plan.setup or judge.quests.rests_on_files())
     if not on_files and wants_answer(judge.quests):
         return None
     if (top := worktree.find_root(str(folder))) and commit_of(folder):

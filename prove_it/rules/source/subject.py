@@ -1,7 +1,7 @@
 """What the session did to the source, to tell a test that follows its subject from one that was bent or got rid of."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from prove_it.rules import paths
 from prove_it.rules.change import Change, words
@@ -23,6 +23,7 @@ SMALLEST_CUT = 4  # lines; a bug is as easily made by taking out fewer
 class Subject:
     def __init__(self, change: Change) -> None:
         self.change = change
+        self._removed = cache(self._find_removed)  # asked for each lost test
 
     @cached_property
     def has_changed(self) -> bool:
@@ -128,7 +129,7 @@ class Subject:
         found = (path for path in self.change.session_paths if language_of(path) and paths.is_read(path))
         return dict.fromkeys(filter(paths.is_source, found))
 
-    def _removed(self, path: str) -> list[str]:
+    def _find_removed(self, path: str) -> list[str]:
         """Without the lines of the tests that Rust keeps in the file."""
         removed, old = self.change.removed(path), self.change.old(path)
         if not removed or not path.endswith(".rs") or "test" not in old:

@@ -89,11 +89,12 @@ def purpose_by_name(command: str) -> str:
 
 def of_tasks(project: Project) -> Iterator[Offer]:
     makefile, justfile = recipes.read_makefile(project), recipes.read_justfile(project)
+    package, composer = (table(project.data(manifest), "scripts") for manifest in ("package.json", "composer.json"))
     for names in TASK_NAMES.values():
         for name in names:
-            if name in table(project.data("package.json"), "scripts"):
+            if name in package:
                 yield Offer("package.json", project, package_script(project, name))
-            if name in table(project.data("composer.json"), "scripts"):
+            if name in composer:
                 yield Offer("composer.json", project, f"composer run-script {name}")
             if name in justfile.rules:
                 yield Offer(justfile.name, project, f"just {name}")

@@ -74,11 +74,16 @@ def enable(root: Path, audience: Audience) -> Enabled:
 def _enable(root: Path, audience: Audience) -> Enabled:
     scratch.remove(root)  # after a power cut
     planned = script.plan(root)
-    editing.require_shell(planned.text)
+    before = planned.text  # read again after the trials, which may set up an environment
+    editing.require_shell(before)
     script.require_writable(planned.path)
-    top = Project(root, repository.own_files(root))
-    result = Enabled(editing.check_names(planned.text), set(editing.purposes(top, planned.text)), _earlier_checks(root))
-    needs = sorted(candidates.find(top), key=_order)
+    if isinstance(planned, script.NewScript):
+        top, found = planned.top, planned.needs
+    else:
+        top = Project(root, repository.own_files(root))
+        found = candidates.find(top)
+    result = Enabled(editing.check_names(before), set(editing.purposes(top, before)), _earlier_checks(root))
+    needs = sorted(found, key=_order)
     audience.listed([need for need in needs if not _is_served(need, result.served)])
     with trials.bench(top, audience.running) as bench:
         for need in needs:
