@@ -28,7 +28,7 @@ def answer(call: Call) -> Answer:
             if session.at_work and tree.root in session.turn.roots:
                 watch = watch.replace(last=look(tree, watch.ignore_rules).snapshot.id)
             unfinished = session.at_work and watch.owed
-            trees.end_session(tree, turns.visitor(call, session), watch if unfinished else None)
+            trees.end_session(tree, turns.session_info(call, session), watch if unfinished else None)
             if unfinished:
                 session = session.watching(tree.root, watch)
                 word = (

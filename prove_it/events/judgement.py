@@ -12,7 +12,7 @@ from prove_it.state.tree_record import LastTurn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from prove_it.quests.stopping import Handed
+    from prove_it.quests.stopping import Assignment
 
 _OPEN = (TurnVerdict.UNVERIFIED, TurnVerdict.REVIEW)
 
@@ -24,7 +24,7 @@ class Judgement(Frozen):
     situation: Situation
     outcome: Outcome
     list_trouble: str = ""  # why the quest lists could not be read or written
-    handed: Handed | None = None
+    assignment: Assignment | None = None
     last_turns: list[LastTurn] = []  # as stored, for each of `seen`
     loose_ends: list[str] = []
 

@@ -21,7 +21,7 @@ def with_parents(root: str) -> list[str]:
         found.append(root)
         if not find_root(os.path.dirname(root)):
             break
-        from prove_it.git.worktrees import parent_of_submodule
+        from prove_it.git.submodules import parent_of_submodule
 
         root = parent_of_submodule(WorkTree(root)) or ""
     return found

@@ -50,7 +50,7 @@ def _is_echo(call: Call, session: Session) -> bool:
 
 
 def _begin_turn(call: Call, session: Session) -> Session:
-    interrupted, visitor = session.at_work, turns.visitor(call, session)
+    interrupted, info = session.at_work, turns.session_info(call, session)
     session = session.new_turn(call.event.turn, call.spawned, call.transcript_size())
     if not interrupted:
         session = session.replace(transcript_read=call.transcript_size())
@@ -62,13 +62,13 @@ def _begin_turn(call: Call, session: Session) -> Session:
     for root, watch in session.watches.items():
         if os.path.exists(f"{root}/.git"):
             prompt = baseline.Prompt(root in here, root in unfinished or session.delegating, session.delegating)
-            moved = baseline.at_prompt(WorkTree(root), watch, visitor, prompt)
+            moved = baseline.at_prompt(WorkTree(root), watch, info, prompt)
             session = session.watching(root, moved) if moved else session.forgetting([root])
     armed = places.armed_around(call.root)
     # After an interrupted turn a baseline would bless its work, so the stop has to find out what was there before.
     for tree in armed:
         if tree.root not in session.watches and not interrupted:
-            session = session.watching(tree.root, baseline.take(tree, visitor, prompted=True))
+            session = session.watching(tree.root, baseline.take(tree, info, prompted=True))
     if armed:
         call.adapter.note_settings(call.event)
     return session.visiting([call.root] if call.root else []).replace(home=call.root)

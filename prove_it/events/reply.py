@@ -18,11 +18,11 @@ TREES_IN_A_BLOCK = 2
 
 def block(judgement: Judgement) -> str:
     budget = judgement.situation.max_blocks
-    if judgement.handed:
+    if judgement.assignment:
         from prove_it.quests import stopping
 
         (held,) = [held for held, ruling in judgement.lists() if ruling.block]
-        return stopping.block(held, judgement.holding, judgement.handed, budget)
+        return stopping.block(held, judgement.holding, judgement.assignment, budget)
     blocked = [(seen, ruling) for seen, ruling in judgement.trees() if ruling.block][:TREES_IN_A_BLOCK]
     if not blocked:
         return ""

@@ -86,7 +86,7 @@ def _describe(call: Call, session: Session, claim: str, activity: Activity, limi
         Reason.DEFERRED: event.background and not event.agent,
     }
     return Stop(
-        visitor=turns.visitor(call, session),
+        session=turns.session_info(call, session),
         turn=turn.name,
         turn_began=turn.began,
         limits=limits,
@@ -134,8 +134,8 @@ def _apply(call: Call, judgement: Judgement, stop: Stop) -> tuple[Session, Judge
         from prove_it.quests import stopping
 
         try:
-            handed = stopping.apply(call.cwd, call.event.session, stop.turn, judgement.holding, outcome.lists)
-            judgement = judgement.replace(handed=handed)
+            assignment = stopping.apply(call.cwd, call.event.session, stop.turn, judgement.holding, outcome.lists)
+            judgement = judgement.replace(assignment=assignment)
         except (Refusal, OSError) as error:
             judgement = judgement.without_lists(str(error))
     last_turns = []

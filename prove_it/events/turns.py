@@ -9,11 +9,11 @@ from prove_it.events.call import Call
 from prove_it.hosts.contract import Answer
 from prove_it.state import sessions
 from prove_it.state.sessions import LastReply, Session
-from prove_it.state.trees import Visitor
+from prove_it.state.trees import SessionInfo
 
 
-def visitor(call: Call, session: Session) -> Visitor:
-    return Visitor(call.host, call.key, session.began)
+def session_info(call: Call, session: Session) -> SessionInfo:
+    return SessionInfo(call.host, call.key, session.began)
 
 
 def recovered(call: Call) -> Session:

@@ -49,7 +49,7 @@ def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tupl
     stored = StopRecord(
         ruling, last, _findings(seen, told=stop.person_hears and not ruling.block), seen.flaky, unstable
     )
-    debt = trees.end_stop(seen.tree, stop.visitor, watch, stored).debt
+    debt = trees.end_stop(seen.tree, stop.session, watch, stored).debt
     if debt and not ruling.block and (ruling.debt or mentions_debt(seen, ruling)):
         watch = watch.replace(debt_told=debt.stamp)
     return watch.replace(surroundings=baseline.surroundings(seen.tree)), last
@@ -63,7 +63,7 @@ def mentions_debt(seen: Observation, ruling: Ruling) -> bool:
 
 
 def _last_turn(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> LastTurn:
-    turn, before = f"{stop.visitor.key} {stop.turn}", seen.record.last
+    turn, before = f"{stop.session.key} {stop.turn}", seen.record.last
     last = rest.replace(turn=turn, verdict=ruling.verdict, reason=ruling.reason)
     notices = list({_mark(each): each for each in seen.notices}.values())[:NOTICES_KEPT]
     if seen.result or ruling.reason == Reason.DISARMED:

@@ -10,11 +10,11 @@ from prove_it.git.snapshot import Snapshot, adopt, changes, commit_changes, exis
 from prove_it.run import installed
 from prove_it.state import trees
 from prove_it.state.outcome import Reason
-from prove_it.state.trees import Visitor
+from prove_it.state.trees import SessionInfo
 from prove_it.state.watches import Baseline, History, Watch
 
 
-def take(tree: WorkTree, visitor: Visitor, prompted: bool) -> Watch:
+def take(tree: WorkTree, session: SessionInfo, prompted: bool) -> Watch:
     found = look(tree)
     now = found.snapshot
     watch = Watch(Baseline(judged=now.id, protected=now.id), History(now.base), ignore_rules=found.rules, first=now.id)
@@ -25,7 +25,7 @@ def take(tree: WorkTree, visitor: Visitor, prompted: bool) -> Watch:
         watch = watch.with_baseline(**inherited)
         watch = _adopt_persons_changes(tree, watch, debt.left, debt.head, now)
     watch = watch.replace(surroundings=surroundings(tree))
-    trees.open_turn(tree, visitor, watch, prompted)
+    trees.open_turn(tree, session, watch, prompted)
     return watch
 
 
@@ -37,7 +37,7 @@ class Prompt(Frozen):
     delegating: bool  # delegates of that turn may still be at work
 
 
-def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, prompt: Prompt) -> Watch | None:
+def at_prompt(tree: WorkTree, watch: Watch, session: SessionInfo, prompt: Prompt) -> Watch | None:
     """Changes between turns are the person's; after an interrupted turn, nobody can tell whose they are.
 
     None if the person has disarmed the tree.
@@ -54,14 +54,14 @@ def at_prompt(tree: WorkTree, watch: Watch, visitor: Visitor, prompt: Prompt) ->
     elif not (unfinished or watch.owed):  # the debt is another session's, but this one is held against the same
         watch = watch.with_baseline(tree=now.id)
     if not watch.baseline.script and not now.script:
-        trees.disarm_by_person(tree, visitor)
+        trees.disarm_by_person(tree, session)
         return None
     watch = watch.replace(last=now.id)
     # Work whose check was put off is the next turn's to answer for.
     if not (prompt.delegating or (debt and watch.owed and debt.reason == Reason.PAUSED)):
         watch = watch.replace(turn_start=now.id)
     if prompt.here or unfinished:
-        trees.open_turn(tree, visitor, watch, prompted=True, interrupted=unfinished)
+        trees.open_turn(tree, session, watch, prompted=True, interrupted=unfinished)
     return watch
 
 

@@ -36,7 +36,7 @@ class TreeSituation(Frozen):
     bystander: bool = False  # this turn edited nothing
     excusable: bool = False  # every failure is older or a new test, or the agent has edited no source
     blocked_for: list[str] = []  # the Reasons of its blocks this turn
-    caught: bool = False  # blocked, and not let go since
+    sent_back: bool = False  # blocked, and not let go since
 
 
 class ListSituation(Frozen):
@@ -46,7 +46,7 @@ class ListSituation(Frozen):
     available: bool = True  # a quest is left that no other worker has
     released: bool = False  # an earlier turn was let go from it
     gone: bool = False
-    caught: bool = False
+    sent_back: bool = False
 
 
 class Situation(Frozen):
@@ -96,12 +96,12 @@ def _of_tree(tree: TreeSituation, situation: Situation) -> Ruling:
 
 def _untouched(tree: TreeSituation) -> Ruling:
     if tree.put_aside:
-        return Ruling(Reason.PUT_ASIDE, TurnVerdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
+        return Ruling(Reason.PUT_ASIDE, TurnVerdict.UNVERIFIED, ledger=_if_sent_back(tree.sent_back, "yielded"))
     if not (tree.armed or tree.was_armed):
         return Ruling(Reason.UNARMED, TurnVerdict.UNARMED)
     if tree.in_debt:
-        return Ruling(Reason.UNCHANGED, TurnVerdict.UNVERIFIED, ledger=_if_caught(tree.caught, "yielded"))
-    return Ruling(Reason.UNCHANGED, TurnVerdict.UNCHANGED, ledger=_if_caught(tree.caught, "fixed"))
+        return Ruling(Reason.UNCHANGED, TurnVerdict.UNVERIFIED, ledger=_if_sent_back(tree.sent_back, "yielded"))
+    return Ruling(Reason.UNCHANGED, TurnVerdict.UNCHANGED, ledger=_if_sent_back(tree.sent_back, "fixed"))
 
 
 def _green(tree: TreeSituation, situation: Situation) -> Ruling:
@@ -116,7 +116,7 @@ def _green(tree: TreeSituation, situation: Situation) -> Ruling:
         return Ruling(Reason.WEAKENED, TurnVerdict.REVIEW, ledger="review")
     if tree.flaky:
         return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger="flaky")
-    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_caught(tree.caught, "fixed") or "green")
+    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_sent_back(tree.sent_back, "fixed") or "green")
 
 
 def _red(reason: str, tree: TreeSituation, situation: Situation) -> Ruling:
@@ -161,7 +161,7 @@ def _of_list(quests: ListSituation, situation: Situation) -> Ruling:
     if situation.admitted:
         return Ruling(Reason.LIST_OPEN, TurnVerdict.UNVERIFIED, release=Release.ADMITTED, ledger="admitted")
     if not quests.available:
-        ledger = _if_caught(quests.caught, "fixed")
+        ledger = _if_sent_back(quests.sent_back, "fixed")
         return Ruling(Reason.LIST_TAKEN, TurnVerdict.UNVERIFIED, release=Release.BYSTANDER, ledger=ledger)
     if situation.list_blocks >= situation.max_blocks:
         return Ruling(Reason.LIST_OPEN, TurnVerdict.UNVERIFIED, release=Release.OUT_OF_BLOCKS, ledger="yielded")
@@ -173,13 +173,13 @@ def _finished(quests: ListSituation) -> Ruling:
         return Ruling(Reason.LIST_FAILED, TurnVerdict.UNVERIFIED, ledger="yielded")
     if quests.in_review:
         return Ruling(Reason.LIST_IN_REVIEW, TurnVerdict.REVIEW, ledger="review")
-    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_caught(quests.caught, "fixed"))
+    return Ruling(Reason.GREEN, TurnVerdict.VERIFIED, ledger=_if_sent_back(quests.sent_back, "fixed"))
 
 
 def _ledger_word(cause: str) -> str:
     return _LEDGER_WORDS.get(cause, "")
 
 
-def _if_caught(caught: bool, word: str) -> str:
+def _if_sent_back(sent_back: bool, word: str) -> str:
     """The ledger records how a turn ended only if it has recorded a block in it."""
-    return word if caught else ""
+    return word if sent_back else ""

@@ -14,7 +14,7 @@ from prove_it.git.command import GitError
 from prove_it.git.snapshot import derive_id
 from prove_it.git.suspects import Suspects, survey
 from prove_it.state import snapshots
-from prove_it.state.snapshots import Changes, Memory, Snapshot
+from prove_it.state.snapshots import Changes, LastLook, Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class StatData:
 def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
     rules = dict(pinned or {})
     with snapshots.lock(tree):
-        old = snapshots.load_memory(tree)
+        old = snapshots.load_last_look(tree)
         new, on_disk = old.replace(), StatData(tree.root)
 
         def stat_last_suspects() -> None:
@@ -66,25 +66,27 @@ def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
         try:
             suspects = survey(tree, new, rules.get(tree.root, ""), stat_last_suspects)
         except GitError:  # our index is damaged, a filter has failed, or a file vanished under git
-            new.seed = None
+            new.index_source = None
             suspects = survey(tree, new, rules.get(tree.root, ""), stat_last_suspects)
         rules.setdefault(tree.root, new.rules)
         snapshot = _take(tree, new, suspects, on_disk, rules)
         if new != old:
-            snapshots.save_memory(tree, new)
+            snapshots.save_last_look(tree, new)
     return Look(snapshot, rules, new.branch)
 
 
-def _take(tree: WorkTree, memory: Memory, suspects: Suspects, on_disk: StatData, rules: dict[str, str]) -> Snapshot:
-    """The last snapshot, if no suspect has changed; else a new one, which goes into `memory` and is stored."""
-    paths, last = suspects.committed, memory.snapshot
+def _take(
+    tree: WorkTree, last_look: LastLook, suspects: Suspects, on_disk: StatData, rules: dict[str, str]
+) -> Snapshot:
+    """The last snapshot, if no suspect has changed; else a new one, which goes into `last_look` and is stored."""
+    paths, last = suspects.committed, last_look.snapshot
     on_disk.add([path for path in paths if path not in on_disk.files])
     files = {path: about for path in paths if (about := on_disk.files.get(path))}
     entries = {path: _folder_entry(tree, path, paths[path], rules) for path in sorted(on_disk.folders) if path in paths}
     script = snapshots.keep_text(tree, read_or_empty(tree.script) or b"\n") if tree.armed() else ""
     stats = hash(tuple([(f.st_mode, f.st_size, f.st_ino, f.st_mtime_ns, f.st_ctime_ns) for f in files.values()]))
     stamp = digest("\0".join([f"{suspects.base} {script} {stats} {len(suspects.hidden)} {entries}", *paths]))
-    if last and stamp == memory.stamp and snapshots.is_kept(tree, last.id):
+    if last and stamp == last_look.stamp and snapshots.is_kept(tree, last.id):
         return last
 
     unsettled = on_disk.unsettled()
@@ -96,9 +98,11 @@ def _take(tree: WorkTree, memory: Memory, suspects: Suspects, on_disk: StatData,
     differing = _compare(suspects, entries, last.files if last else {})
     new = Snapshot(suspects.base, differing, script, sorted(suspects.hidden.intersection(differing)))
     new.converted = [path for path in differing if _is_clean_to_git(path, differing[path], suspects)]
-    memory.snapshot, memory.stamp = _identify(tree, last, new), "" if unsettled else stamp
-    memory.watched = {path: old for path, old in memory.watched.items() if path in differing or path in suspects.listed}
-    return memory.snapshot
+    last_look.snapshot, last_look.stamp = _identify(tree, last, new), "" if unsettled else stamp
+    last_look.watched = {
+        path: old for path, old in last_look.watched.items() if path in differing or path in suspects.listed
+    }
+    return last_look.snapshot
 
 
 def _folder_entry(tree: WorkTree, path: str, committed: str, rules: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from prove_it.base.worktree import WorkTree
 from prove_it.git import filters
 from prove_it.git.command import OFFLINE, GitError, empty_tree, finish, git, git_list, spawn
 from prove_it.git.snapshot import entry
-from prove_it.state.snapshots import Seed
+from prove_it.state.snapshots import IndexSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def path_of(tree: WorkTree) -> str:
     return f"{tree.state}/index"
 
 
-def usable(tree: WorkTree, seed: Seed) -> bool:
-    return os.path.exists(path_of(tree)) and not any(os.path.lexists(f"{tree.root}/{path}") for path in seed.absent)
+def usable(tree: WorkTree, source: IndexSource) -> bool:
+    return os.path.exists(path_of(tree)) and not any(os.path.lexists(f"{tree.root}/{path}") for path in source.absent)
 
 
 def has_modes(tree: WorkTree) -> bool:
@@ -40,7 +40,7 @@ def has_modes(tree: WorkTree) -> bool:
     return not os.access(f"{tree.git_dir()}/HEAD", os.X_OK)
 
 
-def status(tree: WorkTree, seed: Seed, meanwhile: Callable[[], None] = lambda: None) -> Status:
+def status(tree: WorkTree, source: IndexSource, meanwhile: Callable[[], None] = lambda: None) -> Status:
     remove(f"{path_of(tree)}.lock")  # ours alone, left by a kill
     settings = (f"core.fileMode={has_modes(tree)}", "core.untrackedCache=true", "status.showUntrackedFiles=all")
     arguments = (
@@ -48,7 +48,7 @@ def status(tree: WorkTree, seed: Seed, meanwhile: Callable[[], None] = lambda: N
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
     )
     variables = {"GIT_INDEX_FILE": path_of(tree), "GIT_OPTIONAL_LOCKS": "1", "GIT_TRACE2_PERF": "2"}
-    spawned = spawn(tree, arguments, OFFLINE | filters.switched_off(tree, seed.filters) | variables)
+    spawned = spawn(tree, arguments, OFFLINE | filters.switched_off(tree, source.filters) | variables)
     meanwhile()
     out, trace = finish(tree, spawned)
     # Untracked paths come last, and may be thousands.
@@ -69,7 +69,7 @@ def status(tree: WorkTree, seed: Seed, meanwhile: Callable[[], None] = lambda: N
     return found
 
 
-def rebuild(tree: WorkTree, asked: set[str]) -> tuple[Seed, dict[str, str]]:
+def rebuild(tree: WorkTree, asked: set[str]) -> tuple[IndexSource, dict[str, str]]:
     """Rebuild the index for the present HEAD. Also returns HEAD's entries for those of `asked` that it has."""
     head = git(tree, "rev-parse", "--revs-only", "HEAD").strip()
     base = head or empty_tree(tree)
@@ -90,7 +90,9 @@ def rebuild(tree: WorkTree, asked: set[str]) -> tuple[Seed, dict[str, str]]:
         return {line[start:]: line[2 : start - 3] for line in listing if line[start:] in paths} if paths else {}
 
     filtered = entries_of(filters.filtered_files(tree, variables)) if set(names) - {filters.LFS} else {}
-    return Seed(head or UNBORN, base, submodules, sorted(set(absent.values())), names, filtered), entries_of(asked)
+    return IndexSource(head or UNBORN, base, submodules, sorted(set(absent.values())), names, filtered), entries_of(
+        asked
+    )
 
 
 def staged_additions(tree: WorkTree, base: str) -> list[str]:

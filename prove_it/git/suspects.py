@@ -8,7 +8,7 @@ from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree, signature
 from prove_it.git import index
 from prove_it.git.command import git_list
-from prove_it.state.snapshots import Memory, Seed
+from prove_it.state.snapshots import IndexSource, LastLook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,41 +23,45 @@ class Suspects(Record):
     newly_modified: set[str]  # those that only git had looked at, and that it has seen change since
 
 
-def survey(tree: WorkTree, memory: Memory, pinned: str, meanwhile: Callable[[], None]) -> Suspects:
-    """Brings the private index and `memory` up to date. `meanwhile` may be called while git is at work."""
+def survey(tree: WorkTree, last_look: LastLook, pinned: str, meanwhile: Callable[[], None]) -> Suspects:
+    """Brings the private index and `last_look` up to date. `meanwhile` may be called while git is at work."""
     # If we were killed after git updated the index, its news of changed ignore rules went with us.
-    rules_may_differ = signature(index.path_of(tree)) != memory.our_index
-    seed, status = memory.seed, index.Status()
-    if seed and index.usable(tree, seed):
-        status = index.status(tree, seed, meanwhile)
-    newly_modified = status.modified.keys() - memory.watched.keys()
-    while not seed or status.head != seed.head:
+    rules_may_differ = signature(index.path_of(tree)) != last_look.our_index
+    source, status = last_look.index_source, index.Status()
+    if source and index.usable(tree, source):
+        status = index.status(tree, source, meanwhile)
+    newly_modified = status.modified.keys() - last_look.watched.keys()
+    while not source or status.head != source.head:
         # A commit converts line ends and runs filters, and git then calls the file clean. So keep watching it.
-        differing = {*status.modified, *(memory.snapshot.files if memory.snapshot else ())}
-        seed, memory.watched = index.rebuild(tree, differing)
-        status = index.status(tree, seed)
-        memory.seed, memory.user_index, memory.watched = seed, "unknown", memory.watched | status.modified
+        differing = {*status.modified, *(last_look.snapshot.files if last_look.snapshot else ())}
+        source, last_look.watched = index.rebuild(tree, differing)
+        status = index.status(tree, source)
+        last_look.index_source, last_look.user_index, last_look.watched = (
+            source,
+            "unknown",
+            last_look.watched | status.modified,
+        )
         rules_may_differ = True  # the user's index may have had that news before we copied it
-    memory.our_index, memory.branch = signature(index.path_of(tree)), status.branch
-    if (user_index := signature(f"{tree.git_dir()}/index")) != memory.user_index:
-        memory.user_index, memory.staged = user_index, index.staged_additions(tree, seed.base)
-    tree.known_commits.add(seed.base)
+    last_look.our_index, last_look.branch = signature(index.path_of(tree)), status.branch
+    if (user_index := signature(f"{tree.git_dir()}/index")) != last_look.user_index:
+        last_look.user_index, last_look.staged = user_index, index.staged_additions(tree, source.base)
+    tree.known_commits.add(source.base)
 
-    committed = dict.fromkeys([*memory.staged, *_in_uninitialised_submodules(tree, seed)], "")
-    for more in (status.suspects, memory.watched, seed.filtered, seed.submodules):
+    committed = dict.fromkeys([*last_look.staged, *_in_uninitialised_submodules(tree, source)], "")
+    for more in (status.suspects, last_look.watched, source.filtered, source.submodules):
         committed |= more
-    shown = _shown_by_pinned_rules(tree, memory, pinned, rules_may_differ or status.rules_may_differ)
+    shown = _shown_by_pinned_rules(tree, last_look, pinned, rules_may_differ or status.rules_may_differ)
     hidden = {path: "" for path in shown if path not in committed}
     committed |= hidden
     if tree.home.startswith(f"{tree.root}/"):  # our own files, inside a repository of dotfiles
         own = f"{tree.home}/".removeprefix(f"{tree.root}/")
         committed = {path: entry for path, entry in committed.items() if not path.startswith(own)}
-    return Suspects(seed.base, committed, set(hidden), status.suspects, newly_modified - seed.filtered.keys())
+    return Suspects(source.base, committed, set(hidden), status.suspects, newly_modified - source.filtered.keys())
 
 
-def _in_uninitialised_submodules(tree: WorkTree, seed: Seed) -> list[str]:
+def _in_uninitialised_submodules(tree: WorkTree, source: IndexSource) -> list[str]:
     """Git looks into such a folder only if its index does not know of the submodule."""
-    folders = [path for path in seed.submodules if _has_files_but_no_git(f"{tree.root}/{path}")]
+    folders = [path for path in source.submodules if _has_files_but_no_git(f"{tree.root}/{path}")]
     if not folders:
         return []
     listing = ("--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", *folders)
@@ -68,12 +72,12 @@ def _has_files_but_no_git(folder: str) -> bool:
     return not os.path.lexists(f"{folder}/.git") and os.path.isdir(folder) and bool(os.listdir(folder))
 
 
-def _shown_by_pinned_rules(tree: WorkTree, memory: Memory, pinned: str, rules_may_differ: bool) -> list[str]:
+def _shown_by_pinned_rules(tree: WorkTree, last_look: LastLook, pinned: str, rules_may_differ: bool) -> list[str]:
     """Empty while the pinned ignore rules are today's."""
-    if not rules_may_differ and pinned in ("", memory.rules):
+    if not rules_may_differ and pinned in ("", last_look.rules):
         return []
     from prove_it.git import ignores
 
     if rules_may_differ:
-        memory.rules, memory.caches = ignores.survey(tree)
-    return [] if pinned in ("", memory.rules) else ignores.untracked_under(tree, pinned, memory.caches)
+        last_look.rules, last_look.caches = ignores.survey(tree)
+    return [] if pinned in ("", last_look.rules) else ignores.untracked_under(tree, pinned, last_look.caches)

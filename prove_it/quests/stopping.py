@@ -24,7 +24,7 @@ _HOLDS = {
     Reason.PLANNING: "The agent is in plan mode.",
     Reason.DEFERRED: "A delegate is still at work.",
 }
-Handed = tuple[Quest | None, QuestList]  # what a block sends the agent back to
+Assignment = tuple[Quest | None, QuestList]  # what a block sends the agent back to
 
 
 def read(cwd: str, host: str, session: str, turn: str) -> Holding:
@@ -37,38 +37,38 @@ def read(cwd: str, host: str, session: str, turn: str) -> Holding:
         ).fetchone()
         if not row:
             return Holding()
-        owner, program, last_turn, spent, caught = row
+        owner, program, last_turn, spent, sent_back = row
         if last_turn != turn:
-            spent = caught = 0
+            spent = sent_back = 0
         holds = store.db.execute("SELECT list, released FROM holds WHERE owner = ? ORDER BY rowid DESC", (owner,))
-        lists = [_held(store, owner, name, bool(released), bool(caught)) for name, released in holds.fetchall()]
+        lists = [_held(store, owner, name, bool(released), bool(sent_back)) for name, released in holds.fetchall()]
         return Holding(lists, owner, program, spent)
 
 
-def apply(cwd: str, session: str, turn: str, holding: Holding, rulings: list[Ruling]) -> Handed | None:
+def apply(cwd: str, session: str, turn: str, holding: Holding, rulings: list[Ruling]) -> Assignment | None:
     ruled = list(zip(holding.lists, rulings, strict=True))
     for held in (held for held in holding.lists if held.situation.gone):
         place.forget(held.name)
     if not holding.owner or not place.find_root(cwd):  # verify.sh may have removed it just now
         return None
     with open_store(cwd, PATIENCE_SECONDS) as store, store.writing():
-        handed = None
+        assignment = None
         for held, ruling in ruled:
             if ruling.block:
                 quests = store.one_list(held.name)
-                handed = leases.hand_over(store, quests, holding.owner), quests
+                assignment = leases.hand_over(store, quests, holding.owner), quests
             elif ruling.release:
                 leases.release(store, held.name, holding.owner)
             elif ruling.reason in (Reason.GREEN, Reason.LIST_FAILED, Reason.LIST_IN_REVIEW):
                 store.db.execute("DELETE FROM holds WHERE owner = ? AND list = ?", (holding.owner, held.name))
         goes_on = any(
-            held.situation.caught and ruling.reason in (*_HOLDS, Reason.LIST_WAITING) for held, ruling in ruled
+            held.situation.sent_back and ruling.reason in (*_HOLDS, Reason.LIST_WAITING) for held, ruling in ruled
         )
         store.db.execute(
             "UPDATE owners SET session = ?, turn = ?, blocks = ?, caught = ? WHERE owner = ?",
-            (session, turn, holding.blocks + bool(handed), bool(handed) or goes_on, holding.owner),
+            (session, turn, holding.blocks + bool(assignment), bool(assignment) or goes_on, holding.owner),
         )
-        return handed
+        return assignment
 
 
 def summary(held: HeldList) -> str:
@@ -100,8 +100,8 @@ def warning(held: HeldList, ruling: Ruling, blocks_made: int) -> str:
     return f"still UNVERIFIED: {summary(held)}. {_HOLDS.get(ruling.reason, '')}".strip()
 
 
-def block(held: HeldList, holding: Holding, handed: Handed, budget: int) -> str:
-    (quest, quests), worker, attempt = handed, Worker(holding.owner, "", holding.program), holding.blocks + 1
+def block(held: HeldList, holding: Holding, assignment: Assignment, budget: int) -> str:
+    (quest, quests), worker, attempt = assignment, Worker(holding.owner, "", holding.program), holding.blocks + 1
     head = f"prove-it: not done: {summary(held)}. Attempt {attempt} of {budget}; "
     head += "each quest that you finish renews the count."
     steps = [f"Go on with: {wording.next_line(quests.name, worker)}"]
@@ -121,10 +121,10 @@ def block(held: HeldList, holding: Holding, handed: Handed, budget: int) -> str:
     return blocks.fit(one_line(head, 400), wording.describe(quest, quests) if quest else [], foot)
 
 
-def _held(store: Store, owner: str, name: str, released: bool, caught: bool) -> HeldList:
+def _held(store: Store, owner: str, name: str, released: bool, sent_back: bool) -> HeldList:
     counts = store.counts(name)
     query = "SELECT count(*) FROM leases WHERE list = ? AND owner != ? AND expires > ?"
     (others_have,) = store.db.execute(query, (name, owner, time.time())).fetchone()
     todo = counts[TODO] or int(store.owes_recheck(name))
-    situation = ListSituation(todo, counts[DONE], counts[REVIEW], others_have < todo, released, caught=caught)
+    situation = ListSituation(todo, counts[DONE], counts[REVIEW], others_have < todo, released, sent_back=sent_back)
     return HeldList(name, situation, counts)

@@ -35,7 +35,7 @@ class Snapshot(Record):
     converted: list[str] = []  # those of `files` that git would commit as they are in `base`
 
 
-class Seed(Record):
+class IndexSource(Record):
     """What the private index was built from."""
 
     head: str  # as git status names it
@@ -46,10 +46,10 @@ class Seed(Record):
     filtered: dict[str, str] = {}  # path -> entry in `base`, for the files that have a clean filter
 
 
-class Memory(Record):
+class LastLook(Record):
     """What the last look found, so that the next one reads only what has changed."""
 
-    seed: Seed | None = None
+    index_source: IndexSource | None = None
     snapshot: Snapshot | None = None
     stamp: str = ""  # a digest of all that `snapshot` was made from; empty if stat data cannot be trusted yet
     branch: str = ""
@@ -66,8 +66,8 @@ class Hashes(Record):
 
 
 Form(Snapshot, "snapshot", "base files script hidden id converted")
-Form(Seed, "seed", "head base submodules absent filters filtered")
-Form(Memory, "memory", "seed snapshot stamp branch our_index user_index staged watched rules caches")
+Form(IndexSource, "seed", "head base submodules absent filters filtered")
+Form(LastLook, "memory", "seed=index_source snapshot stamp branch our_index user_index staged watched rules caches")
 Form(Hashes, "hashes", "entries")
 
 
@@ -76,11 +76,11 @@ def lock(tree: WorkTree, patience: float = 60) -> Lock:
     return Lock(f"{tree.state}/fingerprint.lock", patience)
 
 
-def load_memory(tree: WorkTree) -> Memory:
-    return store.load(f"{tree.state}/fingerprint", Memory) or Memory()
+def load_last_look(tree: WorkTree) -> LastLook:
+    return store.load(f"{tree.state}/fingerprint", LastLook) or LastLook()
 
 
-def save_memory(tree: WorkTree, memory: Memory) -> None:
+def save_last_look(tree: WorkTree, memory: LastLook) -> None:
     store.save(f"{tree.state}/fingerprint", memory)
 
 

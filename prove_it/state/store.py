@@ -59,8 +59,11 @@ def load(path: str, kind: type[R]) -> R | None:
 
 
 def _declare_rare_forms() -> None:
-    """By name and late, since that module imports this one, and an idle stop rarely needs it."""
-    __import__("prove_it.state.evidence")
+    """Late, since an idle stop rarely needs them."""
+    from prove_it.state import evidence
+
+    for kind, tag, keys in evidence.FORMS:
+        Form(kind, tag, keys)
 
 
 def _encode(record: Fields) -> dict[str, Any]:

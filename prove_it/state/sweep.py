@@ -81,9 +81,9 @@ def _sweep_tree(tree: WorkTree, wanted: set[str]) -> None:
 
 def _sweep_snapshots(tree: WorkTree, wanted: set[str]) -> list[Snapshot]:
     """Also drops texts. Returns the snapshots that the rules may yet compare with."""
-    memory = snapshots.load_memory(tree)
+    last_look = snapshots.load_last_look(tree)
     stored = [os.path.basename(path) for path in _newest_first(f"{tree.state}/snapshots")]
-    wanted = {*wanted, *stored[:NEWEST_KEPT], memory.rules, memory.snapshot.id if memory.snapshot else ""}
+    wanted = {*wanted, *stored[:NEWEST_KEPT], last_look.rules, last_look.snapshot.id if last_look.snapshot else ""}
     spare = {*stored[:SPARE_KEPT], *(name for run in runs.recent(tree) for name in (run.tree, run.after))}
     room = SPARE_SNAPSHOTS_LIMIT
     for name in (name for name in stored if name not in wanted):

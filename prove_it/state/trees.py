@@ -22,7 +22,7 @@ FILE = "books"  # its name since format 1
 SESSIONS_KEPT, FINDINGS_KEPT, FLAKY_KEPT, UNSTABLE_KEPT = 50, 500, 500, 300
 
 
-class Visitor(Frozen):
+class SessionInfo(Frozen):
     """The session that an event came from."""
 
     host: str
@@ -65,27 +65,27 @@ def notice_abandoned_turns(tree: WorkTree, now: str, reason: str) -> TreeRecord:
     return _update(tree, change)
 
 
-def open_turn(tree: WorkTree, visitor: Visitor, watch: Watch, prompted: bool, interrupted: bool = False) -> None:
+def open_turn(tree: WorkTree, session: SessionInfo, watch: Watch, prompted: bool, interrupted: bool = False) -> None:
     def change(record: TreeRecord) -> TreeRecord:
-        record = _seen(record, visitor)
+        record = _present(record, session)
         if interrupted:
             record = _left_unfinished(record, Reason.INTERRUPTED, watch)
         others = {key: turn for key, turn in record.open.items() if turn.prompted and key in record.sessions}
         own = OpenTurn(watch.turn_start, watch.baseline, prompted)
-        return record.replace(base=watch.baseline.base, open={**others, visitor.key: own})
+        return record.replace(base=watch.baseline.base, open={**others, session.key: own})
 
     _update(tree, change)
 
 
-def disarm_by_person(tree: WorkTree, visitor: Visitor) -> None:
-    _update(tree, lambda record: _closed(record, visitor.key).replace(last=LastTurn(verdict=TurnVerdict.UNARMED)))
+def disarm_by_person(tree: WorkTree, session: SessionInfo) -> None:
+    _update(tree, lambda record: _closed(record, session.key).replace(last=LastTurn(verdict=TurnVerdict.UNARMED)))
 
 
 def owe(tree: WorkTree, reason: str, watch: Watch) -> None:
     _update(tree, lambda record: _owing(record, reason, watch))
 
 
-def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -> TreeRecord:
+def end_stop(tree: WorkTree, session: SessionInfo, watch: Watch, stop: StopRecord) -> TreeRecord:
     def change(record: TreeRecord) -> TreeRecord:
         if stop.ruling.debt:
             record = _owing(record, stop.ruling.debt, watch)
@@ -95,10 +95,10 @@ def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -
             record = record.replace(debt=None)
         if stop.findings is not None:
             record = record.replace(findings=stop.findings[:FINDINGS_KEPT])
-        turns = {key: turn for key, turn in record.open.items() if key != visitor.key and turn.prompted}
+        turns = {key: turn for key, turn in record.open.items() if key != session.key and turn.prompted}
         if stop.ruling.block:
-            turns[visitor.key] = OpenTurn(watch.last, watch.baseline, prompted=True)
-        return _seen(record, visitor).replace(
+            turns[session.key] = OpenTurn(watch.last, watch.baseline, prompted=True)
+        return _present(record, session).replace(
             last=stop.last,
             base=watch.baseline.base,
             open=turns,
@@ -109,12 +109,12 @@ def end_stop(tree: WorkTree, visitor: Visitor, watch: Watch, stop: StopRecord) -
     return _update(tree, change)
 
 
-def end_session(tree: WorkTree, visitor: Visitor, unfinished: Watch | None) -> None:
+def end_session(tree: WorkTree, session: SessionInfo, unfinished: Watch | None) -> None:
     def change(record: TreeRecord) -> TreeRecord:
         if unfinished:
             record = _left_unfinished(record, Reason.SESSION_ENDED, unfinished)
-        presence = Presence(visitor.began, time.time(), ended=True)
-        return _closed(record, visitor.key).replace(sessions={**record.sessions, visitor.key: presence})
+        presence = Presence(session.began, time.time(), ended=True)
+        return _closed(record, session.key).replace(sessions={**record.sessions, session.key: presence})
 
     _update(tree, change)
 
@@ -181,10 +181,10 @@ def _closed(record: TreeRecord, key: str) -> TreeRecord:
     return record.replace(open={other: turn for other, turn in record.open.items() if other != key})
 
 
-def _seen(record: TreeRecord, visitor: Visitor) -> TreeRecord:
-    sessions = {key: presence for key, presence in record.sessions.items() if key != visitor.key}
-    sessions[visitor.key] = Presence(visitor.began, time.time())
-    fired = {**record.fired, visitor.host: time.time()}
+def _present(record: TreeRecord, session: SessionInfo) -> TreeRecord:
+    sessions = {key: presence for key, presence in record.sessions.items() if key != session.key}
+    sessions[session.key] = Presence(session.began, time.time())
+    fired = {**record.fired, session.host: time.time()}
     return record.replace(fired=fired, sessions=dict(list(sessions.items())[-SESSIONS_KEPT:]))
 
 

@@ -66,7 +66,7 @@ class Watch(Frozen):
     # The rest is about the present turn.
     tries: dict[str, int] = {}
     blocked_for: list[str] = []  # Reasons
-    caught: bool = False  # blocked, and not let go since
+    sent_back: bool = False  # blocked, and not let go since
     last_block: str = ""  # a digest of its failures
 
     @property
@@ -94,7 +94,7 @@ class Watch(Frozen):
         return self.replace(history=self.history.replace(**changes))
 
     def in_new_turn(self) -> Watch:
-        return self.replace(tries={}, blocked_for=[], caught=False, last_block="")
+        return self.replace(tries={}, blocked_for=[], sent_back=False, last_block="")
 
     def resumed(self) -> Watch:
         """For a turn that no prompt has announced: it starts where the last one ended."""
@@ -104,7 +104,9 @@ class Watch(Frozen):
         return self.replace(told=[*self.told, *digests][-TOLD_KEPT:])
 
     def after_stop(self, ruling: Ruling, now: Snapshot, ran_red: bool) -> Watch:
-        watch = self.replace(last=now.id, caught=ruling.block or (self.caught and ruling.reason == Reason.DEFERRED))
+        watch = self.replace(
+            last=now.id, sent_back=ruling.block or (self.sent_back and ruling.reason == Reason.DEFERRED)
+        )
         if ran_red:
             watch = watch.with_baseline(tree="")
         if ruling.block:
@@ -128,5 +130,5 @@ Form(
     Watch,
     "watch",
     "baseline history since ignore_rules first others_at others_tree turn_start last surroundings reported debt_told "
-    "told pending written tries blocked_for caught last_block",
+    "told pending written tries blocked_for caught=sent_back last_block",
 )

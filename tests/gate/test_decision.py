@@ -8,14 +8,14 @@ from prove_it.state.outcome import Reason, Release, TurnVerdict
 RED, GREEN, UNKNOWN = {"result": "FAIL"}, {"result": "PASS"}, {"result": "REVIEW"}
 BLOCK = "block"
 HOLDS = ["", Reason.SKIPPED, Reason.PAUSED, Reason.PLANNING, Reason.DEFERRED]
-FLAGS = "armed reported in_debt put_aside findings evasion pushed_red flaky bystander excusable caught"
+FLAGS = "armed reported in_debt put_aside findings evasion pushed_red flaky bystander excusable sent_back"
 TREES = st.builds(
     TreeSituation, result=st.sampled_from(["PASS", "FAIL", "REVIEW"]), **dict.fromkeys(FLAGS.split(), st.booleans())
 )
 LISTS = st.builds(
     ListSituation,
     **dict.fromkeys(("todo", "failed", "in_review"), st.integers(0, 2)),
-    **dict.fromkeys(("available", "released", "gone", "caught"), st.booleans()),
+    **dict.fromkeys(("available", "released", "gone", "sent_back"), st.booleans()),
 )
 SITUATIONS = st.builds(
     Situation,
@@ -35,15 +35,15 @@ def summary(ruling):
     [
         ({"armed": False, "was_armed": False}, {}, (Reason.UNARMED, "", "")),
         ({"changed": False}, {"hold": Reason.SKIPPED}, (Reason.UNCHANGED, "", "")),
-        ({"changed": False, "caught": True}, {}, (Reason.UNCHANGED, "", "fixed")),
-        ({"changed": False, "caught": True, "in_debt": True}, {}, (Reason.UNCHANGED, "", "yielded")),
+        ({"changed": False, "sent_back": True}, {}, (Reason.UNCHANGED, "", "fixed")),
+        ({"changed": False, "sent_back": True, "in_debt": True}, {}, (Reason.UNCHANGED, "", "yielded")),
         ({"changed": False, "put_aside": True}, {}, (Reason.PUT_ASIDE, "", "")),
         ({}, {"hold": Reason.SKIPPED}, (Reason.SKIPPED, "", "skipped")),
         ({}, {"hold": Reason.PAUSED}, (Reason.PAUSED, "", "paused")),
         ({}, {"hold": Reason.DEFERRED}, (Reason.DEFERRED, "", "")),
         ({"reported": True}, {}, (Reason.STILL_UNVERIFIED, Release.BYSTANDER, "")),
         (GREEN, {}, (Reason.GREEN, "", "green")),
-        ({**GREEN, "caught": True}, {"tree_blocks": 3}, (Reason.GREEN, "", "fixed")),
+        ({**GREEN, "sent_back": True}, {"tree_blocks": 3}, (Reason.GREEN, "", "fixed")),
         ({**GREEN, "flaky": True}, {}, (Reason.GREEN, "", "flaky")),
         ({**GREEN, "findings": True}, {}, (Reason.WEAKENED, "", "review")),
         ({**GREEN, "findings": True, "evasion": True}, {"admitted": True}, (Reason.WEAKENED, BLOCK, "blocked")),
@@ -71,7 +71,7 @@ def test_a_work_tree(tree, stop, expected):
     ("quests", "stop", "expected"),
     [
         ({"gone": True}, {}, (Reason.LIST_GONE, "", "yielded")),
-        ({"caught": True}, {}, (Reason.GREEN, "", "fixed")),
+        ({"sent_back": True}, {}, (Reason.GREEN, "", "fixed")),
         ({"failed": 1, "in_review": 1}, {}, (Reason.LIST_FAILED, "", "yielded")),
         ({"in_review": 1}, {}, (Reason.LIST_IN_REVIEW, "", "review")),
         ({"todo": 1, "released": True}, {}, (Reason.LIST_LEFT, "", "")),

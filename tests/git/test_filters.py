@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prove_it.git.nested import beyond_commit
-from prove_it.state.snapshots import load_memory
+from prove_it.state.snapshots import load_last_look
 from tests.git.watch import Watch
 from tests.support import Repo
 
@@ -56,7 +56,7 @@ def test_a_committed_file_is_watched_no_longer_than_it_differs(repo):
     watch = Watch(repo.commit())
     watch.after(f"git config core.autocrlf input && {CRLF} && echo y > g.py")
     watch.after(COMMIT)
-    assert list(watch.last.files) == list(load_memory(watch.tree).watched) == ["f.py"]
+    assert list(watch.last.files) == list(load_last_look(watch.tree).watched) == ["f.py"]
     watch.after("echo more >> f.py")
     assert list(beyond_commit(watch.tree, watch.last.base, watch.last)) == ["f.py"]
 

@@ -73,6 +73,7 @@ def test_what_was_protected_still_is(agent):
 def test_the_format_is_the_one_that_its_version_names():
     for module in (PROJECT / "prove_it/state").glob("*.py"):
         importlib.import_module(f"prove_it.state.{module.stem}")
+    store._declare_rare_forms()
     forms = sorted(f"{tag}: {' '.join(sorted(form.fields))}\n" for tag, form in store.FORMS.items())
     pinned = HERE / f"format-{store.VERSION}.txt"
     assert "".join(forms) == pinned.read_text(), "a released format cannot change: raise VERSION and add a migration"

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from prove_it.run.prove import Result
     from prove_it.state.snapshots import Snapshot
     from prove_it.state.tree_record import OpenFinding, TreeRecord
-    from prove_it.state.trees import Visitor
+    from prove_it.state.trees import SessionInfo
     from prove_it.state.watches import Watch
 
 
 class Stop(Frozen):
     """What the host and the session say about this stop."""
 
-    visitor: Visitor
+    session: SessionInfo
     turn: str
     turn_began: float
     limits: Limits

@@ -44,7 +44,7 @@ def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
 
 def _look(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
     found = look(tree, watch.ignore_rules if watch else None)
-    seen = Observation(tree, watch or Watch(), trees.read(tree), found.snapshot, found.branch, stop.visitor.began)
+    seen = Observation(tree, watch or Watch(), trees.read(tree), found.snapshot, found.branch, stop.session.began)
     seen = seen.noting(seen.watch.pending)
     if not watch:
         from prove_it.gate.observe import late
@@ -84,7 +84,7 @@ def _before_run(seen: Observation) -> TreeSituation:
         in_debt=bool(debt and debt.baseline.tree != now.id),
         put_aside=seen.situation.put_aside,
         blocked_for=watch.blocked_for,
-        caught=watch.caught,
+        sent_back=watch.sent_back,
     )
 
 
@@ -94,6 +94,6 @@ def _edited_nothing(seen: Observation, stop: Stop) -> bool:
     checked = seen.result.run.tree if seen.result else seen.now.id
     if watch.turn_start in (checked, seen.now.id) and not watch.blocked_for and not seen.unseen_change:
         return True
-    others = [presence for key, presence in seen.record.sessions.items() if key != stop.visitor.key]
+    others = [presence for key, presence in seen.record.sessions.items() if key != stop.session.key]
     company = any(each.seen > (stop.turn_began if each.ended else time.time() - AT_WORK) for each in others)
     return (company or seen.tree.root != stop.home) and stop.only_read()
