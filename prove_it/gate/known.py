@@ -127,12 +127,12 @@ def remember(tree: WorkTree, branch: str, known: KnownFailures, run: Run | None)
     """Mark the agent's lines for later sessions, and lock what the run saw mended."""
     if known.unapproved:
         stored.distrust(tree, known.unapproved)
-    lines = mended(tree, known, run.checks) if run and not _picks_its_tests(tree) else {}
+    lines = mended(tree, known, run.checks) if run and not picks_its_tests(tree) else {}
     if lines or (run and not known.limits):  # with no limits, those of another branch may be stored
         stored.lock_mended(tree, branch, lines)
 
 
-def _picks_its_tests(tree: WorkTree) -> bool:
+def picks_its_tests(tree: WorkTree) -> bool:
     """Such a script leaves failures out without mending them."""
     return any(b"PROVE_IT_CHANGED" in row.partition(b"# ")[0] for row in read_or_empty(tree.script).split(b"\n"))
 

@@ -53,12 +53,13 @@ def test_known_failures_behind_a_pipe_are_no_finding(repo):
     assert warmed(repo, f"{PYTEST} | cat", files).do(TOUCH).stop() == SILENT
 
 
-def test_the_count_floor_sees_what_no_rule_does(repo):
+@pytest.mark.parametrize("comment", ["", "# One day, use PROVE_IT_CHANGED here.\n"])
+def test_the_count_floor_sees_what_no_rule_does(repo, comment):
     cases = (
         "import pytest\n@pytest.mark.parametrize('n', open('../cases').read().split())\ndef test_n(n):\n    assert n\n"
     )
     (repo.root.parent / "cases").write_text("1 2 3")
-    agent = warmed(repo, PYTEST, {"test_n.py": cases})
+    agent = warmed(repo, comment + PYTEST, {"test_n.py": cases})
     assert "at least 5 tests" in agent.do(f"{TOUCH}; echo 1 > ../cases").stop().warning
     assert rules(repo) == ["count-floor"]
     assert agent.prompt().do(f"{TOUCH}; echo 4 5 6 > ../cases").stop() == SILENT and rules(repo) == []

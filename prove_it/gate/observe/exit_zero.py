@@ -5,7 +5,7 @@ from __future__ import annotations
 from prove_it.base.files import read_or_empty
 from prove_it.base.text import count
 from prove_it.base.worktree import SCRIPT
-from prove_it.gate.known import KnownFailures, failing
+from prove_it.gate.known import KnownFailures, failing, picks_its_tests
 from prove_it.gate.observe.contract import Observation
 from prove_it.gate.observe.edits import Edits
 from prove_it.git.snapshot import changes, recall
@@ -124,7 +124,7 @@ def _fewer_tests(seen: Observation, edits: Edits) -> list[OpenFinding]:
     # Others' commits, and a script that picks its tests by what has changed, move the count honestly.
     if not counted or not edits.diff or seen.watch.history.pulled:
         return []
-    if b"PROVE_IT_CHANGED" in read_or_empty(seen.tree.script) and not counted[0].call:
+    if picks_its_tests(seen.tree) and not counted[0].call:
         return []
     found = []
     for check in counted:
