@@ -116,7 +116,7 @@ def test_a_missing_git_is_said(repo):
 
 
 def test_a_bug_of_ours_warns_and_leaves_a_traceback(repo, home, monkeypatch):
-    monkeypatch.setattr("prove_it.events.stop.decide", lambda situation: 1 / 0)
+    monkeypatch.setattr("prove_it.events.judge.decide", lambda situation: 1 / 0)
     reply = respond(monkeypatch, "claude", Agent(arm(repo)).payload("Stop"))
     assert "UNVERIFIED: a bug in prove-it, ZeroDivisionError" in json.loads(reply.stdout)["systemMessage"]
     assert "Traceback" in (home / ".local/state/prove-it/crash.log").read_text()

@@ -47,5 +47,5 @@ def test_no_import_points_up_or_sideways():
         for path in package.rglob("*.py")
         for target in imported_parts(path)
     }
-    assert ("events", "gate", "stop.py") in edges
+    assert ("events", "gate", "judge.py") in edges
     assert [edge for edge in edges if edge[0] != edge[1] and DEPTH[edge[1]] <= DEPTH[edge[0]]] == []

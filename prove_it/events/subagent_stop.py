@@ -5,7 +5,7 @@ from __future__ import annotations
 from prove_it.base.builtin import digest
 from prove_it.events import places, turns
 from prove_it.events.call import Call
-from prove_it.events.stop import judge
+from prove_it.events.judge import judge
 from prove_it.hosts.contract import Answer
 from prove_it.run.limits import Limits
 from prove_it.state import sessions
@@ -33,4 +33,4 @@ def answer(call: Call) -> Answer:
             return repeated
         session = turns.at_stop(call, session, had_record=stored is not None).visiting(own)
         trees = [tree for tree in places.to_examine(session, list(lead.watches)) if tree.root != lead.home]
-        return judge(call, key, session, trees, activity, limits)
+        return judge(call, key, session, trees, activity, limits, looks={})

@@ -8,8 +8,7 @@ from prove_it.base.builtin import digest
 from prove_it.events.call import Call
 from prove_it.hosts.contract import Answer
 from prove_it.state import sessions
-from prove_it.state.sessions import LastReply, Session
-from prove_it.state.trees import SessionInfo
+from prove_it.state.sessions import LastReply, Session, SessionInfo
 
 
 def session_info(call: Call, session: Session) -> SessionInfo:

@@ -52,7 +52,7 @@ def apply(seen: Observation, ruling: Ruling, stop: Stop, rest: LastTurn) -> tupl
     debt = trees.end_stop(seen.tree, stop.session, watch, stored).debt
     if debt and not ruling.block and (ruling.debt or mentions_debt(seen, ruling)):
         watch = watch.replace(debt_told=debt.stamp)
-    return watch.replace(surroundings=baseline.surroundings(seen.tree)), last
+    return watch.replace(surroundings=baseline.surroundings(seen.tree) if seen.result else seen.surroundings), last
 
 
 def mentions_debt(seen: Observation, ruling: Ruling) -> bool:

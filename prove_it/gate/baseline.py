@@ -10,7 +10,7 @@ from prove_it.git.snapshot import Snapshot, adopt, changes, commit_changes, exis
 from prove_it.run import installed
 from prove_it.state import trees
 from prove_it.state.outcome import Reason
-from prove_it.state.trees import SessionInfo
+from prove_it.state.sessions import SessionInfo
 from prove_it.state.watches import Baseline, History, Watch
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import select
 
 from prove_it.base.errors import Refusal
 from prove_it.base.git_environment import clean_environment
-from prove_it.base.text import one_line
 from prove_it.base.worktree import WorkTree
 
 PATIENCE = 120  # seconds of silence
@@ -88,13 +86,17 @@ def spawn(tree: WorkTree, arguments: tuple[str, ...], variables: dict[str, str],
 
 def _reason(stderr: bytes) -> str:
     """Git's advice follows its error. On macOS, a stub that is not git may answer, asking for the developer tools."""
-    lines = [line for line in os.fsdecode(stderr).splitlines() if " | " not in line]  # those are the trace
+    from prove_it.base.text import one_line
+
+    lines = os.fsdecode(stderr).splitlines()
     first = next((n for n, line in enumerate(lines) if line.startswith(("fatal", "error"))), 0)
     return one_line(" ".join(lines[first:]), 400)
 
 
 def _exchange(pid: int, feed: int, data: bytes, *outputs: int) -> list[bytes]:
     """Write `data` and read the outputs to their end. Unlike select, poll takes descriptors above 1,023."""
+    import select  # here, since git is at work by now
+
     received = {fd: bytearray() for fd in outputs}
     pending, still_open = memoryview(data), {feed, *outputs}
     poll = select.poll()

@@ -18,7 +18,7 @@ from prove_it.state.snapshots import Changes, LastLook, Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
 MANY_HIDDEN = 500  # more newly ignored files than this are a build folder, and go by their stat data
 
@@ -54,20 +54,22 @@ class StatData:
         return {path for path, about in self.files.items() if may_change_unseen(about, self.began)}
 
 
-def look(tree: WorkTree, pinned: dict[str, str] | None = None) -> Look:
+def look(tree: WorkTree, pinned: dict[str, str] | None = None, meanwhile: Callable[[], object] = lambda: None) -> Look:
+    """`meanwhile` is work that can be done while we wait for git. It is called once, or not at all."""
     rules = dict(pinned or {})
     with snapshots.lock(tree):
         old = snapshots.load_last_look(tree)
         new, on_disk = old.replace(), StatData(tree.root)
 
-        def stat_last_suspects() -> None:
+        def use_the_wait() -> None:
             on_disk.add(old.snapshot.files if old.snapshot else ())
+            meanwhile()
 
         try:
-            suspects = survey(tree, new, rules.get(tree.root, ""), stat_last_suspects)
+            suspects = survey(tree, new, rules.get(tree.root, ""), use_the_wait)
         except GitError:  # our index is damaged, a filter has failed, or a file vanished under git
             new.index_source = None
-            suspects = survey(tree, new, rules.get(tree.root, ""), stat_last_suspects)
+            suspects = survey(tree, new, rules.get(tree.root, ""), use_the_wait)
         rules.setdefault(tree.root, new.rules)
         snapshot = _take(tree, new, suspects, on_disk, rules)
         if new != old:

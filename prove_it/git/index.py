@@ -7,7 +7,6 @@ import os
 from prove_it.base.files import read_or_empty, remove, write_atomic
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
-from prove_it.git import filters
 from prove_it.git.command import OFFLINE, GitError, empty_tree, finish, git, git_list, spawn
 from prove_it.git.snapshot import entry
 from prove_it.state.snapshots import IndexSource
@@ -41,21 +40,28 @@ def has_modes(tree: WorkTree) -> bool:
 
 
 def status(tree: WorkTree, source: IndexSource, meanwhile: Callable[[], None] = lambda: None) -> Status:
+    trace = f"{tree.state}/trace"  # not a pipe, where each of its lines would wake us
+    remove(trace)
     remove(f"{path_of(tree)}.lock")  # ours alone, left by a kill
     settings = (f"core.fileMode={has_modes(tree)}", "core.untrackedCache=true", "status.showUntrackedFiles=all")
     arguments = (
         *(word for setting in settings for word in ("-c", setting)),
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
     )
-    variables = {"GIT_INDEX_FILE": path_of(tree), "GIT_OPTIONAL_LOCKS": "1", "GIT_TRACE2_PERF": "2"}
-    spawned = spawn(tree, arguments, OFFLINE | filters.switched_off(tree, source.filters) | variables)
+    variables = {"GIT_INDEX_FILE": path_of(tree), "GIT_OPTIONAL_LOCKS": "1", "GIT_TRACE2_PERF": trace}
+    if source.filters:
+        from prove_it.git import filters
+
+        variables |= filters.switched_off(tree, source.filters)
+    spawned = spawn(tree, arguments, OFFLINE | variables)
     meanwhile()
-    out, trace = finish(tree, spawned)
+    out, _ = finish(tree, spawned)
     # Untracked paths come last, and may be thousands.
     tracked, *untracked = os.fsdecode(out).replace("/\0", "\0").removesuffix("\0").split("\0? ")
     # The untracked cache already watches every ignore file, even one that ignores itself, and the trace is the only
     # place where git reports that. A git that says nothing there costs a directory walk, never a missed file.
-    found = Status(suspects=dict.fromkeys(untracked, ""), rules_may_differ=b"gitignore-invalidation:0\n" not in trace)
+    same_rules = b"gitignore-invalidation:0\n" in read_or_empty(trace)
+    found = Status(suspects=dict.fromkeys(untracked, ""), rules_may_differ=not same_rules)
     for line in tracked.split("\0"):
         if line.startswith("1 "):
             _, states, _, mode, _, _, object_id, _, path = line.split(" ", 8)
@@ -71,6 +77,8 @@ def status(tree: WorkTree, source: IndexSource, meanwhile: Callable[[], None] = 
 
 def rebuild(tree: WorkTree, asked: set[str]) -> tuple[IndexSource, dict[str, str]]:
     """Rebuild the index for the present HEAD. Also returns HEAD's entries for those of `asked` that it has."""
+    from prove_it.git import filters
+
     head = git(tree, "rev-parse", "--revs-only", "HEAD").strip()
     base = head or empty_tree(tree)
     names = filters.to_switch_off(tree)

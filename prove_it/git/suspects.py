@@ -36,11 +36,8 @@ def survey(tree: WorkTree, last_look: LastLook, pinned: str, meanwhile: Callable
         differing = {*status.modified, *(last_look.snapshot.files if last_look.snapshot else ())}
         source, last_look.watched = index.rebuild(tree, differing)
         status = index.status(tree, source)
-        last_look.index_source, last_look.user_index, last_look.watched = (
-            source,
-            "unknown",
-            last_look.watched | status.modified,
-        )
+        last_look.index_source, last_look.user_index = source, "unknown"
+        last_look.watched |= status.modified
         rules_may_differ = True  # the user's index may have had that news before we copied it
     last_look.our_index, last_look.branch = signature(index.path_of(tree)), status.branch
     if (user_index := signature(f"{tree.git_dir()}/index")) != last_look.user_index:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from prove_it.base import builtin
-from prove_it.base.blocks import AUTOMATED
 from prove_it.base.errors import Refusal
 from prove_it.base.worktree import WorkTree, find_root
 from prove_it.hosts.contract import CONFIG, OTHER, START, STOP, SUBAGENT_STOP, Activity, Answer, Event, Reply
@@ -105,7 +104,11 @@ def _looks_like_a_stop(name: str, payload: dict[str, Any]) -> bool:
 
 def is_our_block(prompt: str) -> bool:
     """Several hosts hand a block back as if it were a prompt."""
-    return prompt.lstrip().startswith("prove-it") and AUTOMATED in prompt
+    if not prompt.lstrip().startswith("prove-it"):
+        return False
+    from prove_it.base.blocks import AUTOMATED
+
+    return AUTOMATED in prompt
 
 
 def text_line(words: str) -> str:

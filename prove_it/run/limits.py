@@ -6,7 +6,6 @@ import os
 
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
-from prove_it.base.text import one_line
 
 MAX_TIMEOUT = 3300  # seconds; hosts are wired with 3,600, and say little or nothing when they end a hook
 
@@ -35,6 +34,8 @@ class Limits(Record):
         if text.isascii() and digits.isdigit() and len(text) < 12 and float(text) >= least:
             return float(text)
         if text:
+            from prove_it.base.text import one_line
+
             kind = "a number above 0" if least else "a whole number"
             self.complaints.append(f"{name}={one_line(text, 40)} is not {kind}; correct it (the default is {default}).")
         return default

@@ -16,6 +16,14 @@ from prove_it.state.watches import Watch
 FOLDERS, REFUSALS = "folders", "refusals"  # kinds of messages, see `post`
 
 
+class SessionInfo(Frozen):
+    """The session that an event came from."""
+
+    host: str
+    key: str
+    began: float
+
+
 class Turn(Frozen):
     name: str = ""
     host_id: str = ""  # unlike the name, this changes when a task notification continues the turn

@@ -18,7 +18,7 @@ from prove_it.base.files import private_dir, read_or_empty, write_atomic
 from prove_it.base.lock import Lock
 from prove_it.base.record import Record
 from prove_it.base.worktree import WorkTree
-from prove_it.state import growth, store
+from prove_it.state import store
 from prove_it.state.store import Form
 
 Changes = dict[str, list[str]]  # path -> [old entry, new entry]
@@ -94,6 +94,8 @@ def save_hashes(tree: WorkTree, entries: dict[str, list[str]]) -> None:
 
 def keep(tree: WorkTree, snapshot: Snapshot) -> str:
     """Store a snapshot and return its id. One that was not taken from the disk gets an id that matches nothing."""
+    from prove_it.state import growth
+
     snapshot.id = snapshot.id or os.urandom(12).hex()
     path = f"{tree.state}/snapshots/{snapshot.id}"
     store.save(path, snapshot)

@@ -11,6 +11,7 @@ from prove_it.base.record import Frozen
 from prove_it.base.worktree import WorkTree
 from prove_it.state import store
 from prove_it.state.outcome import Reason, Ruling, TurnVerdict
+from prove_it.state.sessions import SessionInfo
 from prove_it.state.tree_record import CheckQuest, Debt, LastTurn, OpenFinding, OpenTurn, Presence, TreeRecord
 from prove_it.state.watches import Watch
 
@@ -20,14 +21,6 @@ if TYPE_CHECKING:
 
 FILE = "books"  # its name since format 1
 SESSIONS_KEPT, FINDINGS_KEPT, FLAKY_KEPT, UNSTABLE_KEPT = 50, 500, 500, 300
-
-
-class SessionInfo(Frozen):
-    """The session that an event came from."""
-
-    host: str
-    key: str
-    began: float
 
 
 class StopRecord(Frozen):

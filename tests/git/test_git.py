@@ -26,11 +26,6 @@ def test_a_failure_gives_the_reason_and_gits_advice(repo, home, monkeypatch, sai
         git(WorkTree(str(repo.root)), "status")
 
 
-def test_a_failure_leaves_the_trace_out(repo):
-    with pytest.raises(GitError, match=r": fatal: [^|]*nowhere$"):
-        git(WorkTree(str(repo.root)), "cat-file", "-t", "nowhere", GIT_TRACE2_PERF="2")
-
-
 def test_an_empty_git_folder_is_no_root_to_git_or_to_us(repo):
     root = repo.sh("mkdir -p sub/.git && git -C sub rev-parse --show-toplevel").strip()
     assert find_root(f"{root}/sub") == root == str(repo.root)

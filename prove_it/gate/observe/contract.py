@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from prove_it.rules.contract import Notice
     from prove_it.run.limits import Limits
     from prove_it.run.prove import Result
+    from prove_it.state.sessions import SessionInfo
     from prove_it.state.snapshots import Snapshot
     from prove_it.state.tree_record import OpenFinding, TreeRecord
-    from prove_it.state.trees import SessionInfo
     from prove_it.state.watches import Watch
 
 
@@ -49,6 +49,7 @@ class Observation(Frozen):
     now: Snapshot
     branch: str
     began: float  # when the session did
+    surroundings: list[str] = []  # as in Watch, before any run
     situation: TreeSituation = TreeSituation()
     unseen_change: bool = False  # something that snapshots leave out has changed, so no earlier result holds
     known: KnownFailures | None = None  # read only if the tree has changed

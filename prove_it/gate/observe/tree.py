@@ -9,7 +9,7 @@ from prove_it.gate import baseline
 from prove_it.gate.decision import TreeSituation, needs_run
 from prove_it.gate.observe.contract import Observation, Stop
 from prove_it.git import pushes
-from prove_it.git.fingerprint import look
+from prove_it.git.fingerprint import Look, look
 from prove_it.ratchet import FAIL, PASS
 from prove_it.state import trees
 from prove_it.state.watches import Watch
@@ -17,8 +17,8 @@ from prove_it.state.watches import Watch
 AT_WORK = 6 * 3600  # seconds for which a session that has not ended counts as being at work
 
 
-def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
-    seen = _look(tree, watch, stop)
+def observe(tree: WorkTree, watch: Watch | None, stop: Stop, found: Look | None) -> Observation:
+    seen = _begin(tree, watch, stop, found or look(tree, watch.ignore_rules if watch else None))
     if (
         stop.written
         or stop.vanished
@@ -42,10 +42,9 @@ def observe(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
     return seen
 
 
-def _look(tree: WorkTree, watch: Watch | None, stop: Stop) -> Observation:
-    found = look(tree, watch.ignore_rules if watch else None)
+def _begin(tree: WorkTree, watch: Watch | None, stop: Stop, found: Look) -> Observation:
     seen = Observation(tree, watch or Watch(), trees.read(tree), found.snapshot, found.branch, stop.session.began)
-    seen = seen.noting(seen.watch.pending)
+    seen = seen.replace(surroundings=baseline.surroundings(tree)).noting(seen.watch.pending)
     if not watch:
         from prove_it.gate.observe import late
 
@@ -61,7 +60,7 @@ def _surroundings_changed(seen: Observation) -> bool:
     """Dependencies were installed or removed; or the agent saw red, and took back an edit whose effects may remain."""
     if not seen.watch.surroundings:
         return False
-    (runs_then, installed_then), (runs_now, installed_now) = seen.watch.surroundings, baseline.surroundings(seen.tree)
+    (runs_then, installed_then), (runs_now, installed_now) = seen.watch.surroundings, seen.surroundings
     if installed_now != installed_then:
         return True
     if runs_now == runs_then or seen.now.id != seen.watch.baseline.tree:
