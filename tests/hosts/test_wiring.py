@@ -61,6 +61,15 @@ def test_the_command_blocks_without_a_venv_on_path(repo, host, tmp_path, monkeyp
     assert json.loads(fire(install(repo, host)[0].command, repo, STOPS[host]).stdout)["decision"] == "block"
 
 
+def test_the_command_finds_the_parsers_where_they_do_not_lie_beside_the_package(repo):
+    """As after `pip install --editable`, which is how these tests run."""
+    repo.commit({"verify.sh": "#!/bin/sh\n", "test_sum.py": "def test_sum():\n    assert sum([1, 2]) == 3\n"})
+    [wired] = install(repo, "claude")
+    fire(wired.command, repo, "SessionStart")
+    repo.write({"test_sum.py": "def test_sum():\n    assert True\n"})
+    assert "test_sum" in json.loads(fire(wired.command, repo, "Stop").stdout)["systemMessage"]
+
+
 @each_host
 @pytest.mark.parametrize("fault", ["no stub", "no python", "python crashes"])
 def test_the_command_is_loud_and_never_blocks_when_the_program_has_gone(repo, host, fault, monkeypatch):

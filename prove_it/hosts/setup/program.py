@@ -6,6 +6,7 @@ trust in it lasts. It calls a stub in the home folder, and only the stub knows w
 
 import json
 import shlex
+import site
 import sys
 from pathlib import Path
 
@@ -27,9 +28,8 @@ python={python}
 packages={packages}
 if [ -x "$python" ] && [ -f "$packages/prove_it/__main__.py" ]; then
   [ "${{1:-}}" = hook ] || exec "$python" -I -m prove_it "$@"
-  # A hook needs the standard library only, and starts sooner without site-packages.
-  exec "$python" -IS -c 'import sys; sys.path.append(sys.argv.pop(1)); from prove_it.__main__ import main; main()' \\
-    "$packages" "$@"
+  # A hook starts sooner without the site module, so it is told where the packages are.
+  exec "$python" -IS -c {start} "$@"
 fi
 other=$(command -v prove-it) && ! [ "$other" -ef "$0" ] && exec "$other" "$@"
 echo "prove-it is no longer in $packages, or $python is gone. Install it and run: prove-it init" >&2
@@ -51,8 +51,13 @@ def stub_path() -> Path:
 
 
 def write_stub() -> None:
-    packages = Path(prove_it.__file__).parent.parent
-    script = _SCRIPT.format(python=shlex.quote(sys.executable), packages=shlex.quote(str(packages)))
+    packages = str(Path(prove_it.__file__).parent.parent)
+    # The rules' parsers need not lie beside the package: an editable install leaves it in its checkout.
+    folders = list(dict.fromkeys([packages, *site.getsitepackages()]))
+    start = f"import sys; sys.path += {folders!a}; from prove_it.__main__ import main; main()"
+    script = _SCRIPT.format(
+        python=shlex.quote(sys.executable), packages=shlex.quote(packages), start=shlex.quote(start)
+    )
     content, path = script.encode(errors="surrogateescape"), stub_path()
     if read_or_empty(str(path)) != content:
         path.parent.mkdir(parents=True, exist_ok=True)
