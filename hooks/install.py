@@ -33,7 +33,9 @@ def install_once(data: Path, stamp: str) -> None:
     data.mkdir(parents=True, exist_ok=True)
     with open(data / "install.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if installed(data / "venv") != stamp:  # another first use may have done it meanwhile
+        if installed(data / "venv") == f"{stamp} unlinked":  # a hook has installed this very version
+            (data / "venv/installed").write_text(stamp)
+        elif installed(data / "venv") != stamp:  # another first use may have done it meanwhile
             install(data / "venv", stamp)
 
 

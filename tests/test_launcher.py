@@ -12,6 +12,7 @@ import pytest
 from prove_it import __version__
 from prove_it.gate import health
 from tests.hosts.checkout import copy_checkout
+from tests.run.proving import eventually
 
 
 @pytest.fixture
@@ -109,7 +110,10 @@ def test_a_hook_tells_why_the_parsers_could_not_be_installed(checkout, repo, hom
 def test_a_hook_installs_the_parsers_in_the_background(checkout, repo, home):
     assert "are being installed" in skipping_turn(checkout, repo, "one")
     data = home / ".local/share/prove-it"
+    assert eventually((data / "venv").exists)  # by then the installer holds the lock
     with open(data / "install.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
     assert not (home / ".local/bin/prove-it").exists()
     assert "test-skipped" in skipping_turn(checkout, repo, "two")
+    first = launch(checkout / "hooks/prove-it", "--version")
+    assert "installing" not in first.stderr and (home / ".local/bin/prove-it").exists()
