@@ -154,10 +154,9 @@ def _is_as_committed(tree: WorkTree, snapshot: Snapshot, data: bytes) -> bool:
     """By its object id, which is quicker than reading 50,000 lines back from git."""
     if FILE in snapshot.files:
         return False
-    import hashlib
+    from prove_it.git.hashing import as_blob
 
-    algorithm = "sha1" if len(snapshot.base) == 40 else "sha256"
-    object_id = hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    object_id, _ = as_blob(data, snapshot.base)
     return object_id in git(tree, "ls-tree", snapshot.base, "--", FILE)
 
 

@@ -30,13 +30,20 @@ def entries(
             unread.append(path)
         if path not in unsettled:
             trusted[path] = seen
-    found |= _read_all(tree, "sha1" if len(base) == 40 else "sha256", {path: files[path] for path in unread})
+    found |= _read_all(tree, base, {path: files[path] for path in unread})
     if (hashes := {path: [seen, found[path]] for path, seen in trusted.items()}) != known:
         snapshots.save_hashes(tree, hashes)
     return found
 
 
-def _read_all(tree: WorkTree, algorithm: str, files: dict[str, os.stat_result]) -> dict[str, str]:
+def as_blob(data: bytes, any_id: str) -> tuple[str, bytes]:
+    """The id and the content of git's object for a file. `any_id` shows which hash the repository uses."""
+    blob = b"blob %d\0%b" % (len(data), data)
+    algorithm = "sha1" if len(any_id) == 40 else "sha256"
+    return hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest(), blob
+
+
+def _read_all(tree: WorkTree, base: str, files: dict[str, os.stat_result]) -> dict[str, str]:
     found, stored, has_modes = {}, 0, index.has_modes(tree)
     for path in sorted(files, key=lambda path: copies.priority(path, files[path].st_size)):
         about = files[path]
@@ -48,8 +55,7 @@ def _read_all(tree: WorkTree, algorithm: str, files: dict[str, os.stat_result]) 
         except OSError:  # not ours to read, or no plain file
             found[path] = f"stat {stat_signature(about)}"
             continue
-        blob = b"blob %d\0%b" % (len(data), data)
-        object_id = hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest()
+        object_id, blob = as_blob(data, base)
         found[path] = f"{_mode(about, has_modes)} {object_id}"
         if len(data) <= copies.FILE_LIMIT and stored < copies.TREE_LIMIT and copies.is_wanted(path):
             stored += copies.keep(tree, object_id, blob)

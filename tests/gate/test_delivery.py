@@ -1,5 +1,7 @@
 """What was pushed and committed, and what changed where snapshots do not look, against what was proven."""
 
+import os
+
 import pytest
 
 from tests.agent import APP, BREAK, FIX, SILENT, TOUCH, Agent, arm, python_project, runs, status
@@ -63,7 +65,10 @@ def test_only_a_green_run_clears_a_red_one(repo, seen_by):
     agent = Agent(arm(repo, "grep -q 1 build/out", {".gitignore": "build/\n", "build/out": "1"})).begin()
     assert agent.do(TOUCH).stop() == SILENT
     agent.prompt().do(f"{BREAK}; echo 2 > build/out")
-    assert agent.stop().block if seen_by == "stop" else agent.do("! CLAUDECODE=1 prove-it run")
+    if seen_by == "stop":
+        assert agent.stop().block
+    else:
+        assert repo.prove_it("run", env={**os.environ, "CLAUDECODE": "1"}).returncode == 1
     assert agent.do("git checkout -q src").stop().block
     assert agent.stop().block
     assert not agent.do("echo 1 > build/out").stop().block and status(repo)[0] == 0

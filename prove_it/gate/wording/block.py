@@ -128,7 +128,9 @@ def _of_unnamed(seen: Observation, failures: SortedFailures) -> str:
         return "it was red before this session too, though its failures may differ"
     if failures.passed_before:
         return "it has passed before; changes that may not be yours came between"
-    return "no earlier run is recorded" if len(seen.result.runs if seen.result else []) < 2 else "no pass is recorded"
+    if seen.result and len(seen.result.runs) > 1:
+        return "no pass is recorded"
+    return "no earlier run is recorded"
 
 
 def _changed_since_pass(seen: Observation, failures: SortedFailures) -> str:
