@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 MARK = "PROVE_IT_JOBS"
 # No handler hears SIGKILL, and macOS cannot tie a child's life to its parent's. So this reads a session's id, and ends
 # that session when its input closes, which is when we die. The pkill of macOS knows no sessions.
-_WATCHDOG = """trap '' TERM HUP INT; read -r id || exit; read -r _
+# If we die between starting a command and giving its id, it looks for the mark, once the command has had time to exec.
+_WATCHDOG = """trap '' TERM HUP INT
+marked() {
+  if [ -d /proc/self ]; then grep -ls "$1" /proc/[0-9]*/environ | cut -d/ -f3
+  else ps axeww | awk "/PROVE_IT_JOBS=[0-9a-f]*$1/"' { print $1 }'; fi
+}
+if ! read -r id; then
+  sleep 1; for id in $(marked "$1"); do pkill -KILL -s "$id"; kill -s KILL -- "-$id" "$id"; done; exit
+fi
+read -r _
 pkill -TERM -s "$id" || kill -s TERM -- "-$id"; sleep 1; pkill -KILL -s "$id"; kill -s KILL -- "-$id"
 """
 
@@ -28,20 +37,22 @@ class Supervisor:
         self.grace = grace  # seconds that a command which is cut short gets for its traps
         self.mark = os.urandom(8).hex()
         self.leader = 0
+        self.has_watched = False
 
     def __enter__(self) -> Self:
         heard, self.lifeline = os.pipe()
         quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
         actions = [(os.POSIX_SPAWN_DUP2, heard, 0), *quiet]
         self.watchdog = os.posix_spawn(
-            "/bin/sh", ["sh", "-c", _WATCHDOG], os.environ, file_actions=actions, setpgroup=0
+            "/bin/sh", ["sh", "-c", _WATCHDOG, "sh", self.mark], os.environ, file_actions=actions, setpgroup=0
         )
         os.close(heard)
         return self
 
     def __exit__(self, *error: object) -> None:
         self.cut_short()
-        os.kill(self.watchdog, signal.SIGKILL)  # the session is gone, and its id may be given out again
+        if self.has_watched:  # else a signal may have cut in after the start, and the watchdog must look
+            os.kill(self.watchdog, signal.SIGKILL)  # the session is gone, and its id may be given out again
         os.close(self.lifeline)
         reap(self.watchdog)
 
@@ -65,7 +76,7 @@ class Supervisor:
                 os._exit(126)
         for fd in set(descriptors):
             os.close(fd)
-        self.leader = pid
+        self.leader, self.has_watched = pid, True
         return pid
 
     def marked(self, environment: Mapping[str, str]) -> dict[str, str]:
@@ -73,7 +84,7 @@ class Supervisor:
         return {**environment, MARK: environment.get(MARK, "") + self.mark}
 
     def watch(self, leader: int) -> None:
-        self.leader = leader
+        self.leader, self.has_watched = leader, True
         os.write(self.lifeline, b"%d\n" % leader)
 
     def finished(self) -> None:
