@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
-import re
-import shlex
 from pathlib import Path
 
 from prove_it.base.errors import Refusal
 from prove_it.quests.gates import feedback
 from prove_it.quests.gates.contract import Context, Guide, Item, Options, Rule, Submission, Verdict
 from prove_it.quests.gates.feedback import BROKEN
-from prove_it.quests.pins import words
+from prove_it.quests.gates.placeholder import require_no_placeholder
 from prove_it.quests.process import Finished, run_command
 from prove_it.quests.validation import GATE_REPLY, validated
 from prove_it.ratchet import FAIL, PASS, REVIEW, Fact
@@ -69,23 +66,6 @@ class CommandGate:
         if crashed:
             raise Refusal(f"{BROKEN}: `{self.command}` crashed with {feedback.ending(finished, reading)}")
         return feedback.facts(finished, reading)
-
-
-def require_no_placeholder(command: str) -> None:
-    """Nothing replaces it here, so the command would look at a file named {} and pass every item."""
-    program, every = "", words(command)
-    for before, word in zip(["", *every], every, strict=False):
-        if not word.strip("|&;(") and (word != ";" or program != "find"):  # find's -exec ends in a semicolon
-            program = ""
-        elif os.path.basename(word) in ("find", "xargs", "parallel", "fd"):
-            program = os.path.basename(word)
-        elif before == "-c" and " {}" in word and re.search(r"\b(?:ba|da|z)?sh -c", command) and not program:
-            require_no_placeholder(word)
-        elif word == "{}" and not program and before not in ("echo", "printf", "=", "==", "!="):
-            raise Refusal(
-                "--gate-command gets the item as JSON on stdin, and nothing replaces its {}. To run a command on "
-                f"each item, give: --gate each --set {shlex.quote(f'command={command}')}"
-            )
 
 
 def _reply(stdout: str) -> Options:

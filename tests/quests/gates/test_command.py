@@ -107,7 +107,19 @@ def test_a_gate_whose_folder_is_gone_is_broken(project):
     assert "could not start" in project.refusal("submit", 1)
 
 
-@pytest.mark.parametrize("gate", ["! grep -s TODO {}", "mypy '{}'", "find . | head; cat {}", "sh -c 'cat {}'"])
+@pytest.mark.parametrize(
+    "gate",
+    [
+        "! grep -s TODO {}",
+        "mypy '{}'",
+        "find . | head; cat {}",
+        "sh -c 'cat {}'",
+        *(f"grep {word} {{}}" for word in ("find", "xargs", "parallel", "fd")),
+        "find {} -empty",
+        r"find . -exec true \; ; cat {}",
+        "ls | xargs -I x true\ncat {}",
+    ],
+)
 def test_a_placeholder_that_nothing_fills_is_refused(project, gate):
     assert "--gate each --set 'command=" in project.refusal("scan", "gate.sh", "--gate-command", gate)
 
@@ -117,6 +129,11 @@ def test_a_placeholder_that_nothing_fills_is_refused(project, gate):
     [
         r"find . -name x -exec cat {} \; -exec cat {} +",
         "jq -r .item | xargs -I {} sh -c 'test -s {}'",
+        r"timeout 5 find . \( -name x \) -exec sed -i '' s/a/b/ {} +",
+        "fd -e py -x cat {}",
+        "ls | xargs -rI{} cat {}",
+        "ls | LC_ALL=C nice -n 5 parallel cat {}",
+        "cd src\nif ! parallel cat {} ::: a; then exit 1; fi",
         "python -c 'seen = {}'",
         "echo '{}'",
     ],
