@@ -20,7 +20,7 @@ from prove_it.quests.place import twin
 from prove_it.quests.process import commands_end_with_us
 from prove_it.quests.records import Quest, QuestList, seal
 from prove_it.quests.secrecy import hidden, redacted, secret_cells, shown
-from prove_it.quests.sources import read_table
+from prove_it.quests.source_rows import SourceRows
 from prove_it.quests.validation import FIELDS, MAX_VALUE, validated
 from prove_it.ratchet import PASS, REVIEW, Fact
 
@@ -73,24 +73,22 @@ class Judge:
 
     def __init__(self, quests: QuestList, root: str) -> None:
         self.quests, self.root = quests, Path(root)
+        self.rows = SourceRows(quests, self.root)
         pins.require_unchanged(quests, self.root)
         gate_of(quests, self.root)  # one that cannot be imported is refused now
         learn(root)
 
     def item(self, quest: Quest) -> Item:
         """With its secret cells, which only the source has."""
-        if not quest.seals:
+        if not quest.seals or not self.quests.source.path:
             return item_of(quest)
-        if self.quests.source.path:
-            table = read_table(self.quests.source, self.root, self.root / self.quests.directory, lambda rows, _: rows)
-            for row in (table.item_at(number).columns for number, text in table.numbered() if text == quest.item):
-                if all(seal(row.get(name, "")) == kept for name, kept in quest.seals.items()):
-                    return item_of(quest).replace(columns=quest.columns | {name: row[name] for name in quest.seals})
-            raise NoVerdict(
-                f"the secret cells of quest {quest.id} are not stored, and {self.quests.source.path} no longer has "
-                "them. No try was spent. Restore the row, or have a person scan again"
-            )
-        return item_of(quest)
+        for row in self.rows.of(quest.item):
+            if all(seal(row.get(name, "")) == kept for name, kept in quest.seals.items()):
+                return item_of(quest).replace(columns=quest.columns | {name: row[name] for name in quest.seals})
+        raise NoVerdict(
+            f"the secret cells of quest {quest.id} are not stored, and {self.quests.source.path} no longer has "
+            "them. No try was spent. Restore the row, or have a person scan again"
+        )
 
     def stored(self, quest: Quest) -> Submission:
         """In the work tree where it was submitted, or in this one if that is gone."""

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from prove_it.base.errors import Refusal
+from prove_it.base.redact import learn
 from prove_it.base.text import one_line
 from prove_it.quests import attempts, leases
 from prove_it.quests.records import Quest, Try, Worker
 from prove_it.quests.secrecy import hidden
+from prove_it.quests.source_rows import SourceRows
 from prove_it.quests.store import Store
 from prove_it.ratchet import PASS, REVIEW, TODO, Fact, Progress, advance
 
 
-def skipped(reason: str) -> Fact:
-    if not (said := one_line(hidden(reason), 1000)):
+def require_reason(reason: str) -> None:
+    if not one_line(reason):
         raise Refusal("a person needs to know why it was skipped. Give --reason TEXT")
-    return Fact("skipped", "a pass", said)
+
+
+def skipped(quest: Quest, reason: str, rows: SourceRows) -> Fact:
+    return Fact("skipped", "a pass", one_line(hidden(reason, rows.secrets_in(reason, quest)), 1000))
 
 
 def skip(store: Store, quest_id: int, reason: str, worker: Worker) -> Quest:
-    fact = skipped(reason)
+    learn(store.root)
+    quest = store.quest(quest_id)
+    fact = skipped(quest, reason, SourceRows(store.one_list(quest.list_name), Path(store.root)))
     with store.writing():
         quest = store.quest(quest_id)
         progress = advance(quest.progress, REVIEW, [fact, *quest.progress.facts])

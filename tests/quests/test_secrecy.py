@@ -1,8 +1,13 @@
 import json
+import subprocess
 
 import pytest
 
+from prove_it.quests import sources
+from prove_it.quests.store import open_store
+from prove_it.ratchet import REVIEW, Fact, Progress
 from tests.quests.project import shell_of
+from tests.support import PROVE_IT
 
 TOKEN = "ghp_" + "a1B2" * 9
 STAFF = ["name,API key,city", "ant,plum7harbour,Oslo", "bee,pear8island,Lima"]
@@ -54,15 +59,39 @@ def test_a_secret_column_does_not_become_the_items_by_default(project):
     assert "--col" in project.refusal("scan", "t.csv", "--gate-command", "true")
 
 
-def test_a_reason_for_skipping_is_redacted(project):
-    project.scan().ok("skip", 1, "--reason", f"{TOKEN} has expired")
+def test_a_recheck_reads_the_source_once(project, monkeypatch):
+    project.scan(STAFF, source="t.csv")
+    assert [project.answer(n)["verdict"] for n in (1, 2)] == ["PASS", "PASS"]
+    reads, read = [], sources.text.read_delimited
+    monkeypatch.setattr(sources.text, "read_delimited", lambda *given: reads.append(given) or read(*given))
 
-    assert not project.holds(TOKEN)
+    assert project.json("recheck")["still_pass"] == 2
+    assert len(reads) == 1
+
+
+@pytest.mark.parametrize("secret", [TOKEN, "fig9meadow", "plum7harbour"])
+def test_a_reason_for_skipping_is_redacted(project, secret):
+    project.scan(STAFF, source="t.csv").repo.write({".env": "DB_PASSWORD=fig9meadow\n"})
+
+    subprocess.run([PROVE_IT, "quest", "skip", "1", "--reason", f"ant/{secret}/ expired"], cwd=project.root, check=True)
+
+    assert project.quest(1).progress.facts[0].actual == "ant/[redacted]/ expired"
+    assert not project.holds(secret)
+
+
+def test_a_quest_whose_source_is_gone_can_be_skipped_and_its_secret_is_still_known(project):
+    project.scan(STAFF, source="t.csv").repo.sh("rm t.csv gate.sh")
+
+    project.ok("skip", 1, "--reason", "it refused 'plum7harbour', twice")
+
+    assert project.quest(1).progress.facts[0].actual == "it refused '[redacted]', twice"
 
 
 def test_an_export_hides_all_of_a_secret_that_begins_with_another(project):
     project.scan(["name,password,API key", "ant,plum7,plum7harbour"], source="t.csv")
-    project.ok("skip", 1, "--reason", "refused plum7harbour today")
+    progress = Progress(REVIEW, 0, [Fact("login", "a pass", "refused plum7harbour today")])
+    with open_store(str(project.root)) as store:
+        store.save(store.quest(1).replace(progress=progress))
 
     project.ok("export", "out.csv")
 

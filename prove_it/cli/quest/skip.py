@@ -17,8 +17,8 @@ from prove_it.ratchet import TODO
 @json_option
 def command(quest_id: int, reason: str, as_json: bool) -> None:
     """Send a quest that cannot be done to a person: it goes to REVIEW."""
+    steering.require_reason(reason)
     if handin.is_expected():
-        steering.skipped(reason)
         return shared.hand_in(handin.Handin(quest_id, reason=reason), as_json)
     with open_store(os.getcwd()) as store:
         worker = shared.this_worker(store.root)

@@ -75,7 +75,8 @@ class Assessor:
         commit = self._commit(quest)
         attempt = attempt.replace(patch=self._keep(quest, commit))
         if answer.reason:
-            return self.record(store, quest, None, Verdict(REVIEW, [steering.skipped(answer.reason)]), attempt)
+            fact = steering.skipped(quest, answer.reason, self.judge.rows)
+            return self.record(store, quest, None, Verdict(REVIEW, [fact]), attempt)
         try:
             require_fields(self.job.quests, new_submission(answer.fields, None, self.folder()).fields)
         except Refusal:  # unlike in a session, nobody is there to add it

@@ -131,7 +131,8 @@ class Driver:
                 self.assessor.shelve(store, quest, Try(quest.id, UNCHECKED), "the run was interrupted")
             raise
         self.pace.spend(ending.cost)
-        return ending, answer
+        cells = self.job.judge.rows.secrets_in(ending.cause, quest)
+        return ending.replace(cause=hidden(ending.cause, cells)), answer
 
     def _cope(self, quest: Quest, ending: AgentExit) -> None:
         if ending.trouble == STOP:
