@@ -1,15 +1,12 @@
 """`prove-it quest drop`"""
 
 import os
-import shutil
 
 import click
 
 from prove_it.base.files import remove
 from prove_it.cli.quest import shared
-from prove_it.quests import paths, place, wording
-from prove_it.quests.runner.landing import patches
-from prove_it.quests.runner.report import path_of
+from prove_it.quests import paths, place, run_names, wording
 from prove_it.quests.store import open_store
 
 
@@ -23,9 +20,8 @@ def command(name: str, yes: bool) -> None:
         tally = wording.tally(store.counts(store.one_list(name).name))
         if not yes:
             click.confirm(f"Delete the list {name} ({tally})?", abort=True)
+        run_names.remove_files(store, name)
         store.drop_list(name)
-        shutil.rmtree(patches(store.root, name), ignore_errors=True)
-        remove(path_of(store.root, name))
         if not store.all_lists():  # from now on, deleting the folder loses nothing
             remove(f"{store.root}/{paths.STAMP}")
             place.forget(f"{store.root}/{paths.LINK}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from prove_it.base.builtin import digest
 from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, state_dir
 from prove_it.base.lock import Lock
-from prove_it.quests import attempts
+from prove_it.quests import attempts, run_names
 from prove_it.quests.gates.each.changes import commit_of
 from prove_it.quests.judging import Judge
 from prove_it.quests.paths import SHELTER
@@ -104,4 +103,4 @@ def wants_answer(quests: QuestList) -> bool:
 
 def _usual_branch(store: Store, name: str) -> str:
     used = [attempt.branch for attempt in attempts.in_list(store, name) if attempt.branch]
-    return used[-1] if used else "quest/" + re.sub(r"[^\w-]+", "-", name)
+    return used[-1] if used else run_names.default_branch(store, name)

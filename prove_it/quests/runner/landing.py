@@ -11,8 +11,7 @@ from pathlib import Path
 from prove_it.base.builtin import digest
 from prove_it.base.files import private_dir, write_atomic
 from prove_it.base.text import one_line
-from prove_it.quests import attempts
-from prove_it.quests.paths import SHELTER
+from prove_it.quests import attempts, run_names
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner.branch import Branch
 from prove_it.quests.secrecy import hidden
@@ -25,13 +24,9 @@ def message(quest: Quest) -> str:
     return f"{subject}\n\nQuest: {quest.id}\n"
 
 
-def patches(root: str, name: str) -> str:
-    return f"{root}/{SHELTER}/patches/{digest(name)[:8]}"
-
-
 def keep_patch(root: str, quest: Quest, patch: bytes) -> str:
     """Returns its path from the project's root."""
-    path = f"{private_dir(patches(root, quest.list_name))}/{quest.id}-{digest(patch)[:8]}.patch"
+    path = f"{private_dir(run_names.patches(root, quest.list_name))}/{quest.id}-{digest(patch)[:8]}.patch"
     write_atomic(path, patch)
     return os.path.relpath(path, root)
 

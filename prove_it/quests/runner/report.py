@@ -11,9 +11,8 @@ from prove_it.base import page, worktree
 from prove_it.base.files import read_or_empty, write_atomic
 from prove_it.base.text import clip
 from prove_it.git.command import git
-from prove_it.quests import attempts, wording
+from prove_it.quests import attempts, run_names, wording
 from prove_it.quests.gates.contract import without_path
-from prove_it.quests.paths import FOLDER
 from prove_it.quests.records import UNCHECKED, Quest, Try
 from prove_it.quests.runner import RunResult
 from prove_it.quests.runner.workspace import WITHOUT_SECRET_FILES
@@ -29,10 +28,6 @@ summary { cursor: pointer; } summary > span { margin-left: 14px; color: var(--fa
 .try { margin-top: 8px; padding-top: 8px; border-top: 1px solid var(--rule); } .try pre { max-height: 28em; }
 .diff { padding: 8px; border-radius: 6px; background: var(--page); } .diff span { color: var(--ink); }
 """
-
-
-def path_of(root: str, name: str) -> str:
-    return f"{root}/{FOLDER}/report-{name.replace(' ', '-')}.html"
 
 
 def write(store: Store, result: RunResult, summary: list[str]) -> str:
@@ -51,7 +46,7 @@ def write(store: Store, result: RunResult, summary: list[str]) -> str:
     ]
     if more := sum(result.counts.values()) - len(quests):
         body.append(f"<p>And {more:,} more. See them all with: prove-it quest export FILE</p>")
-    path = path_of(store.root, result.name)
+    path = run_names.report(store, result.name)
     write_atomic(path, page.document(f"Quest list {result.name}", "\n".join(body), STYLE).encode())
     return path
 

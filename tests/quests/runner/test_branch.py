@@ -228,3 +228,32 @@ def test_no_copy_is_kept_of_a_file_of_secrets(night):
 
     assert night.counts() == {"PASS": 1}
     assert not night.holds("plum7")
+
+
+@pytest.mark.parametrize("other", ["a b", "a.b", "A-b"])
+def test_lists_with_like_names_share_neither_branch_nor_report(night, other):
+    night.todo(2)
+    gate = ("--gate", "each", "--set", "command=sh clean.sh {}")
+    night.ok("scan", "-", "--list", "a-b", *gate, stdin="m1.txt")
+    night.ok("scan", "-", "--list", other, *gate, stdin="m2.txt")
+
+    first, second = (night.work(DONE, "--list", name) for name in ("a-b", other))
+
+    assert first["branch"] == "quest/a-b" != second["branch"].lower()
+    assert first["report"].lower() != second["report"].lower()  # macOS ignores the case of letters
+    assert night.repo.sh(f"git diff --name-only main {second['branch']}") == "m2.txt\n"
+    night.ok("drop", "a-b", "--yes")
+    assert [str(path) for path in night.root.glob(".prove-it/report-*")] == [second["report"]]
+    night.ok("drop", other, "--yes")
+    assert not list(night.root.glob(".prove-it/report-*"))
+
+
+@pytest.mark.parametrize("lines", ["prove-it quest skip 1 --reason 'refused plum7harbour'", "cat t.csv; exit 9"])
+def test_a_secret_cell_in_an_agents_words_is_neither_shown_nor_stored(night, lines):
+    night.scan(["name,API key", "refused,plum7harbour"], "--require", "answer", source="t.csv")
+
+    run = night.work(lines)
+
+    assert "[redacted]" in night.tries(1)[0].facts[0].actual
+    assert "plum7harbour" not in str(run)
+    assert not night.holds("plum7harbour")
