@@ -32,7 +32,9 @@ _PASSWORD_LITERAL = rf"(?: [=!]==? |\(| (?=')){_QUOTED}"  # password == 'x', set
 _PAIR = rf"""["'], ?b?{_QUOTED}"""
 _ELEMENT = r">(?P<value>[^<\n]{1,256}+)</"
 # A separator ends a bare value where another setting follows, as in a query or a connection string.
-_BARE = r"""(?:[^\s"'&,;]|[&,;](?![\s"'&]|$|[\w .-]{1,30}=))"""
+_BARE_IN_LIST = r"""(?:[^\s"'&,;]|[&,;](?![\s"'&]|$|[\w .-]{1,30}=))"""
+# Elsewhere `a&b=c` may be one password. Another secret's name still ends it, since that value has rules of its own.
+_BARE = rf"(?:{_BARE_IN_LIST}|[&;](?![\w .-]{{0,30}}{_NAME}=)(?=[\w.-]{{1,30}}=[^\s\"']))"
 _MORE_WORDS = r"""(?>(?: [\w!@#$%^&*+?.][\w!@#$%^&*+?.-]{0,40}+){1,12})(?=;|[ \t\r]{0,9}+(?:\n|$))"""
 _PROSE_OR_COMMAND = (
     r"(?i)\b(?:a|an|the|is|are|was|be|has|to|for|of|in|on|at|if|or|not|no|too|must|should|cannot|expected|required"
@@ -122,7 +124,8 @@ class _Name:
         return self._quoted(_PASSWORD_LITERAL)
 
     def _bare(self, start: int, sign: str) -> Span | None:
-        if not (first := re.compile(f"{_BARE}{{1,200}}+").match(self.text, start)) or first[0].startswith(HIDDEN):
+        character = _BARE_IN_LIST if self.before.rstrip(" ").endswith(("?", "&", ";")) else _BARE
+        if not (first := re.compile(f"{character}{{1,200}}+").match(self.text, start)) or first[0].startswith(HIDDEN):
             return None
         is_variable = sign == "=" and self.text[self.end - 1].isupper()
         if not is_variable and re.match(_CODE, first[0], re.IGNORECASE):
@@ -130,7 +133,7 @@ class _Name:
         end = self._end_of_phrase(start, first.end())
         if not self._is_secret(self.text[start:end], sign, end):
             return None
-        rest = re.compile(f"{_BARE}++").match(self.text, end)
+        rest = re.compile(f"{character}++").match(self.text, end)
         return start, rest.end() if rest else end
 
     def _end_of_phrase(self, start: int, end: int) -> int:
