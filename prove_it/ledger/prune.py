@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import ExitStack
 from typing import BinaryIO
 
 from prove_it.base.errors import Refusal
@@ -18,9 +19,10 @@ def prune(path: str, before: float) -> Counter[str]:
     if not exists(path):
         return counts
     path = os.path.realpath(path)
-    with open(path, "r+b") as source, Draft(path) as draft:
+    with open(path, "r+b") as source, ExitStack() as until_replaced, Draft(path) as draft:
         _copy(source, draft, before, counts, locked=False)
-        if not store.lock(source.fileno(), path):
+        until_replaced.enter_context(store.lock(path))
+        if not store.is_at(source.fileno(), path):
             raise Refusal(f"{path} was replaced meanwhile, perhaps by another prune; run this one again")
         _copy(source, draft, before, counts, locked=True)
     return counts

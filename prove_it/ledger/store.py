@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import stat
-import time
 
-from prove_it.base.files import private_dir
+from prove_it.base.lock import Lock
 
 VERSION = 2
 VERIFY_EVIDENCE = "verify.sh exit 0"  # what is demanded of a turn; a quest list demands something else
@@ -26,35 +26,26 @@ def switch_path() -> str:
     return os.path.join(folder(), "ledger.on")
 
 
-def lock(descriptor: int, path: str) -> bool:
-    """Hold the file until it is closed. False if a prune has meanwhile put another file at this path."""
-    import fcntl
+def lock(path: str) -> Lock:
+    """On the ledger itself and not on a file beside it, because the hooks of an older prove-it lock that."""
+    return Lock(path, LOCK_SECONDS)
 
-    deadline = time.monotonic() + LOCK_SECONDS
-    while True:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"another process has held the ledger's lock for {LOCK_SECONDS} s") from None
-            time.sleep(0.002)
-        else:
-            return os.path.samestat(os.fstat(descriptor), os.stat(path))
+
+def is_at(descriptor: int, path: str) -> bool:
+    """False if a prune has put another file at this path since it was opened."""
+    return os.path.samestat(os.fstat(descriptor), os.stat(path))
 
 
 def append(line: bytes) -> None:
-    private_dir(folder())
     path = ledger_path()
     while True:
-        descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
-        try:
-            if lock(descriptor, path):
-                return _write(descriptor, line)
-        finally:
-            os.close(descriptor)
+        with lock(path) as held:
+            if is_at(held.fd, path):
+                return _write(held.fd, line)
 
 
 def _write(descriptor: int, line: bytes) -> None:
+    fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND | os.O_NONBLOCK)  # a pipe in its place must not hang the hook
     status = os.fstat(descriptor)
     if stat.S_ISREG(status.st_mode) and status.st_mode & 0o077:
         os.fchmod(descriptor, 0o600)

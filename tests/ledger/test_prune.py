@@ -1,3 +1,5 @@
+import fcntl
+
 import pytest
 
 from prove_it.base.errors import Refusal
@@ -52,7 +54,14 @@ def test_a_line_that_arrives_after_the_first_copy_is_kept(monkeypatch):
 
 def test_a_hook_that_opened_the_old_file_writes_to_the_new(monkeypatch):
     path = write(line(1))
-    before_the_next_lock(monkeypatch, lambda: prune(str(path), moment("2026-04-01")))
+    flock = fcntl.flock
+
+    def prune_first(*arguments):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        prune(str(path), moment("2026-04-01"))
+        flock(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", prune_first)
     store.append(b"late\n")
     assert path.read_bytes() == b"late\n"
 

@@ -116,7 +116,7 @@ def test_a_lock_that_is_never_released_does_not_hang_the_hook(monkeypatch):
     monkeypatch.setattr(store, "LOCK_SECONDS", 0.05)
     with write().open() as holder:
         fcntl.flock(holder, fcntl.LOCK_EX)
-        assert "another process has held the ledger's lock" in record(Entry("blocked"))
+        assert f"another prove-it has held {store.ledger_path()}" in record(Entry("blocked"))
 
 
 def test_recording_imports_nothing_slow():
