@@ -1,7 +1,6 @@
 """`prove-it enable`."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 import click
 
 from prove_it import hosts
-from prove_it.base.text import clip, count, one_line, plain
-from prove_it.cli.progress import ProgressLine
+from prove_it.base.text import count, one_line, plain
+from prove_it.cli.progress import ProgressLine, redraw
 from prove_it.starter import enabling, repository
 from prove_it.starter.candidates import Need
 from prove_it.starter.candidates.candidate import Candidate
@@ -99,9 +98,6 @@ def _remarks(result: Enabled) -> list[str]:
 class Narrator:
     """A line as each trial starts and ends. On a terminal, a clock between them."""
 
-    def __init__(self) -> None:
-        self.is_live = os.isatty(2)
-
     def listed(self, needs: list[Need]) -> None:
         if not needs:
             return
@@ -114,10 +110,10 @@ class Narrator:
         say(f"Trying {name}: {one_line(candidate.script)} (from {candidate.source})")
 
     def running(self, activity: str, seconds: float) -> None:
-        self._redraw(f"  {seconds:.0f} s  {activity}")
+        redraw(f"  {seconds:.0f} s  {activity}")
 
     def tried(self, name: str, trial: Trial) -> None:
-        self._redraw("")
+        redraw("")
         if trial.candidate.obstacle:
             say(f"Not running {one_line(trial.candidate.script)}, because {trial.reason}")
         elif trial.reason:
@@ -125,7 +121,3 @@ class Narrator:
         else:
             today = f"{count(trial.failures, 'failure')} today" if trial.failures else "green"
             say(f"  on: {today} in {trial.seconds:.1f} s, and it fails on a broken file")
-
-    def _redraw(self, line: str) -> None:
-        if self.is_live:
-            click.echo("\r\x1b[K" + clip(line, shutil.get_terminal_size().columns - 1), err=True, nl=False)

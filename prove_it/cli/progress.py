@@ -1,4 +1,4 @@
-"""Showing which checks are running."""
+"""Showing what is running."""
 
 import os
 import shutil
@@ -12,6 +12,12 @@ from prove_it.base.text import clip
 _CLEAR_LINE = "\r\x1b[K"
 
 
+def redraw(line: str) -> None:
+    """Replace the terminal's last line. Where stderr is no terminal, nothing is written."""
+    if os.isatty(2):
+        click.echo(_CLEAR_LINE + clip(line, shutil.get_terminal_size().columns - 1), err=True, nl=False)
+
+
 class ProgressLine:
     """On a terminal, one line that is redrawn. In a log, one line as each check starts."""
 
@@ -23,13 +29,12 @@ class ProgressLine:
         return self
 
     def __exit__(self, *error: object) -> None:
-        click.echo(_CLEAR_LINE if self.live else "", err=True, nl=False)
+        redraw("")
 
     def __call__(self, running: list[str], done: int) -> None:
         if self.live:
             finished = f"{done} done, " if running or done else ""
-            line = f"{time.monotonic() - self.began:4.0f} s  {finished}running {', '.join(running) or 'verify.sh'}"
-            click.echo(_CLEAR_LINE + clip(line, shutil.get_terminal_size().columns - 1), err=True, nl=False)
+            redraw(f"{time.monotonic() - self.began:4.0f} s  {finished}running {', '.join(running) or 'verify.sh'}")
             return
         for name in (name for name in running if name not in self.announced):
             click.echo(f"running {name}", err=True)

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import sys
 import threading
 from contextlib import suppress
 from typing import Any
@@ -12,7 +11,8 @@ from typing import Any
 import click
 
 from prove_it.base.errors import Refusal
-from prove_it.base.text import clip, count, plain
+from prove_it.base.text import count, plain
+from prove_it.cli.progress import redraw
 from prove_it.cli.quest import shared
 from prove_it.cli.style import json_option
 from prove_it.hosts import headless
@@ -125,10 +125,12 @@ class Screen:
     """A line for each try. On a terminal, a last line that is redrawn shows what is going on."""
 
     def __init__(self) -> None:
-        self.live, self.lock = sys.stderr.isatty(), threading.Lock()
+        self.lock = threading.Lock()
 
     def say(self, line: str) -> None:
-        self._write("\r\x1b[K" * self.live + plain(line) + "\n")
+        with self.lock, suppress(OSError):  # a reader that has gone is no reason to end the night's work
+            redraw("")
+            click.echo(plain(line), err=True)
 
     def watch(self, pace: Pace, counts: dict[str, int]) -> None:
         parts = [wording.tally(counts), wording.spent(round(pace.seconds()), pace.cost)]
@@ -137,9 +139,5 @@ class Screen:
         self.show("; ".join(filter(None, [*parts, ", ".join(pace.running.copy().values())])))
 
     def show(self, line: str) -> None:
-        if self.live:
-            self._write("\r\x1b[K" + clip(line, shutil.get_terminal_size().columns - 1))
-
-    def _write(self, text: str) -> None:
-        with self.lock, suppress(OSError):  # a reader that has gone is no reason to end the night's work
-            click.echo(text, err=True, nl=False)
+        with self.lock, suppress(OSError):
+            redraw(line)
