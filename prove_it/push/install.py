@@ -79,7 +79,7 @@ def install(hook: Hook, program: str) -> bool:
     """`program` is shell text for the path of prove-it. Returns whether anything changed."""
     wanted = f'[ "$(git config --local {SWITCH})" = true ]' if hook.is_shared else "true"
     lines = BEGIN + LINES.format(wanted=wanted, program=program) + END
-    was_installed, before = installed(hook.root), hook.text()
+    was_installed, before = _holds_gate(hook), hook.text()
     if not os.path.lexists(hook.path):
         rest, mode = NEW_FILE, 0o755
     elif hook.takes_lines():
@@ -98,15 +98,19 @@ def install(hook: Hook, program: str) -> bool:
 
 def installed(root: Path) -> Path | None:
     hook = _find(root)
-    is_on = not hook.is_shared or _git(root, "config", "--local", "--default=", SWITCH) == "true"
-    return hook.path if is_on and OURS.search(hook.text()) else None
+    return hook.path if _holds_gate(hook) else None
+
+
+def _holds_gate(hook: Hook) -> bool:
+    if hook.is_shared and _git(hook.root, "config", "--local", "--default=", SWITCH) != "true":
+        return False
+    return bool(OURS.search(hook.text()))
 
 
 def remove(root: Path) -> Path | None:
     """Returns the hook that held the gate. One that other repositories share keeps its lines, and ignores this one."""
-    if not (root / ".git").exists() or not installed(root):
+    if not (root / ".git").exists() or not _holds_gate(hook := _find(root)):
         return None
-    hook = _find(root)
     rest = OURS.sub("", hook.text())
     if hook.is_shared:
         _git(root, "config", "--local", "--unset", SWITCH)
