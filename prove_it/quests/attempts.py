@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 
-from prove_it.quests.records import Try
+from prove_it.quests.records import UNCHECKED, Try
 from prove_it.quests.store import Store
 from prove_it.ratchet import Fact
 
@@ -23,9 +23,9 @@ def landed(store: Store, attempt: Try) -> None:
     store.db.execute("UPDATE tries SET landing = 0 WHERE id = ?", (attempt.id,))
 
 
-def withdraw(store: Store, attempt: Try, verdict: str) -> None:
+def withdraw(store: Store, attempt: Try) -> None:
     """Its commit never reached the branch. The time and the cost were spent all the same."""
-    store.db.execute("UPDATE tries SET landing = 0, commit_id = '', verdict = ? WHERE id = ?", (verdict, attempt.id))
+    store.db.execute("UPDATE tries SET landing = 0, commit_id = '', verdict = ? WHERE id = ?", (UNCHECKED, attempt.id))
 
 
 def of(store: Store, quest_id: int) -> list[Try]:

@@ -8,6 +8,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.redact import is_secret_name, learn
 from prove_it.quests.gates.contract import Context, Item
 from prove_it.quests.judging import gate_of
+from prove_it.quests.neighbours import Neighbours
 from prove_it.quests.place import twin
 from prove_it.quests.records import QuestList, Source
 from prove_it.quests.sources import read_table
@@ -15,10 +16,12 @@ from prove_it.quests.sources.table import Items, Table, Track
 
 
 def read_items(
-    quests: QuestList, root: Path, track: Track, known: set[str]
+    quests: QuestList, root: Path, track: Track, is_new: bool
 ) -> tuple[list[Item] | Items, list[str], Source]:
     source, here = quests.source, Path.cwd()
-    context = Context(Path(twin(root, here)), quests.options, quests.terms.timeout, known=known)
+    context = Context(Path(twin(root, here)), quests.options, quests.terms.timeout)
+    if not is_new:
+        context = context.replace(items_among=Neighbours(str(root), quests.name, "").items_among)
     items: list[Item] | Items
     if not source.path and quests.terms.gate == "coverage":
         raise Refusal("the coverage gate finds its own items. Give it the folder of a package")

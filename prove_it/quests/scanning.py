@@ -57,7 +57,7 @@ def scan(request: Scan, track: Track) -> Scanned:
     before = lists.get(name)
     quests = _continued(before, request) if before else _begun(name, request)
     quests = quests.replace(lease=request.lease or quests.lease)
-    items, notes, source = read_items(quests, request.root, track, _known(root, before))
+    items, notes, source = read_items(quests, request.root, track, is_new=not before)
     steps = with_gate_data(quests, request.root, items)
     with open_store(root, create=True) as store, store.writing():
         _require_no_rival(store, before, quests)
@@ -75,14 +75,6 @@ def scan(request: Scan, track: Track) -> Scanned:
 
 def _key(source: Source) -> list[str]:
     return source.more_columns or []
-
-
-def _known(root: str, before: QuestList | None) -> set[str]:
-    """Only a built-in gate finds items of its own, and so may ask."""
-    if not before or not before.terms.gate:
-        return set()
-    with open_store(root) as store:
-        return store.item_texts(before.name)
 
 
 def _existing(root: str) -> dict[str, QuestList]:

@@ -24,7 +24,7 @@ def sealed(columns: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def shown(fields: dict[str, str]) -> dict[str, str]:
-    return {name: redact(value) for name, value in sealed(fields)[0].items()}
+    return {name: HIDDEN if value and _is_secret(name) else redact(value) for name, value in fields.items()}
 
 
 def secret_cells(columns: dict[str, str]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from prove_it.base.errors import Refusal
 from prove_it.base.record import Record
 from prove_it.quests import attempts
+from prove_it.quests.commits import commit_of, common_ancestor
 from prove_it.quests.gates.contract import Item, Submission, Verdict
 from prove_it.quests.judging import Judge, new_submission, read_text
 from prove_it.quests.records import UNCHECKED, Quest, Try
@@ -54,8 +55,6 @@ def recheck_all(store: Store, judge: Judge, quests: Iterable[Quest]) -> Iterator
 
 def _has_work_of(attempt: Try, folder: Path) -> bool:
     """A branch that is gone was merged, perhaps as one commit, or given up."""
-    from prove_it.quests.gates.each.changes import commit_of, common_ancestor
-
     tip = commit_of(folder, f"refs/heads/{attempt.branch}")
     work = attempt.commit or tip
     return not tip or (not attempt.patch and common_ancestor(folder, work) == work)

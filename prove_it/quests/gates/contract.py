@@ -56,9 +56,9 @@ class Context(Record):
     again: bool = False  # the item has passed before, and this is a recheck
     # The other items that the gate passed with this value in this field of their answer, in any letter case.
     passed_with: Callable[[str, str], list[str]] = staticmethod(lambda field, value: [])
+    # Those of these texts that are items of the list. At a scan, of the list as it was before.
     items_among: Callable[[list[str]], set[str]] = staticmethod(lambda texts: set())
     doubts: Callable[[], list[Doubt]] = list
-    known: set[str] = set()  # in `items`: what the list has already
     notes: list[str] = []  # in `items`: the scan prints what the gate adds here
 
     def folder(self) -> Path:

@@ -11,6 +11,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.files import remove
 from prove_it.base.worktree import WorkTree
 from prove_it.git.command import GitError, git, git_list
+from prove_it.quests.commits import commit_of
 
 STALE_SECONDS = 2
 
@@ -22,15 +23,12 @@ class Branch:
         self.lock = threading.RLock()  # held to move it, and to add a worktree
         self._require_usable()
         self._clear_stale_lock()
-        if not self._read():
+        if not self._commit_of(self.ref):
             git(checkout, "update-ref", "-m", "quest run", self.ref, "HEAD", "")
-        self.tip = self._read()
+        self.tip = self._commit_of(self.ref)
 
-    def _read(self) -> str:
-        try:
-            return git(self.checkout, "rev-parse", "--verify", f"{self.ref}^{{commit}}").strip()
-        except GitError:
-            return ""
+    def _commit_of(self, name: str) -> str:
+        return commit_of(Path(self.checkout.root), name)
 
     def _require_usable(self) -> None:
         try:
@@ -66,7 +64,7 @@ class Branch:
         try:
             git(self.checkout, "update-ref", "-m", "quest run", self.ref, commit, self.tip)
         except GitError as error:
-            if self._read() != commit:  # the git of a run that was just killed may have got there first
+            if self._commit_of(self.ref) != commit:  # the git of a run that was just killed may have got there first
                 raise Refusal(f"the branch {self.name} was moved during the run ({error}). Run it again") from error
         self.tip = commit
 
@@ -76,7 +74,7 @@ class Branch:
             git(self.checkout, "update-ref", "-m", "quest run", self.ref, self.tip)
 
     def require_unmoved(self) -> None:
-        if self._read() != self.tip:
+        if self._commit_of(self.ref) != self.tip:
             raise Refusal(f"the branch {self.name} was moved during the run. Run it again")
 
     def history(self) -> list[str]:
@@ -91,10 +89,7 @@ class Branch:
         return True
 
     def follows_tip(self, commit: str) -> bool:
-        try:
-            return git(self.checkout, "rev-parse", "--verify", f"{commit}^").strip() == self.tip
-        except GitError:
-            return False
+        return self._commit_of(f"{commit}^") == self.tip
 
     def is_committed(self, path: Path) -> bool:
         return bool(

@@ -16,7 +16,7 @@ from prove_it.base.errors import Refusal
 from prove_it.base.files import private_dir, state_dir
 from prove_it.base.lock import Lock
 from prove_it.quests import attempts, run_names
-from prove_it.quests.gates.each.changes import commit_of
+from prove_it.quests.commits import commit_of
 from prove_it.quests.judging import Judge
 from prove_it.quests.paths import SHELTER
 from prove_it.quests.records import QuestList

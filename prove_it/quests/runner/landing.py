@@ -61,7 +61,7 @@ def recover(store: Store, branch: Branch, name: str) -> None:
         if branch.has(attempt.commit):
             _complete(store, attempt)
         else:
-            attempts.withdraw(store, attempt, UNCHECKED)
+            attempts.withdraw(store, attempt)
 
 
 def accepted_patches(store: Store, name: str) -> list[tuple[Quest, Path]]:

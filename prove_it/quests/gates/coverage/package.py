@@ -41,7 +41,8 @@ def function_items(source: Path, context: Context) -> list[Item]:
 
 def without_proven(items: list[Item], context: Context) -> list[Item]:
     """Runs the project's tests. A function that is in the list already stays, and is not tried."""
-    if not (new := [item for item in items if item.text not in context.known]):
+    listed = context.items_among([item.text for item in items])
+    if not (new := [item for item in items if item.text not in listed]):
         return items
     functions = [item.text.rsplit("::", 1) for item in new]
     reply = ask({"functions": functions, "seconds": 0.9 * context.timeout}, context)

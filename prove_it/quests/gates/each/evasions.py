@@ -10,8 +10,9 @@ from pathlib import Path
 from prove_it import rules
 from prove_it.base.builtin import digest
 from prove_it.base.text import count, one_line
+from prove_it.quests.commits import commit_of, common_ancestor
 from prove_it.quests.gates.contract import Context, Doubt, Item
-from prove_it.quests.gates.each.changes import DiskDiff, commit_of, common_ancestor
+from prove_it.quests.gates.each.changes import DiskDiff
 from prove_it.quests.secrecy import hidden
 from prove_it.ratchet import Fact
 from prove_it.rules import ids
