@@ -61,7 +61,8 @@ def command(directory: Path, hosts: tuple[str, ...], enable: bool | None, user: 
     blocks = _show_block(wired, root) if wired or not push_hook else True
     if enable or convert or isinstance(planned, script.NewScript):
         steps.append(commit_step(root))
-        steps += ["To share the gate, commit the new host settings too."] if wired else []
+        if wired:
+            steps.append("To share the gate, commit the new host settings too.")
     say("\nNext:")
     for number, step in enumerate([*_way_there(root), *repairs, *steps], 1):
         say(f"  {number}. {step}")

@@ -128,7 +128,8 @@ def _notes(report: LedgerReport, ledger: Ledger) -> list[str]:
     if summary.unreadable:
         notes.append(f"Skipped {count(summary.unreadable, 'unreadable line')}, kept in {store.ledger_path()}:")
         notes += [f"  line {number}: {reason}" for number, reason in ledger.named[:_NAMED]]
-        notes += [f"  and {summary.unreadable - _NAMED:,} more; --json names them"] * (summary.unreadable > _NAMED)
+        if summary.unreadable > _NAMED:
+            notes.append(f"  and {summary.unreadable - _NAMED:,} more; --json names them")
     if recording.override() is False:
         notes.append("The ledger is off: PROVE_IT_LEDGER says so. Unset it, then run: prove-it ledger on")
     elif not recording.enabled():

@@ -25,9 +25,10 @@ from prove_it.state.outcome import TurnVerdict
 def command(remote: str, url: str, pre_commit: bool) -> None:
     """Run verify.sh in full on the commits of a push. Git's pre-push hook calls this. Exits 1 if one is red."""
     tree = WorkTree.here()
-    pushed = (
-        _from_pre_commit(tree) if pre_commit else commits.pushed(tree, remote, os.fsdecode(sys.stdin.buffer.read()))
-    )
+    if pre_commit:
+        pushed = _from_pre_commit(tree)
+    else:
+        pushed = commits.pushed(tree, remote, os.fsdecode(sys.stdin.buffer.read()))
     if hosts.agent_shell():
         distrust_new_known_lines(tree)
     refused = [each.ref for each in pushed if not _passes(tree, each)]
@@ -65,5 +66,5 @@ def _from_pre_commit(tree: WorkTree) -> list[Pushed]:
     told = {name.removeprefix("PRE_COMMIT_"): value for name, value in os.environ.items()}
     new = told.get("TO_REF") or told.get("LOCAL_BRANCH") or "HEAD"
     ref = told.get("REMOTE_BRANCH") or "refs/heads/HEAD"
-    pushed = commits.one(tree, told.get("REMOTE_NAME", ""), ref, new, told.get("FROM_REF", ""))
+    pushed = commits.pushed_ref(tree, told.get("REMOTE_NAME", ""), ref, new, told.get("FROM_REF", ""))
     return [pushed] if pushed else []

@@ -53,7 +53,7 @@ class Filters(msgspec.Struct, frozen=True):
         given = {name: value for name, value in msgspec.structs.asdict(self).items() if value}
         return ", ".join(f"{name} {v if isinstance(v, str) else ' or '.join(v)}" for name, v in given.items())
 
-    def test(self, ledger: Ledger) -> LineTest | None:
+    def line_test(self, ledger: Ledger) -> LineTest | None:
         """None if every line passes."""
         if self == Filters():
             return None

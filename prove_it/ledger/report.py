@@ -44,7 +44,7 @@ def is_header(row: list[str]) -> bool:
 class LedgerReport:
     def __init__(self, ledger: Ledger, filters: Filters, latest: int = 0) -> None:
         self.filters = str(filters)
-        self._ledger, self._passes = ledger, filters.test(ledger)
+        self._ledger, self._passes = ledger, filters.line_test(ledger)
         counts = LedgerCounts(ledger, self._passes)
         self._turns = counts.turns
         self.summary = summarise(ledger, counts, latest)

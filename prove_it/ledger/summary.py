@@ -27,7 +27,8 @@ class Group(Struct):
     def add(self, ending: str, turns: int, catches: int = 0) -> None:
         self.catches += catches
         self.turns += turns
-        self.unverified += turns * (ending in UNVERIFIED)
+        if ending in UNVERIFIED:
+            self.unverified += turns
         self.endings[ending] += turns
 
 

@@ -1,5 +1,6 @@
 """The summary in a terminal. Stored text only ever enters a rich Text, so it is never read as markup."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -163,7 +164,7 @@ def _bar(endings: dict[str, int], most: int) -> Text:
     bar = Text()
     for ending, so_far in zip(endings, accumulate(endings.values()), strict=True):
         glyph, colour = _LOOKS[ending]
-        bar.append(glyph * (-(-so_far * BAR // most) - len(bar)), colour)
+        bar.append(glyph * (math.ceil(so_far * BAR / most) - len(bar)), colour)
     return bar
 
 

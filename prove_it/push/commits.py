@@ -24,12 +24,12 @@ def pushed(tree: WorkTree, remote: str, lines: str) -> list[Pushed]:
     for line in filter(str.strip, lines.split("\n")):
         if not (fields := LINE.fullmatch(line.strip())):
             raise Refusal(f"git's pre-push hook gets two refs and two ids a line, not: {one_line(line)}")
-        if each := one(tree, remote, fields[2], fields[1], fields[3]):
+        if each := pushed_ref(tree, remote, fields[2], fields[1], fields[3]):
             found.setdefault(each.commit, each)
     return list(found.values())
 
 
-def one(tree: WorkTree, remote: str, ref: str, new: str, old: str) -> Pushed | None:
+def pushed_ref(tree: WorkTree, remote: str, ref: str, new: str, old: str) -> Pushed | None:
     """None for a deletion, and for a tag that brings no new commit."""
     commit = _ask(tree, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{new}^{{commit}}")
     if not commit:
@@ -51,8 +51,10 @@ def has_gate(tree: WorkTree, commit: str) -> bool:
 
 def _base_of_new_ref(tree: WorkTree, commit: str, boundary: list[str], is_new: bool) -> str:
     """At the first push of all, the history from before the gate is nobody's fault."""
-    if boundary or not is_new:
-        return [*boundary, commit][0]
+    if boundary:
+        return boundary[0]
+    if not is_new:
+        return commit
     arming = _ask(tree, "log", "-1", "--format=%H", "--diff-filter=A", commit, "--", SCRIPT)
     return _ask(tree, "rev-parse", "--verify", "--quiet", f"{arming or commit}^") or empty_tree(tree)
 

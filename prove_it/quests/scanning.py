@@ -65,7 +65,7 @@ def scan(request: Scan, track: Track) -> Scanned:
         known = store.item_texts(name)
         stored = store_items(store, name, track(steps, "Storing"), known, request.by_person)
         reread = before and not request.name and source != before.source
-        if before and stored.new == len(items) and (reread or _key(source) != _key(before.source)):
+        if before and stored.new == len(items) and (reread or _more_columns(source) != _more_columns(before.source)):
             raise Refusal(f"read this way, the source shares no item with the list {name}. Give --list a new name")
         if gone := len(known) + stored.new - len(items):
             notes.append(f"No longer in the source, but kept in the list: {gone}.")
@@ -73,7 +73,7 @@ def scan(request: Scan, track: Track) -> Scanned:
         return Scanned(quests, stored.new + stored.edited, store.counts(name), [*notes, *stored.notes()])
 
 
-def _key(source: Source) -> list[str]:
+def _more_columns(source: Source) -> list[str]:
     return source.more_columns or []
 
 

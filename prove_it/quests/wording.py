@@ -35,17 +35,20 @@ def describe(quest: Quest, quests: QuestList) -> list[str]:
     """One paragraph for each thing that a worker needs to know."""
     from prove_it.quests.secrecy import hidden, shown  # imports re, which only a block needs
 
-    columns = [labelled(f"  {one_line(name)}", value) for name, value in shown(quest.columns).items() if value]
     paragraphs = [
         f"Quest {quest.id} of the list {quests.name}, try {quest.progress.tries + 1} of {quests.terms.tries}",
         labelled("Item", hidden(quest.item)),
-        f"Repair: this item passed as quest {quest.follows}, and later work broke it." if quest.repair else "",
-        "\n".join(columns),
-        labelled("Task", hidden(quests.guide["prompt"])),
-        labelled("Example", quests.guide["example"]) if quests.guide["example"] else "",
-        "\n".join(labelled("Last time", hidden(str(fact))) for fact in quest.progress.facts),
     ]
-    return [paragraph for paragraph in paragraphs if paragraph]
+    if quest.repair:
+        paragraphs.append(f"Repair: this item passed as quest {quest.follows}, and later work broke it.")
+    if columns := [labelled(f"  {one_line(name)}", value) for name, value in shown(quest.columns).items() if value]:
+        paragraphs.append("\n".join(columns))
+    paragraphs.append(labelled("Task", hidden(quests.guide["prompt"])))
+    if quests.guide["example"]:
+        paragraphs.append(labelled("Example", quests.guide["example"]))
+    if quest.progress.facts:
+        paragraphs.append("\n".join(labelled("Last time", hidden(str(fact))) for fact in quest.progress.facts))
+    return paragraphs
 
 
 def submit_line(quest: Quest, quests: QuestList, worker: Worker) -> str:
@@ -67,5 +70,9 @@ def duration(seconds: float) -> str:
 
 
 def spent(seconds: float | None, cost: float | None) -> str:
-    parts = [] if seconds is None else [duration(seconds)]
-    return ", ".join(parts if cost is None else [*parts, f"${cost:,.2f}"])
+    parts = []
+    if seconds is not None:
+        parts.append(duration(seconds))
+    if cost is not None:
+        parts.append(f"${cost:,.2f}")
+    return ", ".join(parts)

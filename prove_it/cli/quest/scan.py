@@ -77,14 +77,14 @@ def command(
     quests = done.quests
     if as_json:
         return shared.say_json(list=quests.name, added=done.added, counts=done.counts, notes=done.notes)
-    run_line = f"prove-it quest run --list {shlex.quote(quests.name)} --agent HOST"
-    return shared.say(
-        f"Added {count(done.added, 'quest')} to the list {quests.name}: {wording.tally(done.counts)}.",
-        *done.notes,
-        *([f"Pinned: {', '.join(quests.pins)}."] if quests.pins else []),
-        f"Next: {wording.next_line(quests.name, shared.this_worker(root))}",
-        *([f"Or unattended: {run_line}"] if quests.terms.gate == "each" else []),
-    )
+    lines = [f"Added {count(done.added, 'quest')} to the list {quests.name}: {wording.tally(done.counts)}."]
+    lines += done.notes
+    if quests.pins:
+        lines.append(f"Pinned: {', '.join(quests.pins)}.")
+    lines.append(f"Next: {wording.next_line(quests.name, shared.this_worker(root))}")
+    if quests.terms.gate == "each":
+        lines.append(f"Or unattended: prove-it quest run --list {shlex.quote(quests.name)} --agent HOST")
+    return shared.say(*lines)
 
 
 def _source(path: str | None, given: dict[str, Any], root: str) -> Source:

@@ -24,7 +24,9 @@ def write(report: LedgerReport, file: BinaryIO) -> None:
     head = head.replace("$about", _json(_about(report)))
     file.write(head.encode())
     for number, (line, time, turn) in enumerate(report.lines()):
-        file.write((",\n" * bool(number) + _json(_line(line, time, turn))).encode())
+        if number:
+            file.write(b",\n")
+        file.write(_json(_line(line, time, turn)).encode())
     file.write(tail.encode())
 
 

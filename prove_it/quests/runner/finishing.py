@@ -69,10 +69,14 @@ def _verify(store: Store, job: ListJob, branch: Branch, space: Workspace) -> Fin
     if not (culprits := verifying.culprits(space, history[max(first - 1, 0) :], red)):
         return Finish([], False, f"{SCRIPT} is red on the branch, and was red before the list's first commit.", facts)
     repairs = [_repair(store, makers[each.commit], each) for each in culprits if each.commit in makers]
-    since = ", ".join(
-        each.commit[:10] + f" (quest {makers.get(each.commit)})" * (each.commit in makers) for each in culprits
-    )
+    since = ", ".join(_commit_name(each.commit, makers) for each in culprits)
     return Finish(list(filter(None, repairs)), False, f"{SCRIPT} is red on the branch since {since}.", facts)
+
+
+def _commit_name(commit: str, makers: dict[str, int]) -> str:
+    if commit in makers:
+        return f"{commit[:10]} (quest {makers[commit]})"
+    return commit[:10]
 
 
 def _repair(store: Store, quest_id: int, culprit: verifying.Culprit) -> Quest | None:

@@ -65,22 +65,31 @@ def _tiles(counts: dict[str, int], totals: dict[str, float | None]) -> str:
 
 
 def _card(quest: Quest, tries: list[Try], diffs: dict[int, str], set_aside: str) -> str:
-    colour, label = STATES[quest.progress.state]
-    costs = [each.cost for each in tries if each.cost is not None]
-    judged = sum(each.verdict != UNCHECKED for each in tries)
-    about = [label, f"quest {quest.id}" + f", a repair of {quest.follows}" * quest.repair, quest.settled_by]
+    colour = STATES[quest.progress.state][0]
+    details = "<details>" if quest.progress.state == PASS else "<details open>"
+    parts = [f"<summary><b>{escape(clip(hidden(quest.item), 300))}</b>{_spans(_about(quest, tries))}</summary>"]
+    if set_aside:
+        parts.append(f"<p>Left open: {_text(set_aside)}</p>")
+    if fields := shown(without_path(quest.answer or {})):
+        answer = "\n".join(f"{key}={clip(value, 2000)}" for key, value in fields.items())
+        parts.append(f"<pre>{_text(answer)}</pre>")
+    parts += [_try(each, diffs.get(each.id, "")) for each in tries]
+    if not tries:
+        parts.append(_facts(quest.progress.facts))
+    return f'<article class="{colour}">{details}{"".join(parts)}</details></article>'
+
+
+def _about(quest: Quest, tries: list[Try]) -> list[str]:
+    which = f"quest {quest.id}"
+    if quest.repair:
+        which += f", a repair of {quest.follows}"
+    about = [STATES[quest.progress.state][1], which, quest.settled_by]
     if tries:
+        costs = [each.cost for each in tries if each.cost is not None]
+        judged = sum(each.verdict != UNCHECKED for each in tries)
         about.append("1 try" if judged == 1 else f"{judged} tries")
         about.append(wording.spent(sum(each.seconds or 0 for each in tries), sum(costs) if costs else None))
-    answer = "\n".join(f"{key}={clip(value, 2000)}" for key, value in shown(without_path(quest.answer or {})).items())
-    return (
-        f'<article class="{colour}"><details{" open" * (quest.progress.state != PASS)}>'
-        f"<summary><b>{escape(clip(hidden(quest.item), 300))}</b>{_spans(about)}</summary>"
-        + (f"<p>Left open: {_text(set_aside)}</p>" if set_aside else "")
-        + (f"<pre>{_text(answer)}</pre>" if answer else "")
-        + ("".join(_try(each, diffs.get(each.id, "")) for each in tries) or _facts(quest.progress.facts))
-        + "</details></article>"
-    )
+    return about
 
 
 def _spans(texts: list[str]) -> str:

@@ -12,6 +12,7 @@ from prove_it.quests.sources.table import Table, Track
 WORKBOOKS = (".xlsx", ".xlsm")
 UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx")
 MAX_BYTES = 100_000_000
+_OPTIONS = {"column": "--col", "sheet": "--sheet", "header_row": "--header-row", "glob": "--glob"}
 
 
 def read_table(source: Source, root: Path, directory: Path, track: Track) -> Table:
@@ -24,7 +25,7 @@ def read_table(source: Source, root: Path, directory: Path, track: Track) -> Tab
 
 def _read(path: Path, source: Source, directory: Path, track: Track) -> Table:
     if path.is_dir():
-        _only(source, "a folder", "glob")
+        _refuse_other_options(source, "a folder", "glob")
         return folder.read(path, source.glob or "**/*", directory)
     if not path.is_file():
         raise Refusal(f"{path} is not a file or a folder. Give an xlsx or CSV file, a text list or a folder")
@@ -35,24 +36,19 @@ def _read(path: Path, source: Source, directory: Path, track: Track) -> Table:
     if suffix in WORKBOOKS:
         from prove_it.quests.sources import workbook
 
-        _only(source, "a workbook", "column", "sheet", "header_row")
+        _refuse_other_options(source, "a workbook", "column", "sheet", "header_row")
         return workbook.read(path, source, track)
     if (values := array.values_of(path)) is not None:
-        _only(source, "a JSON array", "column")
+        _refuse_other_options(source, "a JSON array", "column")
         return array.read(values, source, path.name)
     if suffix in (".csv", ".tsv") or source.column or source.header_row is not None:
-        _only(source, "a CSV file", "column", "header_row")
+        _refuse_other_options(source, "a CSV file", "column", "header_row")
         return text.read_delimited(path, source, track)
-    _only(source, "a text list")
+    _refuse_other_options(source, "a text list")
     return text.read_lines(path, track)
 
 
-def _only(source: Source, kind: str, *allowed: str) -> None:
-    for field, option in {
-        "column": "--col",
-        "sheet": "--sheet",
-        "header_row": "--header-row",
-        "glob": "--glob",
-    }.items():
+def _refuse_other_options(source: Source, kind: str, *allowed: str) -> None:
+    for field, option in _OPTIONS.items():
         if field not in allowed and getattr(source, field) is not None:
             raise Refusal(f"{option} does not apply to {source.path}, which is {kind}. Leave it out")

@@ -46,8 +46,8 @@ def read(lines: Iterable[str], name: str) -> Table:
     places = defaultdict(set)
     for box in boxes:
         places[box.text].add(box.under)
-    # "Add tests" under two headings is two jobs.
-    items = [box.under * (len(places[box.text]) > 1) + _bare(box.text) for box in boxes if not box.ticked]
+    repeated = {text for text, headings in places.items() if len(headings) > 1}  # "Add tests" under two is two jobs
+    items = [(box.under if box.text in repeated else "") + _bare(box.text) for box in boxes if not box.ticked]
     if not items:
         raise Refusal(f"every box in {name} is ticked, so it has no items. Add an open one: - [ ] TEXT")
     notes = [f"Left out {count(len(boxes) - len(items), 'ticked item')}."] if len(items) < len(boxes) else []

@@ -24,9 +24,8 @@ def locate(table: Table, source: Source, name: str) -> Table:
         raise Refusal(f"{name} is empty. Put one item in each row")
     if (source.header_row or 0) > len(table.rows):
         raise Refusal(f"{name} ends at row {len(table.rows)}. Give --header-row a row that it has")
-    filled = dict(
-        islice(((n, sum(map(bool, map(str.strip, row)))) for n, row in enumerate(table.rows, 1) if row), LOOK_AT)
-    )
+    widths = ((number, sum(bool(text.strip()) for text in row)) for number, row in enumerate(table.rows, 1) if row)
+    filled = dict(islice(widths, LOOK_AT))  # row number: cells that hold something
     guess = _likely_header(filled) if source.header_row is None else source.header_row
     table = table.replace(header_row=guess)
     others = [n for n in filled if n < guess] if source.header_row is None else []
@@ -94,9 +93,8 @@ def _may_name_groups(table: Table) -> bool:
 def _starts_with_an_item(table: Table) -> bool:
     """No header is an address, or differs from the cell below only in its digits."""
     first, *below = (cell(row, table.column) for row in islice(table.rows, table.header_row - 1, table.header_row + 1))
-    numbered = bool(re.search(r"\d", first)) and [re.sub(r"\d+", "0", text) for text in below] == [
-        re.sub(r"\d+", "0", first)
-    ]
+    shapes = [re.sub(r"\d+", "0", text) for text in (first, *below)]
+    numbered = bool(re.search(r"\d", first)) and shapes[1:] == shapes[:1]
     return numbered or bool(re.search(ADDRESS, first))
 
 

@@ -109,8 +109,12 @@ def _prices(match: re.Match[str], period: str) -> list[Price]:
         for text in (match["low"], match["first"] or match["last"], match["high"])
     )
     assert main is not None
-    ends = [*([low] if low and low < main else []), *([high] if high and high > main else [])]
-    return [Price(amount, currencies, period) for amount in (main, *ends)]
+    amounts = [main]
+    if low and low < main:
+        amounts.append(low)
+    if high and high > main:
+        amounts.append(high)
+    return [Price(amount, currencies, period) for amount in amounts]
 
 
 def _amount(text: str, dot_groups: bool) -> Decimal:
