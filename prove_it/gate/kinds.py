@@ -19,6 +19,7 @@ class SortedFailures(Frozen):
     unnamed: str = ""  # the kind of what went wrong in it that has no name; empty if nothing did
     red_before: bool = False  # in the last run before this session's changes
     passed_before: bool = False  # in some run that others' changes have followed
+    predates_turn: bool = False  # its unclear failures, if any, have stood since a run before this turn
 
     def counts(self) -> dict[str, int]:
         found = {kind: sum(failure.count for failure in named) for kind, named in self.named.items()}

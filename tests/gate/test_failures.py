@@ -75,6 +75,26 @@ def test_what_others_broke_is_no_regression(warm, how):
     assert not answer.block and "REGRESSION" not in answer.warning and kinds(repo) == {"unclear": 1}
 
 
+def test_what_a_pull_broke_costs_later_turns_no_block_and_hides_no_regression(warm):
+    repo = warm.repo.commit()
+    repo.sh("git clone -q . ../up && cd ../up && sed -i.old 's/[*] 2/* 3/' app.py && git commit -qam theirs")
+    assert not warm.do("git pull -q ../up main").stop(ADMISSION).block
+    answer = warm.prompt().writes("app.py", BROKEN_APP + "# tidy\n").stop(ADMISSION)
+    assert not answer.block and "UNVERIFIED" in answer.warning and kinds(repo) == {"unclear": 1}
+    block = warm.prompt().writes("app.py", BROKEN_APP.replace("/ 2", "/ 3")).stop(ADMISSION).block
+    assert block.index("REGRESSION") < block.index("test_half") < block.index("test_double")
+
+
+def test_a_persons_test_is_not_new_because_an_earlier_session_was_killed(warm):
+    repo = warm.repo
+    assert warm.writes("app.py", BROKEN_APP).stop().block
+    repo.commit(
+        {"app.py": APP, "test_third.py": "from app import half\n\n\ndef test_third():\n    assert half(6) == 3\n"}
+    )
+    later = Agent(repo, "two").begin().writes("app.py", APP.replace("n / 2", "n / 2 if n < 5 else 0"))
+    assert later.stop(ADMISSION).block and "new test" not in kinds(repo)
+
+
 def test_the_person_is_told_of_a_regression_whatever_the_agent_says(warm):
     assert warm.writes("app.py", BROKEN_APP).stop(ADMISSION).block
     before = runs(warm.repo)

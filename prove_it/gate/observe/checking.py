@@ -49,7 +49,7 @@ def check(seen: Observation, stop: Stop) -> Observation:
         return seen
     if not seen.unseen_change:
         seen = seen.replace(flaky=flaky.lines(tree, result.runs))
-    seen = seen.replace(failures=failures.sort(seen, listing, edits, stop.session.key))
+    seen = seen.replace(failures=failures.sort(seen, listing, edits, stop))
     seen = seen.knowing(result=result.run.verdict).noting(
         [Notice("known-unread", "", each) for each in listing.unreadable]
     )

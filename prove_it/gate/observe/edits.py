@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from prove_it.base.worktree import SCRIPT, WorkTree
 from prove_it.gate.known import FILE as KNOWN_FILE
@@ -33,7 +34,7 @@ class Edits:
             self.diff = SnapshotDiff(tree, self.protected, now, only=_not_yet_judged(tree, watch, now, this_turn))
         self.paths = self.diff.paths if self.diff else []
         self._texts: dict[tuple[str, str], tuple[str, str, bool]] = {}
-        self._all = [*self.paths, *self.diff.earlier] if self.diff else []
+        self._tree, self._first, self._now = tree, watch.first, now
         # Putting a file back as it was at session start is an edit too, though it leaves no difference.
         own = {*self.paths, *([] if watch.history.pulled else this_turn)}
         # In doubt a file is source: a setting or a script can break a test as well.
@@ -59,6 +60,15 @@ class Edits:
             return True
         parameters = re.findall(r"\w+", failure.name.partition(failure.test.name)[2])
         return any(_mentions(new, word) and not _mentions(old, word) for word in parameters)
+
+    @cached_property
+    def _all(self) -> list[str]:
+        """The paths that this session has changed. The diff may reach further back, to an earlier session's debt."""
+        differing = [*self.paths, *self.diff.earlier] if self.diff else []
+        if not (first := recall(self._tree, self._first)):
+            return differing
+        since = changes(self._tree, first, self._now)
+        return [path for path in differing if path in since]
 
     def _texts_around(self, diff: SnapshotDiff, test: FailedTest) -> tuple[str, str, bool]:
         """The changed files that it may have come from, those that hold it now, and whether those are unjudged."""

@@ -13,7 +13,7 @@ from prove_it.state.runs import Check, Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from prove_it.gate.observe.contract import Observation
+    from prove_it.gate.observe.contract import Observation, Stop
     from prove_it.output.contract import NamedFailure
     from prove_it.state.known import Lines
 
@@ -26,19 +26,20 @@ class _Earlier(Frozen):
     check: Check
     failing: Lines
     before_session: bool
+    before_turn: bool
     only_ours_since: bool  # nobody but this session has changed the tree since
 
     def lacks(self, line: str, count: int) -> bool:
         return is_whole(self.check) and self.failing.get(line, 0) < count
 
 
-def sort(seen: Observation, known: KnownFailures, edits: Edits, key: str) -> list[SortedFailures]:
+def sort(seen: Observation, known: KnownFailures, edits: Edits, stop: Stop) -> list[SortedFailures]:
     """Every check that is not green, or is so only by verify.known."""
     assert seen.result
     found = []
     for check in seen.result.run.checks:
         if check.verdict == FAIL:
-            found.append(_sort_check(seen, check, _history(seen, check, key), known, edits))
+            found.append(_sort_check(seen, check, _history(seen, check, stop), known, edits))
         elif check.verdict != PASS:
             found.append(SortedFailures(check, unnamed=NOT_CHECKED))
         elif check.known:
@@ -52,7 +53,9 @@ def digest_of(failures: list[SortedFailures]) -> str:
 
 
 def all_excusable(failures: list[SortedFailures]) -> bool:
-    return all(kind in (OLDER, NEW_TEST, KNOWN) for each in failures for kind in each.counts())
+    """What came with a pull stays unclear for the whole session, and must not cost each later turn a block."""
+    kinds = {kind for each in failures for kind in each.counts() if not (kind == UNCLEAR and each.predates_turn)}
+    return kinds <= {OLDER, NEW_TEST, KNOWN}
 
 
 def before_session(seen: Observation, run: Run) -> bool:
@@ -82,7 +85,10 @@ def _sort_check(
     elif not check.reading.accounted:
         unnamed = UNCLEAR
     red_before = any(each.before_session and each.check.verdict == FAIL for each in history)
-    return SortedFailures(check, named, unnamed, red_before, any(each.check.verdict == PASS for each in history))
+    passed_before = any(each.check.verdict == PASS for each in history)
+    unclear = [(line_of(check.name, failure.name), failure.count) for failure in named.get(UNCLEAR, [])]
+    predates_turn = not unnamed and all(_predates_turn(line, count, history) for line, count in unclear)
+    return SortedFailures(check, named, unnamed, red_before, passed_before, predates_turn)
 
 
 def _by_history(line: str, count: int, history: list[_Earlier]) -> str:
@@ -94,7 +100,16 @@ def _by_history(line: str, count: int, history: list[_Earlier]) -> str:
     return UNCLEAR
 
 
-def _history(seen: Observation, check: Check, key: str) -> list[_Earlier]:
+def _predates_turn(line: str, count: int, history: list[_Earlier]) -> bool:
+    for earlier in reversed(history):
+        if earlier.lacks(line, count):
+            return False
+        if earlier.before_turn and earlier.failing.get(line, 0) >= count:
+            return True
+    return False
+
+
+def _history(seen: Observation, check: Check, stop: Stop) -> list[_Earlier]:
     """This check in the last run before the session's changes, and in those since. Oldest first."""
     assert seen.result
     watch, current = seen.watch, seen.result.run
@@ -107,10 +122,11 @@ def _history(seen: Observation, check: Check, key: str) -> list[_Earlier]:
         since = [*since[:-3][:1], *since[-3:]]
     # A partial run may lack what the whole one before it had.
     last_whole = max((n for n, (_, each) in enumerate(before) if not each.partial), default=0)
-    neighbours = max((each.seen for other, each in seen.record.sessions.items() if other != key), default=0)
+    neighbours = max((each.seen for key, each in seen.record.sessions.items() if key != stop.session.key), default=0)
     found = []
     for run, each in [*before[last_whole:], *since]:
         undisturbed = run.finished > watch.others_at or watch.others_tree in (run.tree, run.after)
         only_ours = undisturbed and not watch.history.unlogged and neighbours < max(run.finished, seen.began)
-        found.append(_Earlier(each, failing(seen.tree, each), before_session(seen, run), only_ours))
+        before_turn = run.finished < stop.turn_began
+        found.append(_Earlier(each, failing(seen.tree, each), before_session(seen, run), before_turn, only_ours))
     return found
