@@ -15,7 +15,7 @@ MAKE_IGNORED = re.compile(r"(?:#|ifn?eq|ifn?def|else|endif|(?:un)?export(?: [\w 
 MAKE_REFERENCE = re.compile(r"\$(?:\(([\w.-]+)\)|\{([\w.-]+)\})")
 JUST_RULE = re.compile(r"@?([\w-]+)((?: +[^:]+)?):(?!=)([^#]*).*")
 JUST_VARIABLE = re.compile(r"""(?:export +)?([\w-]+) *:= *(["'])([^"'`]*)\2 *""")
-JUST_IGNORED = re.compile(r"#|\[(?!working|script)|alias |set (?:dotenv|positional|export|quiet|windows|shell.*sh\b)|$")
+JUST_IGNORED = re.compile(r"#|alias |set (?:dotenv|positional|export|quiet|windows|shell.*sh\b)|$")
 LONGEST = 20_000
 
 
@@ -30,6 +30,7 @@ class Recipes:
     variables: dict[str, str] = field(default_factory=dict)
     always: list[str] = field(default_factory=list)  # commands that run whenever the file is read
     doubt: str = ""
+    default: str = ""  # the recipe of a bare `just`, if not the first
 
     def add(self, target: str, prerequisites: list[str], lines: list[str]) -> None:
         before = self.rules.get(target, ([], []))
@@ -58,9 +59,8 @@ def of_make(project: Project, arguments: list[str]) -> list[Script]:
     targets = [word for word in arguments if not re.fullmatch(r"-[Bk]|-j\d*", word)]
     recipes = read_makefile(project)
     remade = [name for name in MAKEFILES if name in recipes.rules]  # make brings its own file up to date first
-    lines = recipes.lines(
-        project, [*remade, *(targets or [name for name in recipes.rules if name[0] != "."][:1])], set()
-    )
+    default = _expanded(recipes, "$(.DEFAULT_GOAL)").split() or [name for name in recipes.rules if name[0] != "."]
+    lines = recipes.lines(project, [*remade, *(targets or default[:1])], set())
     if "PYTHONPATH" in recipes.variables:  # verify.sh exports it, so make hands on its own value
         lines.insert(0, "export PYTHONPATH=")
     return [(project, line) for line in [*recipes.always, *(_shell_line(recipes, line) for line in lines), ":"]]
@@ -125,7 +125,8 @@ def _shell_line(recipes: Recipes, line: str) -> str:
 
 def of_just(project: Project, arguments: list[str]) -> list[Script]:
     recipes = read_justfile(project)
-    lines = recipes.lines(project, arguments or list(recipes.rules)[:1], set())
+    default = recipes.default.split() or list(recipes.rules)
+    lines = recipes.lines(project, arguments or default[:1], set())
     if any(line.startswith("#!") for line in lines):
         raise Unclear(f"{recipes.name} has a recipe that is a script of its own")
     lines = [_filled(line, recipes.variables).lstrip("@-") for line in lines]
@@ -137,17 +138,25 @@ def of_just(project: Project, arguments: list[str]) -> list[Script]:
 def read_justfile(project: Project) -> Recipes:
     name = next((name for name in JUSTFILES if project.has(name)), "justfile")
     recipes, target, defaults = Recipes(name), "", dict[str, str]()
+    attributes: set[str] = set()  # of the next recipe
     for line in re.sub(r"\\\n\s*", " ", project.read(name)).split("\n"):
         if line.startswith((" ", "\t")) and target:
             recipes.add(target, [], [_filled(line.strip(), defaults)])
         elif variable := JUST_VARIABLE.fullmatch(line):
             recipes.variables[variable[1]] = variable[3]
+        elif line.startswith("["):
+            attributes.update(re.findall(r"[\w-]+", re.sub(r"""'[^']*'|"[^"]*"|#.*""", "", line)))
+            if attributes & {"script", "working-directory"}:
+                recipes.doubt = line
         elif JUST_IGNORED.match(line):
             continue
         elif re.fullmatch(r"(?:export +)?[\w-]+ *:=[^`]*(?:`[^`]+`[^`]*)*", line) and "shell(" not in line:
             recipes.always += re.findall(r"`([^`]+)`", line)
         elif (rule := JUST_RULE.fullmatch(line)) and "`" not in line.partition("#")[0]:
             target = rule[1]
+            if "default" in attributes:
+                recipes.default = target
+            attributes.clear()
             defaults = dict(re.findall(r"""([\w-]+)(?:=["']([^"']*)["'])?""", rule[2]))
             recipes.add(target, rule[3].replace("&&", " ").split(), [])
         else:
