@@ -165,6 +165,22 @@ CASES = {
         {"lint": "bundle exec rubocop", "tests": "bundle exec rspec"},
     ),
     "rake": ({"Rakefile": "Rake::TestTask.new(:test) do |t|\nend\n", "test/test_a.rb": ""}, {"tests": "rake test"}),
+    "standard, set to fix": (
+        {".standard.yml": "fix: true\n", **workflow("standardrb")},
+        {"lint": "standardrb --no-fix"},
+    ),
+    "golangci-lint neither fixes nor cuts its list short": (
+        {".golangci.yml": "issues:\n  fix: true\n", ".pre-commit-config.yaml": "repos: [hooks: [id: golangci-lint]]"},
+        {"lint": "golangci-lint run --max-same-issues=0 --max-issues-per-linter=0 --fix=false"},
+    ),
+    "nextest runs to its end": (
+        workflow("cargo +beta nextest run"),
+        {"tests": "cargo +beta nextest run --no-fail-fast"},
+    ),
+    "clippy at a root that is a package too": (
+        {"Cargo.toml": "[package]\n[workspace]\n", "clippy.toml": ""},
+        {"lint": "cargo clippy --workspace -- -D warnings", "tests": "cargo test --no-fail-fast"},
+    ),
     "maven": ({"pom.xml": "", "mvnw": "", "a/pom.xml": ""}, {"tests": "./mvnw -B test"}),
     "gradle": ({"build.gradle.kts": ""}, {"tests": "gradle test --continue"}),
     "php": (
@@ -230,6 +246,9 @@ UNSAFE = {
     "just: backticks": ({"justfile": "a := `dropdb app`\ntest:\n  pytest\n"}, "just test"),
     "just: a script": ({"justfile": "test:\n  #!/usr/bin/env python\n  pytest\n"}, "just test"),
     "just: an import": ({"justfile": "import 'a'\ntest:\n  pytest\n"}, "just test"),
+    "a default goal": ({"Makefile": "test:\n\tpytest\n.DEFAULT_GOAL := a\na:\n\tdropdb app\n"}, "make"),
+    "just: a default recipe": ({"justfile": "test:\n  pytest\n[default]\na:\n  dropdb app\n"}, "just"),
+    "just: a second attribute": ({"justfile": "[no-cd, script('python')]\ntest:\n  pytest\n"}, "just test"),
     "pretest": (scripts(pretest="dropdb app", test="jest"), "npm test"),
     "posttest": (scripts(posttest="npm publish", test="jest"), "npm test"),
     "a script named like a command": (scripts(publish="jest"), "yarn publish"),
@@ -237,6 +256,10 @@ UNSAFE = {
     "a script file": ({"t.sh": '#!/bin/sh\ncd "$(dirname "$0")"\npytest\nrm -rf data\n'}, "./t.sh"),
     "rake, extended": ({"Rakefile": "Rake::TestTask.new\ntask test: :reset\n"}, "rake test"),
     "ruff, set to fix": ({"ruff.toml": "fix = true\n"}, "ruff check ."),
+    "ruff, set to only fix": ({"ruff.toml": "fix-only = true\n"}, "ruff check --no-fix ."),
+    "ruff, told to fix": ({}, "ruff check --config fix=true ."),
+    "golangci-lint, set to fix": ({".golangci.toml": "[issues]\nfix = true\n"}, "golangci-lint run"),
+    "standard, set to fix": ({".standard.yml": "fix: true # default: false\n"}, "bundle exec standardrb"),
     **{
         command: ({}, command)
         for command in [
@@ -251,7 +274,21 @@ UNSAFE = {
             "ruff format .",
             "prettier --check --write .",
             "jest -u",
+            "ava -u",
             "rubocop -A",
+            "rubocop -Da",
+            "standardrb --generate-todo",
+            "ruff check --diff",
+            "ruff check --add-ignore",
+            "ty check --add-ignore",
+            "pyrefly check --suppress-errors",
+            "pyrefly check --remove-unused-ignores",
+            "eslint --suppress-all .",
+            "eslint --prune-suppressions .",
+            "pytest --regen-all",
+            "pytest --inline-snapshot=create,fix",
+            "go test ./... -update-golden",
+            "UPDATE_EXPECT=1 cargo test",
             "cargo fmt",
             "mvn test deploy",
             "mvn test -DskipTests",
@@ -279,6 +316,10 @@ SAFE = {
     "a script file": ({"s/t.sh": '#!/bin/sh\nset -e\ncd "$(dirname "$0")/.."\npytest "$@" 2>&1\n'}, "s/t.sh"),
     "scripts": (scripts(test="rimraf coverage && cross-env A=1 c8 -r text mocha --watch=false"), "npm test"),
     "maven": ({}, "./mvnw -B -q clean verify -Pci"),
+    "a default goal": ({"Makefile": ".DEFAULT_GOAL = test\na:\n\tdropdb app\ntest:\n\tpytest\n"}, "make"),
+    "just: a default recipe": ({"justfile": "a:\n  dropdb app\n[default]\ntest:\n  pytest\n"}, "just"),
+    "just: a word in an attribute": ({"justfile": "test:\n  pytest\n[doc('default script')]\na:\n  dropdb\n"}, "just"),
+    "only like an update": ({}, "NO_UPDATE_NOTIFIER=1 INSTA_UPDATE=no mocha -u tdd"),
     "substitution": ({}, 'test -z "$(gofmt -l .)"'),
 }
 

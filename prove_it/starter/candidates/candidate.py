@@ -64,8 +64,7 @@ def script_of(step: Step) -> str:
         as_module = "-m" in words_of(statement)[: -len(words)]
         if step.tool.purpose == TESTS:  # to a linter, -x means something else
             words = _without_early_stop(words)
-        if words[:2] == ["cargo", "test"] and "--no-fail-fast" not in words:
-            words.insert(2, "--no-fail-fast")
+        words = _thorough(step.tool, words)
         words = launchers.launched(step.project, step.tool, words, as_module)
     elif words[0] == "make" and _is_shadowed(step.project, words[-1]):
         words.insert(1, "-B")
@@ -79,6 +78,17 @@ def script_of(step: Step) -> str:
 def _without_early_stop(words: list[str]) -> list[str]:
     joined = " ".join(word.replace(" ", "\0") for word in words)
     return [word.replace("\0", " ") for word in STOPS_EARLY.sub("", joined).split(" ")]
+
+
+def _thorough(tool: Tool, words: list[str]) -> list[str]:
+    """The options go right after the tool's name, since what follows a `--` is for another program."""
+    given = {word.partition("=")[0] for word in words}
+    missing = [option for option in tool.thorough if option.partition("=")[0] not in given]
+    name = re.match(tool.start, " ".join(words))
+    if not name:
+        return words
+    length = len(name[0].split())
+    return [*words[:length], *missing, *words[length:]]
 
 
 def _keeping_pythonpath(assignment: str) -> str:

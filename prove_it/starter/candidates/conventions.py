@@ -24,15 +24,13 @@ BY_FILES = (
     (["go.mod"], "go test ./..."),
     (["go.mod"], "go vet ./..."),
     (["go.mod"], "gofmt -l . | diff /dev/null -"),  # gofmt lists what it would change, and exits 0
-    (["go.mod", ".golangci.*"], "golangci-lint run"),
-    (["Cargo.toml", "*rustfmt.toml"], "cargo fmt --all --check"),
-    (["Cargo.toml", "*clippy.toml"], "cargo clippy -- -D warnings"),
+    (["go.mod", ".golangci.*"], "golangci-lint run --fix=false"),
     (["bin/rails", "test"], "rails test"),
     (["spec/**/*_spec.rb"], "rspec"),
     (["Rakefile", "test/**/*.rb"], "rake test"),
     (["test/**/*test*.rb"], """ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].each { |f| load f }'"""),
     ([".rubocop.yml"], "rubocop"),
-    ([".standard.yml"], "standardrb"),
+    ([".standard.yml"], "standardrb --no-fix"),
     (["pom.xml", "mvnw"], "./mvnw -B test"),
     (["pom.xml"], "mvn -B test"),
     (["gradlew"], "./gradlew test --continue"),
@@ -59,11 +57,7 @@ def commands(project: Project) -> Iterator[str]:
     if PYTHON.is_in(project) or project.has("pytest.ini", "test_*.py", "*_test.py", "test*/test*.py"):
         yield from _python(project)
     if project.has("Cargo.toml"):
-        yield "cargo test" if "package" in project.data("Cargo.toml") else "cargo test --workspace"
-        if speaks_of(project, "rustfmt"):
-            yield "cargo fmt --all --check"
-        if speaks_of(project, "clippy"):
-            yield "cargo clippy -- -D warnings"
+        yield from _rust(project)
     if NODE.is_in(project) and any("node:test" in project.read(path) for path in project.files if NODE.test_name(path)):
         yield "node --test"
     if project.has("tsconfig.json") and "typescript" in table(project.data("package.json"), "devDependencies"):
@@ -72,6 +66,16 @@ def commands(project: Project) -> Iterator[str]:
     if project.has("pubspec.yaml"):
         tool = "flutter" if mentions(project.read("pubspec.yaml"), "flutter") else "dart"
         yield from (f"{tool} analyze", f"{tool} test")
+
+
+def _rust(project: Project) -> Iterator[str]:
+    """Each member of a workspace has its own check of tests, but the root's linters serve for all."""
+    manifest = project.data("Cargo.toml")
+    yield "cargo test" if "package" in manifest else "cargo test --workspace"
+    if project.has("*rustfmt.toml") or speaks_of(project, "rustfmt"):
+        yield "cargo fmt --all --check"
+    if project.has("*clippy.toml") or speaks_of(project, "clippy"):
+        yield "cargo clippy --workspace -- -D warnings" if "workspace" in manifest else "cargo clippy -- -D warnings"
 
 
 def _python(project: Project) -> Iterator[str]:

@@ -10,7 +10,16 @@ from tree_sitter import Node
 from prove_it.base.text import one_line
 from prove_it.starter.candidates import launchers, tasks
 from prove_it.starter.candidates.recipes import Script, Unclear
-from prove_it.starter.candidates.tools import COMPILER, HELPER, RAKE_TESTS, Tool, tool_of
+from prove_it.starter.candidates.tools import (
+    COMPILER,
+    FIXING_SETTINGS,
+    HELPER,
+    LINT,
+    RAKE_TESTS,
+    REWRITING_VARIABLE,
+    Tool,
+    tool_of,
+)
 from prove_it.starter.conversion import is_misread
 from prove_it.starter.project import Project
 from prove_it.syntax import shell
@@ -93,14 +102,13 @@ class _Follower:
 
     def _command(self, project: Project, node: Node, depth: int) -> Step:
         step = Step(project, " ".join(words_of(node)))
-        words = [launchers.unquoted(word) for word in launchers.bare(words_of(node))[1]]
+        assignments, words = (list(map(launchers.unquoted, part)) for part in launchers.bare(words_of(node)))
         command = re.sub(r"^\./(?=(?:mvnw|gradlew) )", "", " ".join(words))
         if tool := tool_of(command):
-            if tool.is_checking(command) and _emits(project, words):
-                return replace(step, tool=COMPILER)
-            if tool.is_checking(command) and not _is_set_to_fix(project, command):
-                return replace(step, tool=tool)
-            return replace(step, tool=tool, obstacle=f"`{one_line(command, 60)}` does more, or less, than check")
+            is_set_to_fix = tool.purpose == LINT and _is_set_to_fix(project, words)
+            if is_set_to_fix or not tool.is_checking(command) or any(map(REWRITING_VARIABLE.match, assignments)):
+                return replace(step, tool=tool, obstacle=f"`{one_line(command, 60)}` does more, or less, than check")
+            return replace(step, tool=COMPILER if _emits(project, words) else tool)
         if HELPER.match(command) or not words:
             return step
         try:
@@ -131,11 +139,15 @@ def _emits(project: Project, words: list[str]) -> bool:
     return not re.search(r'"noEmit": *true', project.read(names[0]))
 
 
-def _is_set_to_fix(project: Project, command: str) -> bool:
-    if not command.startswith("ruff check") or "--no-fix" in command:
-        return False
-    settings = [place.text("pyproject.toml", "ruff.toml", ".ruff.toml") for place in (project, project.top)]
-    return re.search(r"(?m)^[ \t]*+fix(?:-only)? *= *true", "\n".join(settings)) is not None
+def _is_set_to_fix(project: Project, words: list[str]) -> bool:
+    for program, files, key, override in FIXING_SETTINGS:
+        if words[0] == program and override not in words:
+            settings = "\n".join(
+                [project.text(*files), project.top.text(*files), *words]
+            )  # ruff has --config KEY=VALUE
+            if re.search(rf"""(?im)^[^#\n]*(?<![\w-]){key}"? *[=:] *true""", settings):
+                return True
+    return False
 
 
 def _shell_script(project: Project, words: list[str]) -> list[Script]:

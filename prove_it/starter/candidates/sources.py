@@ -36,7 +36,7 @@ HOOKS = {
     "black": "black --check .",
     "eslint": "eslint .",
     "prettier": "prettier --check .",
-    "golangci-lint": "golangci-lint run",
+    "golangci-lint": "golangci-lint run --fix=false",
     "rubocop": "rubocop",
 }
 
