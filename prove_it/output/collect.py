@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from prove_it.output import dotnet, go, java, javascript, node, php, pytest, python, ruby, rust
+from prove_it.output import dotnet, doubts, go, java, javascript, node, php, pytest, python, ruby, rust
 from prove_it.output.diagnostics import WARNING, diagnostics_in
 from prove_it.output.log import holds
 from prove_it.output.parser import STOPPED, Failure, Parser
@@ -13,7 +13,7 @@ from prove_it.output.runners import RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from prove_it.output.runs import RunnerRun
     from prove_it.output.streams import Stream
@@ -96,11 +96,8 @@ class Collection:
         for kind, failures in found.by_kind.items():
             self.add(stream.package, kind, failures)
         self.red_reports += found.reports
-        if found.doubt:
-            self.doubts.append(found.doubt)
-        cargo = [run for run in stream.runs if run.runner.tool == "cargo"]
-        if cargo and rust.left_targets_out(cargo[-1].text, rest, root):
-            self.doubts.append("cargo stopped at the first target that failed; give it --no-fail-fast")
+        lint_doubt = go.lint_doubt([failure.name for failure in found.by_kind.get("located", ())])
+        self.doubts += filter(None, [found.doubt, lint_doubt, *_silent_stops(stream.runs, rest, root)])
         return found.rest if len(self.failures) < MAX_FAILURES else ""
 
     def _add_cut_off(self, package: str, text: str) -> str:
@@ -112,3 +109,15 @@ class Collection:
                 self.doubts.append(f"{runner.tool} printed no summary")
                 text = text[: sign.start()] + "\n"
         return text
+
+
+def _silent_stops(runs: list[RunnerRun], rest: str, root: str) -> Iterator[str]:
+    """The early ends that only the project's files show."""
+    cargo = [run for run in runs if run.runner.tool == "cargo"]
+    if cargo and rust.left_targets_out(cargo[-1].text, rest, root):
+        yield "cargo stopped at the first target that failed; give it --no-fail-fast"
+    if rust.left_dependents_out(rest, root):
+        yield "cargo did not check what depends on the target that failed"
+    for run in runs:
+        if run.counts and run.counts.failed:
+            yield doubts.settings_doubt(run.runner.tool, run.counts.failed, root)

@@ -13,6 +13,7 @@ from prove_it.output.parser import Failure, contrast, first, nearest_above, with
 WARNING = "warning"  # the kind that counts only when nothing else explains the red
 CRASH = "crash"
 FORMAT = "format"
+UNREADABLE = "a file could not be parsed, built or run, which hides what else is wrong"
 _READ = "\0"  # stands in for text that was read, so that positions stay; a log holds none of its own
 
 
@@ -111,8 +112,8 @@ _TOTAL = (
 # Where a file cannot be parsed, built or run, the tool looks no further.
 _UNREADABLE = re.compile(
     r"\[syntax\]|invalid-syntax|SyntaxError|\bE999\b|\bE902\b|Parsing error|: TS1[01]\d\d\b|syntax.error|error\[E\d"
-    r"|^\S+: (?:in [`']|\*\*\* |[\w.]*(?:Error|Exception)\b|undefined: |too many errors)"
-    r"|^\S+\.(?:c|cc|cpp|h|hpp|java|swift): (?!.*\]$)"
+    r"|^\S+: (?:in [`']|\*\*\* |[\w.]*(?:Error|Exception)\b(?! return value)|undefined: |too many errors)"
+    r"|^\S+\.(?:c|cc|cpp|h|hpp|java|swift): (?!.*\]$)|\(typecheck\)$"
 )
 _RULE = re.compile(r"(?:error\[)?([A-Z]{1,5}\d{3,5})\b")
 _NOISE = re.compile(r"^(?:fatal )?error:? *+(?=[^\[])|\[\*\] ")
@@ -204,6 +205,8 @@ def _doubt(by_kind: dict[str, list[Failure]], is_build: bool) -> str:
     if "coverage" in by_kind:
         return "the coverage is too low"
     failures = [failure for kind, own in by_kind.items() if kind != WARNING for failure in own]
-    if is_build or any(_UNREADABLE.search(name) for name in {failure.name for failure in failures}):
-        return "a file could not be parsed, built or run, which hides what else is wrong"
-    return ""
+    return UNREADABLE if is_build or any_unreadable(failures) else ""
+
+
+def any_unreadable(failures: list[Failure]) -> bool:
+    return any(_UNREADABLE.search(name) for name in {failure.name for failure in failures})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from prove_it.base.text import count
 from prove_it.output.excerpt import shown
@@ -29,6 +30,7 @@ _FRAMING = (
     r"|warning: build failed, wait",
     r"\S+:\d+(?::\d+)?: note: |\S+: note: |Errors  Files$|Your code has been rated|\*+ Module "
     r"|ESLint found too many warn",
+    r'The following tests FAILED:$|Errors while running CTest$|Use "--rerun-failed ',
     r" *+\d+ errors? and \d+ warnings? potentially fixable",
     r"\d+ +[A-Z]+\d{3} |Fixed \d+ errors?:| +\d+ \u00d7 \w+ \(",
     r"[>$+] |\S+: commands\[\d+\]> |Name +Stmts +Miss |.* \| +[\d.]+ \| +[\d.]+ \||\S+\.\w+$",
@@ -36,7 +38,15 @@ _FRAMING = (
     r"(?!.*\b(?:FAIL|ERROR)).*(?:Warning: |^warning[: ]|^npm warn |^ WARNING )",
 )
 _EXPLAINED = re.compile("|".join(_TRAILERS + _FRAMING))
-_STOPS_EARLY = r"(?<!\S)(?:--?(?:bail|fail-?fast|stop-on-\w+)(?![\w-]|[= ](?:0|false))|mocha .*-b\b|unittest .*-f\b)"
+_STOPS_EARLY = (
+    r"(?<!\S)(?:--?(?:bail|fail-?fast|stop-on-\w+)(?![\w-]|[= ](?:0|false))"
+    r"|mocha (?:.* )?-b\b|unittest (?:.* )?-f\b)"
+)
+# These runners print the same summary after an early end. Their files, and the setting, with its count of failures.
+_SET_TO_STOP = {
+    "mocha": ((".mocharc.*", "package.json"), r"""\bbail["']?: *true()"""),
+    "rspec": ((".rspec", "spec/*_helper.rb"), r"(?:--fail-fast=?|\.fail_fast *= *(?:true|(?=\d)))(\d{0,9})"),
+}
 
 
 def is_explained(line: str) -> bool:
@@ -46,6 +56,18 @@ def is_explained(line: str) -> bool:
 
 def stops_early(command: str) -> bool:
     return bool(re.search(_STOPS_EARLY, command))
+
+
+def settings_doubt(tool: str, failed: int, root: str) -> str:
+    """Whether a runner has just as many failures as its settings at the root let it have."""
+    if tool not in _SET_TO_STOP or not root:
+        return ""
+    patterns, setting = _SET_TO_STOP[tool]
+    for file in (file for pattern in patterns for file in Path(root).glob(pattern) if file.is_file()):
+        found = re.search(rf"(?m)^(?![ \t]*(?:#|//)).*?{setting}", file.read_text(errors="replace"))
+        if found and failed == int(found[1] or 1):
+            return f"{file.name} tells {tool} to stop at this failure; take that setting off"
+    return ""
 
 
 def unexplained(line: str) -> str:

@@ -1,8 +1,9 @@
-"""go test, one package at a time. Its build and vet errors are ordinary diagnostics."""
+"""go test, one package at a time. Its build and vet errors are ordinary diagnostics, as are golangci-lint's."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from prove_it.output.contract import FailedTest
 from prove_it.output.parser import CRASHED, Failure, Parser, blocks, contrast, filled_lines, first, path_of
@@ -41,6 +42,15 @@ def _failure(package: str, title: str, messages: list[tuple[str, str]], panic: s
     test = FailedTest(path if path.endswith("_test.go") else "", title.partition("/")[0])
     others = [f"{at}: {text}" for at, text in messages[:10] if (at, text) != (place, message)]
     return Failure(f"{package} {title}".strip(), place, title, *contrast(" ".join(filled_lines(message))), test, others)
+
+
+def lint_doubt(names: list[str]) -> str:
+    """golangci-lint shows 3 issues of one text and 50 of one linter, and says nothing of the rest."""
+    issues = [issue for name in names if (issue := re.fullmatch(r".*?\.go: (.*) \(([a-z\d_]++)\)", name))]
+    for group, limit, option in ((1, 3, "--max-same-issues=0"), (2, 50, "--max-issues-per-linter=0")):
+        if max(Counter(issue[group] for issue in issues).values(), default=0) == limit:
+            return f"golangci-lint shows {limit} alike, which is its limit unless it is given {option}"
+    return ""
 
 
 PARSER = Parser(

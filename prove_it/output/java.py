@@ -44,6 +44,7 @@ MAVEN = Parser(
     _maven,
     {
         r"\n\[INFO\] .* SKIPPED\n": "skipped the modules after the one that failed",
+        r"\A(?!(?s:.*)Reactor Summary)(?s:.*) -rf \S*:": "may have skipped the modules after this one; take off -q",
         r"initializationError": SETUP_FAILED,
     },
 )

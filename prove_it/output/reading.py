@@ -7,6 +7,7 @@ from collections import Counter
 from prove_it.output import doubts, names
 from prove_it.output.collect import MAX_FAILURES, Collection
 from prove_it.output.contract import Counts, FailedTest, NamedFailure, Reading
+from prove_it.output.diagnostics import UNREADABLE, any_unreadable
 from prove_it.output.excerpt import MAX_LINES, ErrorLines, is_loud, last_lines, shown
 from prove_it.output.log import MAX_BYTES, Log
 from prove_it.output.streams import Stream, last_runs
@@ -69,6 +70,8 @@ def _add_reports(
         findings = overlap.unprinted_findings(reported.warnings, printed)
     found.add("", "junit", tests)
     found.add("", "sarif", findings)
+    if any_unreadable(findings):
+        found.doubts.append(UNREADABLE)
     found.red_reports += bool(tests) + bool(findings)
     only_reported = max(len(tests) - found.unnamed, 0)
     found.unnamed = max(found.unnamed - len(tests), 0)

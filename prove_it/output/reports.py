@@ -94,16 +94,14 @@ def _junit(root: ElementTree.Element, reported: Reported) -> None:
             reported.problems.append("a report has an error outside any test")
         for case in suite.iterfind("testcase"):
             owner, title = case.get("classname") or suite.get("name") or "", case.get("name") or ""
-            name = (
-                title if title.startswith(f"{owner} ") or title == owner else f"{owner} > {title}".removeprefix(" > ")
-            )
+            name = _full_name(owner, title)
             errors = [child for child in case if child.tag in ("failure", "error")]
-            listed += len(errors)
-            if errors:
+            listed += len(errors) + sum(child.tag in ("flakyFailure", "flakyError") for child in case)
+            if errors and case.find("skipped[@type='todo']") is None:  # node lets such a test fail
                 counts.ran, counts.failed = counts.ran + 1, counts.failed + 1
                 failed.add(name)
                 reported.tests.append((owner, title, _failed_case(name, case, errors[0], reported)))
-            elif case.find("skipped") is not None:
+            elif case.find("skipped") is not None or case.get("status") in ("disabled", "notrun"):
                 counts.skipped += 1
             else:
                 counts.ran += 1
@@ -112,6 +110,12 @@ def _junit(root: ElementTree.Element, reported: Reported) -> None:
     said = max(_said(root), sum(map(_said, root.iterfind("testsuite"))))
     if said > listed:
         reported.problems.append(f"a report counts {said:,} failures and lists {listed:,}")
+
+
+def _full_name(owner: str, title: str) -> str:
+    if not owner or title == owner or title.startswith(f"{owner} "):
+        return title
+    return f"{owner} > {title}"
 
 
 def _said(suite: ElementTree.Element) -> int:
@@ -141,10 +145,15 @@ def _sarif(document: Any, reported: Reported) -> None:
             reported.problems.append("a report says that its tool did not run to the end")
         rules = run.get("tool", {}).get("driver", {}).get("rules") or ()
         levels = {rule.get("id"): rule.get("defaultConfiguration", {}).get("level") for rule in rules}
-        for result in run.get("results") or ():
-            if result.get("kind", "fail") == "fail" and not result.get("suppressions"):
-                level = result.get("level") or levels.get(result.get("ruleId"))
-                (reported.findings if level == "error" else reported.warnings).append(_finding(result, reported))
+        for result in filter(_stands, run.get("results") or ()):
+            level = result.get("level") or levels.get(result.get("ruleId"))
+            (reported.findings if level == "error" else reported.warnings).append(_finding(result, reported))
+
+
+def _stands(result: Any) -> bool:
+    """A result that is `absent` was in an earlier run only. A suppression may be under review, or rejected."""
+    statuses = {suppression.get("status") or "accepted" for suppression in result.get("suppressions") or ()}
+    return result.get("kind", "fail") == "fail" and result.get("baselineState") != "absent" and statuses != {"accepted"}
 
 
 def _finding(result: Any, reported: Reported) -> Failure:

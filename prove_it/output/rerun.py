@@ -104,7 +104,8 @@ def _methods(tests: Tests) -> list[str]:
 
 def _maven(tests: Tests) -> list[str]:
     methods = ",".join("#".join(method.rsplit(".", 1)) for method in _methods(tests))
-    return ["test", f"-Dtest={methods}"] if methods else []
+    # Without the first option, each module that lacks these tests fails.
+    return ["test", "-Dsurefire.failIfNoSpecifiedTests=false", f"-Dtest={methods}"] if methods else []
 
 
 def _dotnet(tests: Tests) -> list[str]:

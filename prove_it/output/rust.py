@@ -72,6 +72,20 @@ def left_targets_out(last_run: str, rest: str, root: str) -> bool:
     return _any_holds(programs, rb"test\]|\bmod \w+;") or _any_holds(list(library), rb"```|include_str!")
 
 
+def left_dependents_out(text: str, root: str) -> bool:
+    """A denied lint fails the build of its target, so clippy never comes to the targets that use that one."""
+    if not re.search(r"\nerror: could not compile `\S+` \((?:lib|build script)\)", text):
+        return False
+    crate = Path(root)
+    manifest = crate / "Cargo.toml"
+    if not root or not manifest.is_file() or "(build script)" in text:
+        return True
+    users = ["src/main.rs", "src/bin"]
+    if "(lib test)" in text:  # as with --all-targets
+        users += ["tests", "examples", "benches"]
+    return _any_holds([manifest], rb"\[workspace|\[\[bin") or any((crate / path).exists() for path in users)
+
+
 def _any_holds(files: list[Path], pattern: bytes) -> bool:
     return any(re.search(pattern, file.read_bytes()) for file in files if file.is_file())
 

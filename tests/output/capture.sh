@@ -338,6 +338,28 @@ general_tools() {
   capture cc cc -c main.c
 }
 
+partial_tools() {
+  printf 'module example.com/shop\n\ngo 1.21\n' >go.mod
+  printf 'package shop\n\nimport "os"\n\nfunc Open() {\n%s\n}\n' "$(printf '\tos.Chdir("%s")\n' a b c d)" >shop.go
+  capture golangci-capped golangci-lint run
+  capture golangci golangci-lint run --max-same-issues=0
+  printf '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n' >Cargo.toml
+  echo 'pub fn total() -> i32 { return 4; }' | put src/lib.rs
+  capture clippy cargo clippy -- -D warnings
+  echo 'it("opens", () => { throw new Error("no till"); }); it("closes", () => { throw new Error("no key"); });' >shop.js
+  echo 'bail: true' >.mocharc.yml
+  capture mocha-bail "$modules/.bin/mocha" shop.js
+}
+
+reports_tools() {
+  printf 'add_test(opens true)\nadd_test(totals false)\nadd_test(later true)\n' >CTestTestfile.cmake
+  echo 'set_tests_properties(later PROPERTIES DISABLED 1)' >>CTestTestfile.cmake
+  capture ctest ctest --output-junit report.xml
+  capture ctest-report sed '/hostname=/d' report.xml
+  echo 'require("node:test")("some day", { todo: true }, () => { throw "not yet"; });' >todo.js
+  capture node-todo-report node --test --test-reporter=junit todo.js
+}
+
 endings_tools() {
   export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 NO_COLOR=1
   ln -s "$modules" node_modules
@@ -513,7 +535,7 @@ class ShopTest extends PHPUnit\Framework\TestCase {
   capture phpunit-green phpunit --filter 'testNames#0' tests
 }
 
-java_tools() {
+java_project() {
   put src/test/java/shop/ShopTest.java <<'.'
 package shop;
 import org.junit.*;
@@ -532,7 +554,11 @@ public class ShopTest {
 <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
 <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin></plugins></build></project>
 .
-  cp -rL /usr/share/maven-repo "$scratch/jars" 2>/dev/null
+  [ -d "$scratch/jars" ] || cp -RL /usr/share/maven-repo "$scratch/jars" 2>/dev/null
+}
+
+java_tools() {
+  java_project
   local mvn=(mvn -o -B "-Dmaven.repo.local=$scratch/jars")
   capture maven "${mvn[@]}" test
   capture maven-report sed '/<property /d; s/ hostname="[^"]*"//' target/surefire-reports/TEST-shop.ShopTest.xml
@@ -545,6 +571,19 @@ if (project.hasProperty("full")) { test.testLogging.exceptionFormat = "full" }
 .
   capture gradle gradle --offline --no-daemon test
   capture gradle-full gradle --offline --no-daemon test -Pfull
+}
+
+modules_tools() {
+  java_project
+  sed -i 's#<artifactId>shop</artifactId><version>1</version>#&<packaging>pom</packaging><modules><module>a</module><module>b</module></modules>#' pom.xml
+  for name in a b; do
+    put "$name/pom.xml" <<.
+<project><modelVersion>4.0.0</modelVersion><artifactId>$name</artifactId>
+<parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent></project>
+.
+    cp -R src "$name"
+  done
+  capture maven-modules-quiet mvn -o -B "-Dmaven.repo.local=$scratch/jars" -q test
 }
 
 # The adapter stands in for a test framework; all that is printed comes from dotnet's own console logger.
@@ -591,7 +630,7 @@ public class Adapter : ITestDiscoverer, ITestExecutor {
   capture dotnet-normal dotnet test out/Shop.TestAdapter.dll --logger 'console;verbosity=normal'
 }
 
-[ $# -gt 0 ] || set -- python javascript go rust general endings monorepo browser ruby php java dotnet
+[ $# -gt 0 ] || set -- python javascript go rust general partial reports endings monorepo browser ruby php java modules dotnet
 for group; do
   mkdir "$scratch/$group" && (cd "$scratch/$group" && "${group}_tools")
 done

@@ -18,6 +18,9 @@ DOUBTS = {
     "cargo-nocapture": "--no-fail-fast",
     "turbo-bail": "--continue",
     "pnpm-bail": "FIRST_FAIL",
+    "maven-modules-quiet": "modules after",
+    "golangci-capped": "--max-same-issues=0",
+    "clippy": "depends on",
 }
 EVERY_DOUBT = [(name, why) for names, why in DOUBTS.items() for name in names.split()]
 RUNNERS = [
@@ -128,7 +131,43 @@ def test_cargo_without_no_fail_fast_needs_its_last_target_to_have_run(files, acc
     assert read(log(captured("cargo-nocapture")), str(tmp_path)).accounted is accounted
 
 
+@pytest.mark.parametrize(
+    ("name", "files", "accounted"),
+    [
+        ("clippy", {}, True),
+        ("clippy", {"tests/more.rs": ""}, True),
+        ("clippy", {"src/main.rs": ""}, False),
+        ("clippy", {"src/bin/a/main.rs": ""}, False),
+        ("clippy", {"Cargo.toml": "[workspace]"}, False),
+        ("mocha-bail", {".mocharc.yml": "# bail: true\nbail: false"}, True),
+        ("mocha-bail", {".mocharc.yml": "bail: true"}, False),
+        ("mocha-bail", {"package.json": '{"mocha": {"exit": true, "bail": true}}'}, False),
+        ("mocha", {".mocharc.yml": "bail: true"}, True),
+        ("rspec", {".rspec": "--no-fail-fast"}, True),
+        ("rspec", {".rspec": "--color --fail-fast=2"}, False),
+        ("rspec", {".rspec": "--fail-fast=9"}, True),
+        ("rspec", {"spec/spec_helper.rb": "  config.fail_fast = 2"}, False),
+    ],
+)
+def test_an_early_end_that_only_the_projects_files_show(name, files, accounted, captured, log, tmp_path):
+    for path, text in {"Cargo.toml": "", "src/lib.rs": "", **files}.items():
+        (tmp_path / path).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / path).write_text(text)
+    assert read(log(captured(name)), str(tmp_path)).accounted is accounted
+
+
+def test_golangci_lint_with_more_alike_than_its_limit_shows_them_all(captured, log):
+    reading = read(log(captured("golangci")))
+    assert (reading.total, reading.doubt) == (4, "")
+
+
+def test_golangci_lint_at_its_limit_for_one_linter(log):
+    issues = [f"a.go:{line}:1: func a{line} is unused (unused)\n" for line in range(51)]
+    assert [read(log(*issues[:count])).accounted for count in (49, 50, 51)] == [True, False, True]
+
+
 def test_commands_that_stop_early():
+    assert not any(map(stops_early, ["mocha test/a-b.js", "python -m unittest discover -s a-f"]))
     assert all(
         map(stops_early, ["go test -failfast ./...", "npx mocha -b", "python -m unittest -f", "rspec --fail-fast"])
     )

@@ -68,6 +68,43 @@ def test_after_exit_0_a_retry_that_passed_is_no_failure(reported):
     assert reported(retried).total == 1
 
 
+def test_ctest(captured, reported):
+    reading = reported(captured("ctest-report"), captured("ctest"))
+    assert (reading.counts, reading.doubt) == (Counts(2, 1, 1), "")
+    assert not reported(
+        captured("ctest-report"), captured("ctest").replace(b"1 tests failed", b"2 tests failed")
+    ).accounted
+
+
+def test_a_todo_of_node_that_fails_is_skipped(captured, reported):
+    assert reported(captured("node-todo-report"), failed=False).counts == Counts(0, 1, 0)
+
+
+def test_surefire_counts_the_first_try_of_a_test_that_then_passed(reported):
+    flaky = '<testsuite tests="2" failures="1"><testcase name="totals"><flakyFailure/></testcase></testsuite>'
+    reading = reported(flaky, failed=False)
+    assert (reading.counts, reading.doubt) == (Counts(1, 0, 0), "")
+
+
+@pytest.mark.parametrize(
+    ("more", "total"),
+    [
+        ({"suppressions": [{"status": "accepted"}]}, 1),
+        ({"suppressions": [{"status": "rejected"}]}, 2),
+        ({"suppressions": [{"status": "underReview"}]}, 2),
+        ({"baselineState": "absent"}, 1),
+    ],
+)
+def test_which_results_of_sarif_stand(more, total, reported):
+    assert reported(sarif(result(1, level="error"), result(2, level="error", **more)), name="a.sarif").total == total
+
+
+def test_sarif_of_a_file_that_does_not_parse(reported):
+    assert (
+        "could not be parsed" in reported(sarif(result(level="error", ruleId="invalid-syntax")), name="a.sarif").doubt
+    )
+
+
 def test_sarif(reported):
     results = [result(1, level="error"), result(7, level="error"), result(level="error", suppressions=[{}]), result()]
     reading = reported(sarif(*results), name="lint.sarif")

@@ -18,7 +18,8 @@ COMMANDS = {
     "nextest": "cargo nextest run --no-fail-fast -- --exact tests::opens_the_till tests::adds_prices",
     "rspec": "rspec spec/shop_spec.rb -e 'Shop adds prices' -e 'Shop at night opens the till'",
     "phpunit-first": "vendor/bin/phpunit --filter '::(testAddsPrices)\\b'",
-    "maven": "mvn test '-Dtest=shop.ShopTest#opensTheTill,shop.ShopTest#addsPrices'",
+    "maven": "mvn test -Dsurefire.failIfNoSpecifiedTests=false"
+    " '-Dtest=shop.ShopTest#opensTheTill,shop.ShopTest#addsPrices'",
     "dotnet": "dotnet test --filter"
     " 'FullyQualifiedName~Shop.ShopTests.AddsPrices|FullyQualifiedName~Shop.ShopTests.OpensTheTill'",
     "mypy": "",
