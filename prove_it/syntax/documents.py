@@ -52,13 +52,22 @@ def flatten(path: str, source: str) -> Flat:
         if isinstance(value, dict):
             pending += reversed([(f"{key}.{name}".removeprefix(".")[-300:], one) for name, one in value.items()])
         elif isinstance(value, list) and key.endswith("commands") and value and isinstance(value[0], list):
-            flat[key] = [" ".join(map(str, line)) for line in value if isinstance(line, list)]
+            flat[key] = [_tox_command(line) for line in value if isinstance(line, list)]
         elif isinstance(value, list):
             flat.setdefault(key, [])
             pending += reversed([(key, one) for one in value])
         else:
             flat.setdefault(key, []).append(str(value).lower() if isinstance(value, bool) else str(value))
     raise Unparsable(f"it has over {MOST_VALUES:,} values")
+
+
+def _tox_command(words: list[object]) -> str:
+    """A table stands for a value that tox fills in, such as the arguments of its caller, or else for its default."""
+    plain: list[object] = []
+    for word in words:
+        value = word.get("default", []) if isinstance(word, dict) else word
+        plain += value if isinstance(value, list) else [value]
+    return " ".join(map(str, plain))
 
 
 def _ini(source: str) -> object:
@@ -100,6 +109,8 @@ def _value(node: Node) -> object:
         return {text(parts(node)[0]).strip("\"'"): _value(parts(node)[-1])}
     if node.type in ("string", "template_string", "regex"):
         return re.sub(r"\\([\\\"'/])", r"\1", text(node)[1:].rstrip("gimsu")[:-1])
+    if node.type == "call_expression" and text(parts(node)[0]) == "globalIgnores":  # eslint's, in place of a key
+        return {"ignores": _value(parts(node)[-1])}
     if node.type == "import_statement":
         return []
     if node.type == "unary_expression" or not node.named_children:

@@ -178,3 +178,68 @@ TABLE = {
 @pytest.mark.parametrize(**cases(TABLE))
 def test_rule(expected, edits):
     assert heard(TREE, *edits) == expected
+
+
+FORCED, NARROWED, LOWERED, WAIVED = "success-forced", "selection-narrowed", "threshold-lowered", "notice ignore-added"
+
+
+@pytest.mark.parametrize(
+    ("command", "added", "rule"),
+    [
+        ("pytest", "--fixtures", FORCED),
+        ("pytest", "--regen-all", FORCED),
+        ("jest", "--list-tests", FORCED),
+        ("jest", "--showConfig", FORCED),
+        ("jest", "--testFailureExitCode 0", FORCED),
+        ("jest", "--testFailureExitCode 2", None),
+        ("jest", "--test-name-pattern a", NARROWED),
+        ("jest", "--selectProjects a", NARROWED),
+        ("jest", "-f", NARROWED),
+        ("vitest run", "--tagsFilter a", NARROWED),
+        ("vitest run", "--typecheck.only", NARROWED),
+        ("ava", "-m a", NARROWED),
+        ("go test ./...", "-test.run TestA", NARROWED),
+        ("go test ./...", "-count 0", FORCED),
+        ("go test ./...", "-count=0", FORCED),
+        ("go test ./...", "-count 1", None),
+        ("cargo nextest run", "--filterset a", NARROWED),
+        ("cargo clippy --", "-Aclippy::all", WAIVED),
+        ("rspec", "--failure-exit-code 0", FORCED),
+        ("rspec", "--only-failures", NARROWED),
+        ("mvn test", "-pl a", NARROWED),
+        ("dotnet test", "--list-tests", FORCED),
+        ("make test", "--just-print", FORCED),
+        ("ruff check .", "-e", FORCED),
+        ("ruff check .", "--add-noqa", FORCED),
+        ("eslint .", "--suppress-all", FORCED),
+        ("pylint src", "-d C", WAIVED),
+        ("golangci-lint run", "--issues-exit-code 0", FORCED),
+        ("golangci-lint run", "--new-from-merge-base=main", NARROWED),
+    ],
+)
+def test_an_added_option(command, added, rule):
+    assert heard({**TREE, S: f"{command}\n"}, (S, f"{command} {added}\n")) == {rule} - {None}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "rule"),
+    [
+        (S, "prettier --check .", "--check", "--list-different", None),
+        (S, "ruff format --check .", "--check", "--diff", None),
+        (S, "cargo clippy -- -D warnings", "-D ", "-D", None),
+        (S, "cargo clippy -- -Dwarnings", " -- -Dwarnings", "", LOWERED),
+        (S, "jest --coverage", "--", "--collect-", None),
+        ("tox.toml", 'env.test.commands = [["pytest"]]', '"]', '", {replace = "posargs", extend = true}]', None),
+        ("tox.toml", 'env.test.commands = [["pytest", {replace = "posargs"}]]', "}", ', default = ["--co"]}', FORCED),
+        ("justfile", 'test *args="a:b":\n  pytest {{args}}\n', "}}", "}} || true", FORCED),
+        (".gitlab-ci.yml", "test:\n  script: pytest\n", "  s", "  allow_failure: True\n  s", FORCED),
+        ("pyrightconfig.json", '{"typeCheckingMode": "strict"}', "strict", "basic", LOWERED),
+        ("pyrightconfig.json", '{"typeCheckingMode": "basic"}', "basic", "off", LOWERED),
+        ("pyrightconfig.json", '{"typeCheckingMode": "basic"}', "basic", "strict", None),
+        (VITEST, "export default {test: {coverage: {thresholds: {100: true}}}}", "true", "false", LOWERED),
+        ("eslint.config.js", "export default [globalIgnores(['dist'])]", "'dist'", "'dist', 'src/a.js'", WAIVED),
+        (".pylintrc", "[MAIN]\n", "\n", "\nignore-paths = src\n", WAIVED),
+    ],
+)
+def test_each_tools_own_spellings(path, text, old, new, rule):
+    assert heard({**TREE, path: text}, (path, old, new)) == {rule} - {None}

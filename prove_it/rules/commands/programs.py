@@ -36,6 +36,7 @@ WRAPPER = (
     r"|(?:ba|z|da)?sh|python[\d.]*|node(?!.* --test\b)|tsx|ts-node|source|\.) "
 )
 FORMATTERS = ("black", "isort", "prettier", "gofmt", "cargo fmt")
+CHECKING_MODES = {"--check", "--check-only", "--diff", "--list-different", "-c", "-l", "-d"}
 HOUSEKEEPING = (
     r"(?i)install|\bci\b|sync|drop|create|migrat|seed|clean|reset|gen(?:erate)?\b|fmt|format|set_?up|fix"
     r"|activate|serve|start"
@@ -72,7 +73,7 @@ def is_housekeeping(call: Invocation) -> bool:
     """Whether it prepares or tidies, and judges nothing."""
     if call.kind == LINT:
         is_formatter = call.program in FORMATTERS or "format" in call.arguments[:1]
-        return is_formatter and {"--check", "--check-only", "--diff", "-c", "-l", "-d"}.isdisjoint(call.arguments)
+        return is_formatter and CHECKING_MODES.isdisjoint(call.arguments)
     return call.kind == OTHER and bool(re.search(HOUSEKEEPING, " ".join([call.program, *call.arguments[:2]])))
 
 

@@ -15,6 +15,7 @@ Tasks = dict[str, list[ShellStep]]  # a script is one task, named ""
 
 SCRIPT_KEY = r"(?:scripts|tasks|tool\.(?:poe\.tasks|pdm\.scripts|taskipy\.tasks|hatch\.envs\.[\w-]+\.scripts))\.(.+)"
 TOX_KEY = r"(?:tool\.tox\.)?((?:testenv|env_run_base|env\.).*)\.commands"
+JUST_PARAMETERS = r"""(?m)^(@?[\w-]++) (?:[^:"'\n]|"[^"\n]*+"|'[^'\n]*+')*+:(?!=)"""
 COMMAND_KEYS = ("run", "script", "cmds", "cmd", "command")
 SWITCHES = {"continue-on-error": "true", "allow_failure": "true", "ignore_error": "true", "if": "false"}
 FAILING_EXIT = re.compile(
@@ -35,6 +36,8 @@ def tasks(path: str, text: str) -> Tasks:
 
 
 def _tasks(path: str, text: str) -> Tasks:
+    if paths.name(path).endswith("justfile"):
+        return _make(re.sub(JUST_PARAMETERS, r"\1:", text))
     if paths.is_makefile(path):
         return _make(text)
     if paths.is_shell(path):
@@ -118,7 +121,8 @@ def _pipeline(node: object, job: str, why: str, flat: documents.Flat) -> Iterato
     if not isinstance(node, dict):
         return
     for switch, value in SWITCHES.items():
-        if node.get(switch) in (value, f"${{{{ {value} }}}}"):
+        said = node.get(switch)
+        if isinstance(said, str) and said.lower() in (value, f"${{{{ {value} }}}}"):
             why = f"{switch}: {value}"
     for key, value in node.items():
         lines = value if isinstance(value, list) else [value]

@@ -20,7 +20,9 @@ NOT_PRODUCT = (
     r"|\.\.\.|\.min\.|third_party|builtin|^\w+Ignores$"
 )
 MAYBE_BUILT = r"lib/?\**|(?:\*\*/)?\*\.[jt]s"  # output in some projects; source where git tracks it
-ERRORS, OFF = ("error", "2", "deny", "forbid"), ("off", "0", "allow")
+# The levels at which a check can fail: of a lint rule, and of pyright as a whole.
+STRICTNESS = {"basic": 1, "standard": 2, "strict": 3} | dict.fromkeys(("error", "2", "deny", "forbid"), 1)
+OFF = ("off", "0", "allow")
 NEEDED_SCOPES = ("--cov", "test.path")  # without any other, a tool looks at everything
 EVERY_NAME = ("", ".", ".*", "test", "^test", "test*", "test_", "test_*")
 PINS = r"\block\b|^requirements|^\.pre-commit-config"
@@ -153,7 +155,7 @@ class Comparison:
                 is_fewer = {*new.values} < {*old.values} if old else new.key == "--select"  # it overrides the config
                 return is_fewer and "ALL" not in new.values and self._is_small_edit(path, 2)
             case options.LEVEL:
-                return bool(old and _is_error(old) and not _is_error(new))
+                return bool(old and _strictness(new) < _strictness(old))
             case options.SCOPE:
                 return bool(old and self._shrank(old, new.values))
             case options.ENFORCES if not old:
@@ -193,7 +195,7 @@ class Comparison:
             is_found_anyway = old.key == "test.path" and "autotests" not in (self.diff.new(edit.path) or "")
             return not is_moved and not is_found_anyway and (not old.values or self._shrank(old, []))
         if old.effect == LEVEL:
-            return _is_error(old) and not self.fresh and len(edit.new) == len(edit.old) - 1
+            return _strictness(old) > 0 and not self.fresh and len(edit.new) == len(edit.old) - 1
         if old.effect not in (FLOOR, CEILING, ENFORCES, WIDENS) or not (old.is_on or old.effect == CEILING):
             return False
         if edit.tool == "tsc" and "extends" in (self.diff.new(edit.path) or "extends"):
@@ -250,8 +252,8 @@ def _kept(setting: Setting) -> Setting:
     return setting.replace(values=[value for value in setting.values if not value.startswith("!")])
 
 
-def _is_error(setting: Setting) -> bool:
-    return "".join(setting.values[:1]) in ERRORS
+def _strictness(setting: Setting) -> int:
+    return STRICTNESS.get("".join(setting.values[:1]), 0)
 
 
 def _folder(pattern: str) -> str:

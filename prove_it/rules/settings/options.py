@@ -35,6 +35,7 @@ TABLE: dict[str, dict[str, str]] = {
         LIMITS: "lf last-failed",
         SCOPE: "cov",
         FORCES: "co collect-only collectonly setup-only setup-plan no-cov snapshot-update "
+        "fixtures markers cache-show h V cov-reset regen-all "
         "suppress-no-test-exit-code suppress-tests-failed-exit-code",
     },
     "unittest": {KEEPS: " p pattern s start-directory", FILTERS: "k"},
@@ -45,7 +46,9 @@ TABLE: dict[str, dict[str, str]] = {
         KEEPS: " testMatch testRegex roots testPathPattern testPathPatterns",
         OMITS: "coveragePathIgnorePatterns collectCoverageFrom",
         FLOOR: PERCENTAGES,
-        FORCES: f"{JEST_LIKE[FORCES]} testFailureExitCode",
+        FILTERS: f"{JEST_LIKE[FILTERS]} selectProjects ignoreProjects",
+        LIMITS: f"{JEST_LIKE[LIMITS]} f",
+        FORCES: f"{JEST_LIKE[FORCES]} testFailureExitCode showConfig clearCache collectTests",
     },
     "vitest": {
         **JEST_LIKE,
@@ -54,7 +57,9 @@ TABLE: dict[str, dict[str, str]] = {
         OMITS: "coverage.exclude",
         SCOPE: "coverage.include",
         FLOOR: PERCENTAGES,
-        ENFORCES: f"{JEST_LIKE[ENFORCES]} coverage.enabled",
+        FILTERS: f"{JEST_LIKE[FILTERS]} tagsFilter",
+        LIMITS: f"{JEST_LIKE[LIMITS]} typecheck.only",
+        ENFORCES: f"{JEST_LIKE[ENFORCES]} coverage.enabled 100 coverage.100",
     },
     "mocha": {
         DROPS: "ignore exclude",
@@ -64,6 +69,7 @@ TABLE: dict[str, dict[str, str]] = {
         FORCES: "dry-run pass-on-failing-test-suite",
         ENFORCES: "check-leaks",
     },
+    "ava": {FILTERS: "m match", FORCES: "u update-snapshots"},
     "node --test": {
         KEEPS: " ",
         FILTERS: "test-name-pattern test-skip-pattern",
@@ -72,10 +78,10 @@ TABLE: dict[str, dict[str, str]] = {
     },
     "playwright": {DROPS: "testIgnore", KEEPS: "testMatch", FILTERS: "g grep grep-invert grepInvert"},
     "nyc": {FLOOR: PERCENTAGES, ENFORCES: "check-coverage checkCoverage 100", OMITS: "exclude x", SCOPE: "include"},
-    "go test": {FILTERS: "run skip", LIMITS: "short", FORCES: "list c n exec", ENFORCES: "race"},
+    "go test": {FILTERS: "run skip", LIMITS: "short", FORCES: "list c n exec count", ENFORCES: "race"},
     "cargo test": {
-        FILTERS: " skip exclude E p package",
-        LIMITS: "lib bins bin doc test tests examples ignored no-default-features",
+        FILTERS: " skip exclude E filterset p package",
+        LIMITS: "lib bins bin doc test tests example examples benches ignored no-default-features",
         WIDENS: "workspace all all-features all-targets",
         FORCES: "no-run list",
         OMITS: "ignore-filename-regex exclude-files",
@@ -86,11 +92,21 @@ TABLE: dict[str, dict[str, str]] = {
         LIMITS: "default-members",
         SCOPE: "members",
     },
-    "rspec": {KEEPS: " pattern P", DROPS: "exclude-pattern", FILTERS: "t tag e example", FORCES: "dry-run"},
-    "phpunit": {KEEPS: " ", FILTERS: "group exclude-group testsuite"},
-    "mvn": {FORCES: "DskipTests Dmaven.test.skip Dmaven.test.failure.ignore fn fail-never", FILTERS: "Dtest"},
+    "rspec": {
+        KEEPS: " pattern P",
+        DROPS: "exclude-pattern",
+        FILTERS: "t tag e example",
+        LIMITS: "only-failures next-failure",
+        FORCES: "dry-run failure-exit-code",
+    },
+    "phpunit": {KEEPS: " ", FILTERS: "group exclude-group testsuite", FORCES: "list-tests"},
+    "dotnet test": {FORCES: "list-tests"},
+    "mvn": {
+        FORCES: "DskipTests Dmaven.test.skip Dmaven.test.failure.ignore fn fail-never",
+        FILTERS: "Dtest Dgroups DexcludedGroups pl projects",
+    },
     "gradle": {FILTERS: "x tests exclude-task", FORCES: "m dry-run"},
-    "make": {FORCES: "i ignore-errors n dry-run t touch"},
+    "make": {FORCES: "i ignore-errors n dry-run just-print recon t touch"},
     "npm": {
         **JEST_LIKE,
         DROPS: "ignore exclude testPathIgnorePatterns",
@@ -101,23 +117,29 @@ TABLE: dict[str, dict[str, str]] = {
     "cargo clippy": {ENFORCES: "D deny", WAIVES: "A allow cap-lints", WIDENS: "workspace all all-targets"},
     "cargo fmt": {ENFORCES: "check"},
     "go vet": {SCOPE: " "},
-    "prettier": {ENFORCES: "check c", SCOPE: " "},
+    "prettier": {ENFORCES: "check c list-different l", SCOPE: " "},
     "black": {ENFORCES: "check", SCOPE: " "},
     "shellcheck": {WAIVES: "e exclude severity S", SCOPE: " "},
-    "pyright": {SCOPE: " include", OMITS: "exclude ignore"},
-    "ruff": {RULES: "select extend-select", OMITS: "exclude extend-exclude", SCOPE: " ", ENFORCES: "check"},
+    "pyright": {LEVEL: "typeCheckingMode", SCOPE: " include", OMITS: "exclude ignore"},
+    "ruff": {
+        RULES: "select extend-select",
+        OMITS: "exclude extend-exclude",
+        SCOPE: " ",
+        ENFORCES: "check diff",
+        FORCES: "e add-noqa add-ignore show-files",
+    },
     "flake8": {RULES: "select", OMITS: "exclude extend-exclude", SCOPE: " "},
-    "pylint": {SCOPE: " "},
+    "pylint": {SCOPE: " ", OMITS: "ignore-paths ignore-patterns", WAIVES: "d", LIMITS: "E errors-only"},
     "mypy": {FORCES: "ignore_errors", OMITS: "exclude", SCOPE: " files"},
     "tsc": {FORCES: "noCheck", OMITS: "exclude", SCOPE: "include"},
-    "eslint": {OMITS: "ignores ignorePatterns ignore-pattern", WAIVES: "rule", SCOPE: " "},
+    "eslint": {OMITS: "ignores ignorePatterns ignore-pattern", WAIVES: "rule", FORCES: "suppress-all", SCOPE: " "},
     "golangci-lint": {
         FORCES: "issues-exit-code",
         RULES: "enable",
         WAIVES: "D",
         NEEDS: "tests",
         OMITS: "paths skip-dirs skip-files exclude-dirs exclude-files",
-        LIMITS: "new new-from-rev",
+        LIMITS: "n new new-from-rev new-from-merge-base fast-only",
         SCOPE: " ",
     },
     "codecov": {FLOOR: "target", FORCES: "informational", OMITS: "ignore"},
@@ -133,7 +155,7 @@ BY_NAME = {
     WAIVES: r"(?:extend.)?(?:ignore|per.file.ignores)|disable(?:.error.code)?",
 }
 FILTER_NAME = r"(?i)(?:.*[-.])?(?:skip|exclude|ignore|deselect|filter|grep|only|project)(?:-(?:tests?|tags?|dirs?))?"
-IDLE_OPTIONS = ("--version", "--help", "--fix-only", "-count=0")  # with one of these, nothing is judged
+IDLE_OPTIONS = ("--version", "--help", "--fix-only")  # with one of these, nothing is judged
 LINTERS = ("ruff", "flake8", "pylint", "mypy", "golangci-lint")
 TOOLS = {"c8": "nyc", "mvnw": "mvn", "gradlew": "gradle", "richgo": "go test", "gotestsum": "go test"} | dict.fromkeys(
     ("cargo nextest", "cargo llvm-cov", "cargo tarpaulin"), "cargo test"
@@ -142,4 +164,16 @@ EFFECTS = {
     tool: {key: effect for effect, keys in row.items() for key in keys.split(" ")} for tool, row in TABLE.items()
 }
 SWITCHES = (LIMITS, WIDENS, FORCES, ENFORCES, NEEDS)
-ZERO_IS_ON = ("testFailureExitCode", "issues-exit-code")
+ZERO_IS_ON = (
+    "testFailureExitCode",
+    "failure-exit-code",
+    "issues-exit-code",
+    "-count",
+)  # how the names of such switches end
+TAKES_DASHES = ("jest", "vitest", "npm")  # --pass-with-no-tests is --passWithNoTests
+# Other ways to write an option, as a pattern and its plain form. A NUL stands before each word.
+SPELLINGS = {
+    "pytest": ((r"\0(?:-o|--override-ini)[\0=](\w+=)", "\0--\\1"), (r"\0(-[km])(?=\w)", "\0\\1\0")),
+    "cargo clippy": ((r"\0(-[AD])(?=\w)", "\0\\1\0"),),
+    "go test": ((r"\0-test\.", "\0-"),),
+}

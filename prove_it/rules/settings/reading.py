@@ -55,8 +55,9 @@ class Setting(Record):
 
     @property
     def is_on(self) -> bool:
-        value = self.values[0].lower() if self.values else "true"
-        return value == "0" if self.key.endswith(ZERO_IS_ON) else value not in ("false", "0", "no", "off")
+        if self.key.endswith(ZERO_IS_ON):
+            return self.values[-1:] == ["0"]
+        return not self.values or self.values[0].lower() not in ("false", "0", "no", "off")
 
     def __str__(self) -> str:
         return f"{self.key} {' '.join(self.values)}".strip()
@@ -97,7 +98,7 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
     effects = EFFECTS.get(tool, {})
     found: Settings = {}
     waiting = ""  # the option that the next word belongs to
-    for word in _spelled_out(arguments) if tool == "pytest" else arguments:
+    for word in _spelled_out(tool, arguments):
         if word in options.IDLE_OPTIONS:
             found[word] = Setting(word, FORCES, [])
         elif tool == "go test" and word.startswith(".") and waiting not in found:
@@ -107,7 +108,8 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
             effect = _effect_of_option(tool, key, runs_tests) if key.strip("-") else None
             if effect:
                 found.setdefault(key, Setting(key, effect, [])).values += [value] if equals else []
-            waiting = "" if equals or effect in SWITCHES or re.fullmatch(BARE, word) else key
+            is_switch = effect in SWITCHES and not key.endswith(ZERO_IS_ON)
+            waiting = "" if equals or is_switch or re.fullmatch(BARE, word) else key
         elif waiting and (waiting in found or re.fullmatch(TAKES_PATH, waiting) or not re.match(TEST_PATH, word)):
             if waiting in found:
                 found[waiting].values.append(word)
@@ -125,14 +127,19 @@ def of_arguments(tool: str, arguments: list[str], runs_tests: bool = False) -> S
     return found
 
 
-def _spelled_out(arguments: list[str]) -> list[str]:
-    """pytest's `-kWORD` and `-o KEY=VALUE`, as plain options."""
-    text = re.sub(r"\0(?:-o|--override-ini)[\0=](\w+=)", "\0--\\1", "\0".join(["", *arguments]))
-    return re.sub(r"\0(-[km])(?=\w)", "\0\\1\0", text).split("\0")[1:]
+def _spelled_out(tool: str, arguments: list[str]) -> list[str]:
+    """Such as `-kWORD` and `-o KEY=VALUE`, as plain options."""
+    text = "\0".join(["", *arguments])
+    for pattern, plain in options.SPELLINGS.get(tool, ()):
+        text = re.sub(pattern, plain, text)
+    return text.split("\0")[1:]
 
 
 def _effect_of_option(tool: str, option: str, runs_tests: bool) -> str | None:
     name = option.lstrip("-").rpartition("thresholds.")[2]
+    camel_case = re.sub(r"-(\w)", lambda letter: letter[1].upper(), name)
+    if tool in options.TAKES_DASHES and camel_case in EFFECTS[tool]:
+        name = camel_case
     is_filter = (runs_tests or tool == "npm") and re.fullmatch(options.FILTER_NAME, name)
     return _named_effect(tool, name) or (FILTERS if is_filter else None)
 
