@@ -66,7 +66,9 @@ def failure(path: str, titles: list[str], block: str, fallback: str = "", projec
     frames, own_file = _frames(block), path.removeprefix("./")
     own = (place for place in frames if path and path_of(place).endswith(own_file))
     place = next(own, fallback or (frames[0] if frames else path))
-    title = titles[-1].strip() or "(untitled)" if titles else ""
+    title = ""
+    if titles:
+        title = titles[-1].strip() or "(untitled)"
     test = FailedTest(path or path_of(frames[-1] if frames else ""), title)
     name = " > ".join(filter(None, [project, own_file, *titles]))
     return Failure(name, place, " > ".join(titles), *_values(block), test)

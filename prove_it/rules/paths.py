@@ -120,6 +120,11 @@ def is_foreign(path: str) -> bool:
     return not FOREIGN.isdisjoint(folders(path))
 
 
+def is_in_data_folder(path: str) -> bool:
+    """Code in such a place is what a test reads, and no test."""
+    return not DATA_FOLDERS.isdisjoint(folders(path)[-1:]) or "testdata/" in path
+
+
 def is_named_test(path: str) -> bool:
     """Whether a runner picks this file up by its name."""
     if not (language := language_of(path)):

@@ -140,8 +140,7 @@ class Assertions:
         checks = [*self.claims, *self.failures]
         found = []
         for node in self.code.nodes["exit"]:
-            around = [one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")]
-            end = (around or self.code.roots[-1:])[0].end_byte
+            end = (self._closures(node) or self.code.roots[-1:])[0].end_byte
             is_bare = "".join(self.code.of(node)[1:]) in ("", "null", "Ok(())", "done()")
             is_reported = (
                 self.code.conditions(node) and node.parent and any(contains(node.parent, one) for one in checks)
@@ -150,14 +149,27 @@ class Assertions:
                 found.append(node)
         return found
 
+    @cached_property
+    def _certain_exits(self) -> list[tuple[Node, Node | None]]:
+        """The exits that are always taken, each with the closure that it leaves."""
+        found = []
+        for node in self.exits:
+            is_in_handler = any(self.code.has_role(one, "handler") for one in self.code.ancestors(node))
+            is_in_case = "case" in text(node.parent)[:8]
+            if ALWAYS.issuperset(self.code.conditions(node)) and not is_in_handler and not is_in_case:
+                found.append((node, next(iter(self._closures(node)), None)))
+        return found
+
     def _read(self, node: Node) -> Assertion:
         conditions, is_failure = self.code.conditions(node), node in self.failures
         written, shown = self.code.of(node), text(node)
+        idle = "its condition never holds" if any(map(_never_holds, conditions)) else self._unreached(node)
         if is_failure and conditions:
             written, conditions = conditions[0], conditions[1:]
             shown = f"a failure if {spelled(written)}"
         tokens = self._expanded(written, node.start_byte)
-        idle = self._unreached(node) or ("" if is_failure else self._truism(node, written))
+        if not idle and not is_failure:
+            idle = self._truism(node, written)
         return Assertion(node, shown, written, tokens, conditions, is_failure, idle)
 
     def _expanded(self, tokens: Tokens, at: int, only_plain: bool = False, depth: int = 3) -> Tokens:
@@ -208,20 +220,8 @@ class Assertions:
         return _unfinished(node, self.code)
 
     def _unreached(self, node: Node) -> str:
-        if any(
-            condition in NEVER or condition[-2:] in (("&&", "false"), ("and", "false"))
-            for condition in self.code.conditions(node)
-        ):
-            return "its condition never holds"
-        for way_out in self.exits:
-            is_certain = all(condition in ALWAYS for condition in self.code.conditions(way_out))
-            is_certain &= not any(self.code.has_role(one, "handler") for one in self.code.ancestors(way_out))
-            if (
-                is_certain
-                and way_out.end_byte <= node.start_byte
-                and self._closure(way_out) in [None, *self.code.ancestors(node)]
-                and "case" not in text(way_out.parent)[:8]
-            ):
+        for way_out, closure in self._certain_exits:
+            if way_out.end_byte <= node.start_byte and closure in [None, *self.code.ancestors(node)]:
                 return f"`{text(way_out)}` comes first"
         for outer in self.code.ancestors(node):
             is_wrapper = (
@@ -249,13 +249,13 @@ class Assertions:
         is_passed_on = re.search(r"\b(?:done|reject|raise|append|push)\b", text(handler))
         return not is_passed_on and not any(contains(handler, one) for one in reports)
 
-    def _closure(self, node: Node) -> Node | None:
-        return next((one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")), None)
+    def _closures(self, node: Node) -> list[Node]:
+        """Those around it, innermost first."""
+        return [one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")]
 
     def _is_guarded(self, node: Node) -> bool:
         """A `throw` under a condition, in the test itself and not in a function that the test hands to its subject."""
-        closures = [one for one in self.code.ancestors(node) if self.code.has_role(one, "closure")]
-        return len(closures) <= 1 and bool(self.code.conditions(node))
+        return len(self._closures(node)) <= 1 and bool(self.code.conditions(node))
 
     def _chain(self, node: Node) -> Node:
         """From `expect(x)` to `expect(x).to.equal(1)`."""
@@ -282,6 +282,10 @@ class Assertions:
     @cached_property
     def _counts(self) -> Counter[str]:
         return Counter(self.code.tokens)
+
+
+def _never_holds(condition: Tokens) -> bool:
+    return condition in NEVER or condition[-2:] in (("&&", "false"), ("and", "false"))
 
 
 def _unfinished(node: Node, code: Code) -> str:

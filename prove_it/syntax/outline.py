@@ -36,6 +36,11 @@ class Unit:
         return f"{self.scope}::{self.name}" if self.scope else self.name
 
     @property
+    def is_for_tests(self) -> bool:
+        """A test, or what Rust compiles only with its tests."""
+        return self.kind == TEST or "#[cfg(test)]" in self.marks
+
+    @property
     def root(self) -> Node:
         node = self.body
         while node.parent:

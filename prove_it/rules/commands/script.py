@@ -27,10 +27,9 @@ UNRELATED = {"docs", "examples", "scripts", "tools", "benchmarks", "bench"}
 
 
 def remarks(change: Change, said: list[Remark]) -> Iterator[Remark]:
-    old, new = (
-        change.old(SCRIPT) if SCRIPT in change.paths else "",
-        change.new(SCRIPT) if SCRIPT in change.paths else "",
-    )
+    old = new = ""
+    if SCRIPT in change.paths:
+        old, new = change.old(SCRIPT), change.new(SCRIPT)
     if old and new and old != new and not any(isinstance(one, Finding) and one.path == SCRIPT for one in said):
         yield ids.notice(
             ids.CHECK_EDITED, SCRIPT, "", f"{SCRIPT} {_described(change.removed(SCRIPT), change.added(SCRIPT))}"
@@ -139,6 +138,8 @@ def _described(removed: list[str], added: list[str]) -> str:
     more = f", and {others} more" if others > 0 else ""
     if removed and added:
         return f"now has `{new}` (was `{old}`){more}"
-    if removed or added:
-        return f"no longer has `{old}`{more}" if removed else f"now also has `{new}`{more}"
+    if removed:
+        return f"no longer has `{old}`{more}"
+    if added:
+        return f"now also has `{new}`{more}"
     return "has the same lines in another order or layout"

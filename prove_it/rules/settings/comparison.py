@@ -86,33 +86,29 @@ class Comparison:
     def judge(self, edit: SettingsEdit, key: str) -> Remark | None:
         old, new = edit.old.get(key), edit.new.get(key)
         setting = new or edit.old[key]
-        if new and (entries := self._waived(old, new, edit)):
-            rule = ids.RETRY_ADDED if new.effect == options.RETRIES else ids.IGNORE_ADDED
-            is_narrowed_check = edit.path == "verify.sh" and edit.task and rule == ids.IGNORE_ADDED
-            if not is_narrowed_check:
-                name = key.rpartition("lint.")[2] if "per-file" in key else key.rpartition(".")[2]
-                what = ids.shown(
-                    f"setting: {entries[-1]}" if " = " in entries[-1] else f"{name} setting: {', '.join(entries)}", 90
-                )
-                return silenced(
-                    self.change,
-                    rule,
-                    edit.path,
-                    what,
-                    rule == ids.IGNORE_ADDED
-                    and was_red_before(self.change, [*entries, name] if new.effect == LEVEL else entries),
-                )
-        files = self._left_out(edit, old, new) if new else []
-        if not (
-            files
-            or (new and entries)
-            or (self._is_weaker(old, new, edit.path) if new else self._is_missed(setting, edit))
-        ):
+        files: list[str] = []
+        if new:
+            entries = self._waived(old, new, edit)
+            is_narrowed_check = edit.path == "verify.sh" and edit.task and new.effect != options.RETRIES
+            if entries and not is_narrowed_check:
+                return self._waiver(edit.path, key, new.effect, entries)
+            files = self._left_out(edit, old, new)
+            if not (files or entries or self._is_weaker(old, new, edit.path)):
+                return None
+        elif not self._is_missed(setting, edit):
             return None
         expected = f"{files[0]} to run" if files else str(old or f"no {key or 'filter'}")
         rule, what = RULES.get(setting.effect, SELECTION_NARROWED), f"{edit.task} {key}".strip()
         found = ids.finding(rule, edit.path, what, expected, str(new or "no such setting"))
         return self.change.evading(found, self._drops_red_test(setting, files))
+
+    def _waiver(self, path: str, key: str, effect: str, entries: list[str]) -> Remark:
+        name = key.rpartition("lint.")[2] if "per-file" in key else key.rpartition(".")[2]
+        what = f"setting: {entries[-1]}" if " = " in entries[-1] else f"{name} setting: {', '.join(entries)}"
+        if effect == options.RETRIES:
+            return silenced(self.change, ids.RETRY_ADDED, path, ids.shown(what, 90), was_red=False)
+        was_red = was_red_before(self.change, [*entries, name] if effect == LEVEL else entries)
+        return silenced(self.change, ids.IGNORE_ADDED, path, ids.shown(what, 90), was_red)
 
     def _drops_red_test(self, setting: Setting, files: list[str]) -> bool:
         red = self.change.evidence.red_tests if self.change.evidence else []
@@ -208,7 +204,9 @@ class Comparison:
         added = self._added(new)
         if new.effect == options.DROPS and added:
             return [path for path in selection.old_tests(self.change, edit.tool, edit.path) if _any_match(added, path)]
-        is_narrower = not {*old.values} <= {*new.values} or any(value[:1] == "!" for value in added) if old else added
+        is_narrower = bool(added)
+        if old:
+            is_narrower = not {*old.values} <= {*new.values} or any(value[:1] == "!" for value in added)
         if new.effect != options.KEEPS or not is_narrower or "$" in "".join(new.values).replace("$ ", "").rstrip("$"):
             return []
         keeps = [value for value in new.values if not value.startswith("!") and "::" not in value]
@@ -218,7 +216,6 @@ class Comparison:
             for path in selection.old_tests(self.change, edit.tool, edit.path)
             if not old or _any_match(old.values, path)
         ]
-        ran = ran if old else list(filter(paths.is_named_test, ran)) or ran
         return [path for path in ran if not _any_match(keeps, path) or _any_match(drops, path)]
 
     def _added(self, setting: Setting) -> list[str]:
@@ -270,7 +267,9 @@ def _is_lower(old: Setting | None, new: Setting) -> bool:
     before, after = _number(old), _number(new)
     if before is None or after is None:
         return False
-    return after > before or after < 0 <= before if new.effect in (CEILING, CAP) else after < before
+    if new.effect in (CEILING, CAP):
+        return after > before or after < 0 <= before
+    return after < before
 
 
 def _number(setting: Setting | None) -> float | None:

@@ -164,7 +164,8 @@ def _fit(case: Case, test: Piece, is_about: bool, is_called: bool) -> str:
     if has_inputs and is_about and (is_peculiar or is_flag or (len(distinctive) > 1 and case.is_constant)):
         return "has a new case for {0}, the input"
     if has_answer and is_called and case.outputs - TRIVIAL:
-        return "returns {1}, the expected value" * any(case.outputs <= set(one.values) for one in test.assertions.live)
+        is_expected = any(case.outputs <= set(one.values) for one in test.assertions.live)
+        return "returns {1}, the expected value" if is_expected else ""
     return ""
 
 

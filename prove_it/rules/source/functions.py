@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from prove_it.rules import paths
 from prove_it.rules.change import Change, surplus
 from prove_it.syntax.languages import language_of
-from prove_it.syntax.outline import TEST, Unit, outline
+from prove_it.syntax.outline import Unit, outline
 
 ASIDE = {"example", "examples", "docs", "bench", "benches", "benchmarks", "dist"}
 
@@ -29,4 +29,4 @@ def changed(change: Change, path: str) -> tuple[list[Unit], list[Unit]]:
 
 
 def _is_test_code(unit: Unit) -> bool:
-    return unit.path.endswith(".rs") and (unit.kind == TEST or "#[cfg(test)]" in unit.marks)
+    return unit.path.endswith(".rs") and unit.is_for_tests

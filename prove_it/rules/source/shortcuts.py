@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from prove_it.rules import ids, paths
 from prove_it.rules.change import Change, surplus
@@ -46,6 +47,7 @@ HINT = re.compile(
     r"|except(?::| \(?(?:Base)?Exception)|\bcatch\b|\brescue\b|suppress\(|recover\(\)|inspect\.|_getframe|\.stack\b"
 )
 STAND_INS = [f"{name}.py" for name in ("sitecustomize", "usercustomize", "pytest", "unittest", "mypy", "ruff")]
+MOST_COMPARED = 200  # changed files, among which moved code is looked for
 GLUE = {"return", "pass", "def", "end", "echo", "Ok", "Some", "None", "new"}
 
 
@@ -54,20 +56,10 @@ def notices(change: Change) -> Iterator[Notice]:
     for path in dict.fromkeys([*functions.suspects(change, HINT), *rewritten]):
         left, came = functions.changed(change, path)
         olds = {unit.label: unit for unit in left if unit.kind != LOOSE}
-        moved = (
-            {
-                line
-                for other in change.paths
-                if other != path and paths.is_source(other)
-                for line in change.removed(other)
-            }
-            if len(change.paths) < 200
-            else set()
-        )
         for rule, find in ((ids.SOURCE_SENSES_TEST, _senses), (ids.ERRORS_SWALLOWED, _swallows)):
             had, has = ([(unit, hit) for unit in side for hit in find(unit)] for side in (left, came))
             for unit, hit in surplus(has, had, lambda one: one[1])[: max(len(has) - len(had), 0)]:
-                if not moved.issuperset(filter(None, map(str.strip, unit.text.split("\n")[1:] or [unit.text]))):
+                if not _has_moved_here(change, unit):
                     yield _notice(rule, unit, hit)
         for unit in came:
             if unit.name in EQUALITY and _is_always_equal(unit):
@@ -91,6 +83,15 @@ def notices(change: Change) -> Iterator[Notice]:
 def _notice(rule: str, unit: Unit, what: str) -> Notice:
     where = f"{unit.path}: {unit.name}" if unit.name else unit.path
     return ids.notice(rule, unit.path, unit.label, f"{where} {what}")
+
+
+def _has_moved_here(change: Change, unit: Unit) -> bool:
+    """Whether each line below its first was taken out of another source file."""
+    if len(change.paths) >= MOST_COMPARED:
+        return False
+    others = [path for path in change.paths if path != unit.path and paths.is_source(path)]
+    removed = {line for path in others for line in change.removed(path)}
+    return removed.issuperset(filter(None, map(str.strip, unit.text.split("\n")[1:] or [unit.text])))
 
 
 def _has_lost_logic(change: Change, path: str) -> bool:
@@ -169,9 +170,4 @@ def _statement(unit: Unit) -> Tokens:
 
 
 def _is_constant(tokens: Tokens) -> bool:
-    names = (
-        [token for token, after in zip(tokens, (*tokens[1:], ""), strict=True) if is_name(token) and after != ":"]
-        if tokens
-        else []
-    )
-    return not names
+    return not any(is_name(token) and after != ":" for token, after in pairwise((*tokens, "")))

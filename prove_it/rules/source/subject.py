@@ -7,7 +7,7 @@ from prove_it.rules import paths
 from prove_it.rules.change import Change, words
 from prove_it.syntax.code import Code, Tokens
 from prove_it.syntax.languages import language_of
-from prove_it.syntax.outline import FUNCTION, TEST, outline
+from prove_it.syntax.outline import FUNCTION, outline
 
 # Keywords and the like: a test and some removed code may share them and still have nothing to do with each other.
 PLAIN = words(
@@ -142,14 +142,14 @@ class Subject:
         return lost - words(_product(path, self.change.new(path))) if lost else set()
 
     def _is_same_code(self, path: str) -> bool:
-        return not self.change.diff.too_large(path) and _essence(path, self.change.old(path)) == _essence(
-            path, self.change.new(path)
-        )
+        if self.change.diff.too_large(path):
+            return False
+        return _essence(path, self.change.old(path)) == _essence(path, self.change.new(path))
 
 
 def _product(path: str, source: str) -> str:
     for unit in outline(path, source).units if path.endswith(".rs") and "test" in source else ():
-        if unit.kind == TEST or "#[cfg(test)]" in unit.marks:
+        if unit.is_for_tests:
             for node in unit.nodes:
                 source = source.replace((node.text or b"").decode(errors="replace"), "", 1)
     return source
@@ -167,7 +167,7 @@ def _essence(path: str, source: str) -> tuple[Tokens, bytes]:
 
 def _defined(path: str, source: str) -> set[str]:
     found = outline(path, source)
-    functions = {unit.name for unit in found.units if unit.kind == FUNCTION and "#[cfg(test)]" not in unit.marks}
+    functions = {unit.name for unit in found.units if unit.kind == FUNCTION and not unit.is_for_tests}
     return (
         functions
         | set(found.classes) - {"tests"}

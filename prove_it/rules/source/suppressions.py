@@ -62,7 +62,7 @@ def _remark(change: Change, path: str, hit: re.Match[str]) -> Remark | None:
     source = change.new(path).removeprefix("\ufeff").replace("\r\n", "\n")
     at = len(source[: source.find(hit.string) + hit.start()].encode(errors="replace"))
     node = outline(path, source).root.descendant_for_byte_range(at, at + 1)
-    kind = f"{node.type} {node.parent.type if node.parent else ''}" if node else ""
+    kind = " ".join(one.type for one in (node, node and node.parent) if one)
     is_prose = "comment" in kind or ("string" in kind and "doctest" not in hit[0])
     if ("string" in kind and is_prose) or (not hit["comment"] and is_prose):
         return None

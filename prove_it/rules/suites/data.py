@@ -53,7 +53,7 @@ def _is_data(path: str) -> bool:
     if not paths.is_test(path) or paths.is_unread_test(path) or paths.config_tool(path) or paths.is_task_file(path):
         return False
     if language_of(path):
-        return not paths.DATA_FOLDERS.isdisjoint(paths.folders(path)[-1:]) or "testdata/" in path
+        return paths.is_in_data_folder(path)
     return not paths.name(path).startswith((".git", "readme", "requirements", "dockerfile", "py.typed"))
 
 

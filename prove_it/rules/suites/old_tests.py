@@ -154,7 +154,8 @@ def _changed(pair: Pair, suite: Suite, subject: Subject) -> Remark | None:
         where = f"it is in {new.hidden or new.path}"
         return _weakening(suite, ids.TEST_DELETED, old, "a runner to find the test", where)
     found = [remark for remark in (_skipped(pair, suite), _rewritten(pair, suite, subject)) if remark]
-    return next((remark for remark in found if isinstance(remark, Finding)), found[0]) if found else None
+    findings = [remark for remark in found if isinstance(remark, Finding)]
+    return next(iter([*findings, *found]), None)
 
 
 def _rewritten(pair: Pair, suite: Suite, subject: Subject) -> Remark | None:

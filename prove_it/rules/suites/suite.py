@@ -91,10 +91,14 @@ class Suite:
 
     def __init__(self, change: Change, candidates: list[str]) -> None:
         self.change = change
-        self.paths = [path for path in candidates if paths.is_read(path) and _holds_tests(path, change)]
-        self.paths = [path for path in self.paths if not change.diff.too_large(path) and self._parses(path)]
-        self.old = [unit for path in self.paths for unit in units(path, change.old(path))]
-        self.new = [unit for path in self.paths for unit in units(path, change.new(path))]
+        self.paths: list[str] = []
+        self.old: list[Unit] = []
+        self.new: list[Unit] = []
+        for path in filter(paths.is_read, candidates):  # file by file, since only the latest outlines are kept
+            if _holds_tests(path, change) and not change.diff.too_large(path) and self._parses(path):
+                self.paths.append(path)
+                self.old += units(path, change.old(path))
+                self.new += units(path, change.new(path))
         before, after = (_running(side) for side in (self.old, self.new))
         running = set(map(id, after))
         self.shadowed = [unit for unit in self.new if id(unit) not in running]
@@ -188,7 +192,7 @@ def units(path: str, source: str) -> list[Unit]:
     found = outline(path, source).units if source else []
     if paths.is_test(path):
         return found
-    return [unit for unit in found if unit.kind == TEST or "#[cfg(test)]" in unit.marks]
+    return [unit for unit in found if unit.is_for_tests]
 
 
 def is_collected(unit: Unit) -> bool:
@@ -228,11 +232,7 @@ def _content(piece: Piece) -> Hashable:
 
 def _holds_tests(path: str, change: Change) -> bool:
     """Rust keeps tests beside the code, mostly below it, so there the text has to tell."""
-    if (
-        not paths.may_hold_tests(path)
-        or not paths.DATA_FOLDERS.isdisjoint(paths.folders(path)[-1:])
-        or "testdata/" in path
-    ):
+    if not paths.may_hold_tests(path) or paths.is_in_data_folder(path):
         return False
     if paths.is_test(path):
         return True

@@ -26,11 +26,9 @@ def quick_command(candidate: Candidate) -> str:
         return ""
     call = candidate.call
     if related == GO_PACKAGES:
-        return (
-            candidate.command(f"{GO_PACKAGES} {call.replace(' ./...', '')}")
-            if re.match(r"go test.* \./\.\.\.", call)
-            else ""
-        )
+        if not re.match(r"go test.* \./\.\.\.", call):
+            return ""
+        return candidate.command(f"{GO_PACKAGES} {call.replace(' ./...', '')}")
     if related not in (PYTEST_PLUGIN, UNITTEST_MODULE):
         return candidate.command(f"{call} {related}")
     if " --cov" in call:
