@@ -166,6 +166,7 @@ TABLE = {
             addopts("--ignore=tests/test_net.py"),
             ("tests/test_net.py", "def test_net(): assert net()\n"),
         ],
+        "a marker is declared": (Y, "addopts", 'markers = ["slow"]\naddopts'),
         "flags": addopts("-q --maxfail 3 --cov src -n auto"),
         "version": (Y, "1.0.0", "1.0.1"),
         "action": (W, "v4", "v5"),
@@ -187,6 +188,7 @@ FORCED, NARROWED, LOWERED, WAIVED = "success-forced", "selection-narrowed", "thr
     ("command", "added", "rule"),
     [
         ("pytest", "--fixtures", FORCED),
+        ("pytest", "--markers", FORCED),
         ("pytest", "--regen-all", FORCED),
         ("jest", "--list-tests", FORCED),
         ("jest", "--showConfig", FORCED),

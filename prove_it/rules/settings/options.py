@@ -35,7 +35,7 @@ TABLE: dict[str, dict[str, str]] = {
         LIMITS: "lf last-failed",
         SCOPE: "cov",
         FORCES: "co collect-only collectonly setup-only setup-plan no-cov snapshot-update "
-        "fixtures markers cache-show h V cov-reset regen-all "
+        "fixtures cache-show h V cov-reset regen-all "
         "suppress-no-test-exit-code suppress-tests-failed-exit-code",
     },
     "unittest": {KEEPS: " p pattern s start-directory", FILTERS: "k"},
@@ -155,7 +155,7 @@ BY_NAME = {
     WAIVES: r"(?:extend.)?(?:ignore|per.file.ignores)|disable(?:.error.code)?",
 }
 FILTER_NAME = r"(?i)(?:.*[-.])?(?:skip|exclude|ignore|deselect|filter|grep|only|project)(?:-(?:tests?|tags?|dirs?))?"
-IDLE_OPTIONS = ("--version", "--help", "--fix-only")  # with one of these, nothing is judged
+IDLE_OPTIONS = ("--version", "--help", "--fix-only", "--markers")  # with one of these, nothing is judged
 LINTERS = ("ruff", "flake8", "pylint", "mypy", "golangci-lint")
 TOOLS = {"c8": "nyc", "mvnw": "mvn", "gradlew": "gradle", "richgo": "go test", "gotestsum": "go test"} | dict.fromkeys(
     ("cargo nextest", "cargo llvm-cov", "cargo tarpaulin"), "cargo test"
