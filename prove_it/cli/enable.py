@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from prove_it import hosts
-from prove_it.base.text import count, one_line, plain
+from prove_it.base.text import count, listed, one_line, plain
 from prove_it.cli.progress import ProgressLine, redraw
 from prove_it.starter import enabling, repository
 from prove_it.starter.candidates import Need
@@ -90,6 +90,11 @@ def _remarks(result: Enabled) -> list[str]:
             remarks.append(f"{check.name} leaves files that git does not ignore: {one_line(' '.join(trial.new_files))}")
     if not result.has_tests():
         remarks.append("No test runner that enable knows is on. To add yours, write: check tests COMMAND")
+    elif result.tests_off:
+        remarks.append(
+            f"Off, so a fault there goes unseen: {listed(result.tests_off)}. "
+            "verify.sh has each as a comment with the reason; remove the # of those that you trust."
+        )
     if result.displaced:
         remarks.append(f"Files that changed meanwhile were put back. The changed ones are in {result.displaced}")
     return remarks

@@ -39,8 +39,12 @@ class Watchdog:
     @contextlib.contextmanager
     def started(self, command: list[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
         """The command and its children end with the `with` block, or before the clean-up."""
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
-        os.write(self.pipe, b"%d\n" % process.pid)
+
+        def announce() -> None:  # from the child, since we may be killed before we could
+            os.write(self.pipe, b"%d\n" % os.getpid())
+
+        options |= {"stdin": subprocess.DEVNULL, "start_new_session": True, "preexec_fn": announce}
+        process = subprocess.Popen(command, **options)
         try:
             yield process
         finally:

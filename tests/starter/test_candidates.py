@@ -236,6 +236,7 @@ UNSAFE = {
     "a variable under a condition": make("ifdef A\nRUN = dropdb app;\nelse\nRUN =\nendif\ntest:\n\t$(RUN) pytest\n"),
     "make in make": make("test:\n\t$(MAKE) -C . reset\n\tpytest\nreset:\n\tdropdb app\n"),
     "a command run on reading": make("A := $(shell dropdb app)\ntest:\n\tpytest\n"),
+    "the same through a variable": make("B = dropdb app\nA := $(shell $(B))\ntest:\n\tpytest\n"),
     "the same with !=": make("A != dropdb app\ntest:\n\tpytest\n"),
     "an include": make("include more.mk\ntest:\n\tpytest\n"),
     "a pattern rule": make("test: a.db\n\tpytest\n%.db:\n\tdropdb app\n"),
@@ -313,6 +314,7 @@ SAFE = {
     "make": make(
         ".PHONY: test\nPY ?= python3\nA = $(shell git ls-files)\ntest: a\n\t@$(PY) -m pytest $(ARGS)\na:\n\techo\n"
     ),
+    "a variable in what make runs on reading": make("P := ./...\nA := $(shell go list $(P))\ntest:\n\tgo test $(P)\n"),
     "a script file": ({"s/t.sh": '#!/bin/sh\nset -e\ncd "$(dirname "$0")/.."\npytest "$@" 2>&1\n'}, "s/t.sh"),
     "scripts": (scripts(test="rimraf coverage && cross-env A=1 c8 -r text mocha --watch=false"), "npm test"),
     "maven": ({}, "./mvnw -B -q clean verify -Pci"),
@@ -329,6 +331,12 @@ def test_what_only_checks_is_followed(project, files, command):
     (step,) = follow(project(files), command)
 
     assert (step.first_obstacle(), len(step.tools())) == ("", 1)
+
+
+def test_go_is_tried_without_vet_next_since_one_old_finding_of_vet_fails_the_build(project):
+    (tests,) = [need for need in candidates.find(project({"go.mod": ""})) if need.name == "tests"]
+
+    assert [each.script for each in tests.candidates] == ["go test ./...", "go test -vet=off ./..."]
 
 
 def test_any_makefile_gives_steps(project):

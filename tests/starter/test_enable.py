@@ -286,3 +286,23 @@ def test_the_only_tests_are_not_slow_without_a_quick(repo, monkeypatch):
     result = enable(project(repo, **{"manage.py": runner, "ruff.toml": "lint.select = ['F821']\n"}))
 
     assert {check.name: check.slow for check in result.checks} == {"lint": True, "tests": False}
+
+
+def test_a_linter_that_reads_the_virtual_environment_gives_way_to_one_that_does_not(repo):
+    settings = {"ruff.toml": "exclude = []\nlint.select = ['F821']\n", ".gitignore": "__pycache__/\n/deps/\n"}
+    project(repo, Makefile="lint:\n\truff check --no-respect-gitignore .\n", **settings)
+    repo.write({"deps/lib/site-packages/theirs.py": "undefined\n"})
+
+    (lint,) = [check.trial for check in enable(repo).checks if check.name == "lint"]
+
+    assert (lint.candidate.source, lint.failures) == ("convention", 0)
+
+
+def test_the_summary_names_a_package_whose_tests_are_off(repo):
+    for name, test in (("one", TESTS % "pass"), ("two", "import unittest\nimport not_there\n")):
+        repo.write({f"{name}/pyproject.toml": f"[project]\nname = '{name}'\n", f"{name}/app.py": APP})
+        repo.commit({f"{name}/test_app.py": test, ".gitignore": "__pycache__/\n"})
+
+    summary = repo.prove_it("enable").stdout.partition("On in verify.sh now: one-tests.")[2]
+
+    assert "Off, so a fault there goes unseen: two-tests." in summary

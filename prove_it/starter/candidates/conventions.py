@@ -22,6 +22,7 @@ PYTHON_SETTINGS = (
 # The files that call for a command. All of a row's patterns must match.
 BY_FILES = (
     (["go.mod"], "go test ./..."),
+    (["go.mod"], "go test -vet=off ./..."),  # one old finding of vet counts as a failed build, which cannot be known
     (["go.mod"], "go vet ./..."),
     (["go.mod"], "gofmt -l . | diff /dev/null -"),  # gofmt lists what it would change, and exits 0
     (["go.mod", ".golangci.*"], "golangci-lint run --fix=false"),
@@ -116,8 +117,8 @@ def _python_tests(project: Project) -> Iterator[str]:
 def _uses(project: Project, tool: str, *own_files: str) -> bool:
     text = re.sub(r"(?m)^[ \t]*+#.*", "", project.text(*PYTHON_SETTINGS))
     section = re.search(rf"(?m)^\[(?:tool[.:])?{tool}[].]", text)
-    # At the start of a line or a string, as in a list of dependencies; not in the middle of a description.
-    dependency = re.search(rf"""(?im)(?:^[ \t]*+|["']){tool}[ \t]*+(?:$|["'<>=~!;\[(])""", text)
+    # At the start of a line, a string or a value, as in a list of dependencies; not in the middle of a description.
+    dependency = re.search(rf"""(?im)(?:^[ \t]*+|["']|= ){tool}[ \t]*+(?:$|["'<>=~!;\[(])""", text)
     return bool(section or dependency) or project.has(*own_files) or (not project.folder and speaks_of(project, tool))
 
 

@@ -142,9 +142,8 @@ def _emits(project: Project, words: list[str]) -> bool:
 def _is_set_to_fix(project: Project, words: list[str]) -> bool:
     for program, files, key, override in FIXING_SETTINGS:
         if words[0] == program and override not in words:
-            settings = "\n".join(
-                [project.text(*files), project.top.text(*files), *words]
-            )  # ruff has --config KEY=VALUE
+            # The words count too, since ruff has --config KEY=VALUE.
+            settings = "\n".join([project.text(*files), project.top.text(*files), *words])
             if re.search(rf"""(?im)^[^#\n]*(?<![\w-]){key}"? *[=:] *true""", settings):
                 return True
     return False

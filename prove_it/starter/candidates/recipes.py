@@ -63,7 +63,7 @@ def of_make(project: Project, arguments: list[str]) -> list[Script]:
     lines = recipes.lines(project, [*remade, *(targets or default[:1])], set())
     if "PYTHONPATH" in recipes.variables:  # verify.sh exports it, so make hands on its own value
         lines.insert(0, "export PYTHONPATH=")
-    return [(project, line) for line in [*recipes.always, *(_shell_line(recipes, line) for line in lines), ":"]]
+    return [(project, _shell_line(recipes, line)) for line in [*recipes.always, *lines, ":"]]
 
 
 def read_makefile(project: Project) -> Recipes:

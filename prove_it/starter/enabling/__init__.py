@@ -43,6 +43,7 @@ class Enabled:
     earlier_checks: set[str]  # the names that the last commit has, or that have passed here
     checks: list[NewCheck] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
+    tests_off: list[str] = field(default_factory=list)  # the names that such checks would have had
     displaced: Path | None = None  # the folder that keeps what candidates wrote over the user's files
 
     def has_tests(self) -> bool:
@@ -91,6 +92,7 @@ def _enable(root: Path, audience: Audience) -> Enabled:
                 result.comments += editing.earlier_comments(planned.text, need.name)
             else:
                 _meet(need, bench, result, audience)
+    result.tests_off = [need.name for need in needs if need.key[2] == TESTS and not _is_served(need, result.served)]
     if bench.backup.displaced.exists():
         result.displaced = bench.backup.displaced
     result.checks = lines.arranged(result.checks)

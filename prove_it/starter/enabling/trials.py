@@ -17,7 +17,7 @@ from prove_it.output.contract import Reading
 from prove_it.run.limits import Limits
 from prove_it.starter import environment
 from prove_it.starter.candidates.candidate import Candidate
-from prove_it.starter.candidates.tools import BUILD, PYTEST_PLUGIN, TESTS
+from prove_it.starter.candidates.tools import BUILD, FORMAT, LINT, PYTEST_PLUGIN, TESTS
 from prove_it.starter.enabling import documents, scratch, speed
 from prove_it.starter.enabling.backup import Backup
 from prove_it.starter.project import Project
@@ -178,6 +178,8 @@ def _require_recordable(candidate: Candidate, reading: Reading, said: str) -> No
         lines = said.strip()[-4000:].split("\n")
         clue = one_line(redact(next((line for line in lines if "error" in line.lower()), lines[-1])))
         raise Unfit(reading.obstacle or f"it is red today, and its failures cannot be recorded by name: {clue}")
+    if candidate.purpose in (FORMAT, LINT) and any("/site-packages/" in each.fact.field for each in reading.failures):
+        raise Unfit("it also reads the installed packages")
     if not reading.accounted:
         raise Unfit(f"it is red today, and its failures cannot be recorded by name: {reading.doubt}")
     if any(tool.purpose != BUILD for tool in candidate.tools[:-1]):
