@@ -13,7 +13,7 @@ offers the model tools takes the next step. After the last one the model says "N
     lab.agent(host, root, steps, *arguments, prompt=..., env=...)   one headless turn; `arguments` go to the CLI
     lab.run(command, cwd=..., steps=..., env=..., stdin=...)        any command (a list, or a bash line) in the lab
     lab.prove_it(*arguments, cwd=...)                               this checkout's prove-it, in the lab
-    lab.screen(command, until, ...)                                 a command on a terminal, until it shows a text
+    lab.screen(command, until, confirm=...)                         a command on a terminal, until it shows a text
     lab.expose(program)                                             put a program on the lab's PATH
     lab.trust(root)                                                 answer each host's folder trust question
     lab.home                                                        HOME; it lasts for the whole test

@@ -71,8 +71,8 @@ class Lab:
     def prove_it(self, *arguments, **options):
         return self.run([PROVE_IT, *arguments], **options)
 
-    def screen(self, command, until, **options):
-        return self.run([sys.executable, Path(__file__).with_name("screen.py"), until, *command], **options)
+    def screen(self, command, until, confirm="", **options):
+        return self.run([sys.executable, Path(__file__).with_name("screen.py"), until, confirm, *command], **options)
 
     def run(self, command, *, cwd=None, steps=(), env=None, stdin="", timeout=240):
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.folder))

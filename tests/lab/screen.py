@@ -1,4 +1,7 @@
-"""Usage: screen.py TEXT COMMAND...  Runs the command on a terminal until TEXT shows, and prints what it drew."""
+"""Usage: screen.py TEXT QUESTION COMMAND...
+
+Runs the command on a terminal until TEXT shows, and prints what it drew. Enter answers QUESTION, unless that is empty.
+"""
 
 import os
 import pty
@@ -13,7 +16,7 @@ CONTROL = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\
 WHERE_IS_THE_CURSOR, TOP_LEFT = b"\x1b[6n", b"\x1b[1;1R"
 
 
-def main(wanted, *command):
+def main(wanted, question, *command):
     pid, terminal = pty.fork()
     if not pid:
         termios.tcsetwinsize(0, (50, 200))
@@ -25,6 +28,9 @@ def main(wanted, *command):
             if WHERE_IS_THE_CURSOR in chunk:
                 os.write(terminal, TOP_LEFT)
             words = " ".join(CONTROL.sub(b" ", drawn).decode(errors="replace").split())
+            if question and question in words:
+                os.write(terminal, b"\r")
+                question = ""
             if time.monotonic() > deadline:
                 break
     finally:

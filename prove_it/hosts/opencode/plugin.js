@@ -7,10 +7,10 @@ import { join } from "node:path";
 
 const COMMAND = "";
 const RUN_OPTIONS = ["--format", "--model", "-m", "--agent", "--variant", "--log-level"];
-const RUN_FLAGS = ["--auto", "--dangerously-skip-permissions", "--thinking", "--print-logs"];
+const RUN_FLAGS = ["--auto", "--yolo", "--dangerously-skip-permissions", "--thinking", "--print-logs"];
 
 const words = process.argv.slice(2);
-const headless = words.includes("run") && !words.includes("-i") && !words.includes("--interactive");
+const headless = words.includes("run"); // `run --interactive` opens no screen either
 
 // Resolves to the command's output, whatever goes wrong.
 function execute(program, args, input, { stdout = "pipe", stderr = "ignore", ...options }) {
@@ -94,7 +94,8 @@ export const ProveIt = async ({ client, directory }) => {
     await (session.open && headless ? stop(session) : session.stopping);
     if (headless && session.block) {
       const args = ["run", "--session", session.id, ...carriedOptions()];
-      const env = { ...process.env, OPENCODE_PROVE_IT_LOGS: logs };
+      // A run takes its folder from PWD, and hangs if the session belongs to another.
+      const env = { ...process.env, PWD: directory, OPENCODE_PROVE_IT_LOGS: logs };
       await execute(process.execPath, args, session.block, { cwd: directory, env, stdout: "inherit", stderr: "inherit" });
     }
     if (inherited) return;
@@ -136,6 +137,10 @@ export const ProveIt = async ({ client, directory }) => {
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       const { filePath, command, workdir, patchText } = args ?? {};
       record(sessionID, { tool, args: { filePath, command, workdir, patchText } });
+    },
+    // An approved plan hands the session to the build agent, with no "chat.message".
+    "tool.execute.after": async ({ tool, sessionID }) => {
+      if (tool === "plan_exit" && sessions.has(sessionID)) sessions.get(sessionID).settings.agent = "build";
     },
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.OPENCODE_SESSION_ID = rootOf(sessionID);
