@@ -164,3 +164,35 @@ def test_codexs_plan_mode_is_read_from_the_latest_turn(tmp_path, mode, planning)
     (tmp_path / "log").write_text("\n".join(json.dumps(turn, separators=(",", ":")) for turn in turns))
     codex.fill_in(event := Event(STOP, transcript=str(tmp_path / "log")))
     assert event.planning == planning
+
+
+def copilot_stop(tmp_path, *records):
+    stamped = [record | {"timestamp": f"2027-01-01T00:00:0{n}.000Z"} for n, record in enumerate(records)]
+    (tmp_path / "log").write_text("\n".join(json.dumps(record, separators=(",", ":")) for record in stamped))
+    hosts.adapter("copilot").fill_in(event := Event(STOP, transcript=str(tmp_path / "log")))
+    return event
+
+
+def test_copilots_last_words_may_be_the_summary_of_its_task(tmp_path):
+    call = {"name": "task_complete", "arguments": {"summary": "UNVERIFIED: it is broken."}}
+    event = copilot_stop(tmp_path, {"type": "assistant.message", "data": {"content": "So.", "toolRequests": [call]}})
+    assert event.message == "So.\nUNVERIFIED: it is broken."
+
+
+def test_only_a_live_subagent_of_copilot_that_may_edit_is_listed(tmp_path):
+    def subagent(kind, name, **fields):
+        data = {"toolCallId": name, "agentDisplayName": name, "executionMode": "background"}
+        return {"type": f"subagent.{kind}", "data": data | fields}
+
+    event = copilot_stop(
+        tmp_path,
+        subagent("started", "killed"),
+        {"type": "session.resume"},
+        subagent("started", "busy"),
+        subagent("configured", "busy"),
+        subagent("started", "reading", agentType="explore"),
+        subagent("started", "awaited", executionMode="sync"),
+        subagent("started", "over"),
+        subagent("completed", "over"),
+    )
+    assert event.background == ["busy"]

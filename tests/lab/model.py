@@ -30,7 +30,8 @@ class Model(ThreadingHTTPServer):
 
     def next_step(self, request):
         """A subagent that runs beside its lead takes the steps that are marked with its prompt."""
-        asked = json.dumps([item for item in request.get("input", ()) if item.get("role") == "user"])
+        conversation = request.get("input") or request.get("messages", ())
+        asked = json.dumps([item for item in conversation if item.get("role") == "user"])
         own = [step for step in self.steps if "prompted" in step and step["prompted"] in asked]
         for step in own or [step for step in self.steps if "prompted" not in step]:
             self.steps.remove(step)

@@ -6,9 +6,9 @@ import os
 import time
 
 from prove_it.base import builtin
-from prove_it.hosts.contract import END, PROMPT, START, STOP, Answer, Event, Reply
+from prove_it.hosts.contract import END, OTHER, PROMPT, START, STOP, Answer, Event, Reply
 from prove_it.hosts.dialect import Dialect, json_line, text
-from prove_it.hosts.transcript import ToolCall, Transcript, last_records, value_at
+from prove_it.hosts.transcript import UNKNOWN_SHAPE, ToolCall, Transcript, last_records, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ _CAMEL_CASE_EVENTS = {
     "reason": "SessionEnd",
 }
 _CAMEL_CASE_KEYS = {"sessionId": "session_id", "transcriptPath": "transcript_path", "agentId": "agent_id"}
+_READING_AGENTS = ("explore", "research", "code-review", "security-review", "rubber-duck")
 
 
 class CopilotTranscript(Transcript):
@@ -30,6 +31,7 @@ class CopilotTranscript(Transcript):
     reading_tools: tuple[str, ...] = (
         *("view", "grep", "rg", "glob", "web_fetch", "web_search", "ask_user", "skill", "report_intent", "sql"),
         *("read_bash", "list_bash", "read_agent", "list_agents", "fetch_copilot_cli_documentation"),
+        *("task_complete", "exit_plan_mode", "session_store_sql"),
     )
     editing_tools = {"create": "path", "edit": "path"}
     shell_tools = {"bash": ("command", "")}
@@ -42,7 +44,17 @@ class CopilotTranscript(Transcript):
 
     def last_message(self, path: str) -> str:
         own = (record for record in last_records(path, self.marker) if not value_at(record, "agentId"))
-        return value_at(next(own, None), "data", "content")
+        last = next(own, None)
+        return "\n".join(filter(None, [value_at(last, "data", "content"), *_summaries(last)]))
+
+
+def _summaries(record: Any) -> list[str]:
+    """In autopilot the agent ends its turn through a tool, and its last words are that tool's argument."""
+    try:
+        uses = [use for use in record["data"]["toolRequests"] if use["name"] == "task_complete"]
+        return [value_at(_arguments(use["arguments"]), "summary") for use in uses]
+    except UNKNOWN_SHAPE:
+        return []
 
 
 def _arguments(given: Any) -> Any:
@@ -70,6 +82,8 @@ class Copilot(Dialect):
             event.stop_id = _instant(payload)
         elif not event.transcript and event.session.replace("-", "").isalnum():
             event.transcript = f"{user_folder()}/session-state/{event.session}/events.jsonl"
+        if event.kind == END and payload.get("reason") == "complete" and _busy_subagents(event.transcript):
+            event.kind = OTHER  # `copilot -p` says so after each answer, and goes on when the subagent has finished
         return event
 
     def fill_in(self, event: Event) -> None:
@@ -78,10 +92,15 @@ class Copilot(Dialect):
             event.message = event.message or self.transcript.last_message(event.transcript)
             change = next(last_records(event.transcript, b'"type":"session.mode_changed"'), None)
             event.planning = value_at(change, "data", "newMode") == "plan"
+            event.background = _busy_subagents(event.transcript)
 
     def reply(self, kind: str, answer: Answer) -> Reply:
-        """It shows a line of progress, and no `systemMessage`."""
-        shown = json_line({"type": "progress", "message": answer.warning}) if answer.warning else ""
+        """It shows lines of progress, and no `systemMessage`.
+
+        A block's first line is shown too, since `copilot -p --autopilot` exits on a block after `task_complete`.
+        """
+        headline = answer.block.partition("\n")[0] if kind == STOP else ""
+        shown = "".join(json_line({"type": "progress", "message": line}) for line in (headline, answer.warning) if line)
         if kind == START and answer.context:
             return Reply(stdout=shown + json_line({"additionalContext": answer.context}))
         return Reply(stdout=shown + super().reply(kind, Answer(block=answer.block)).stdout)
@@ -96,6 +115,27 @@ def _instant(payload: dict[str, Any]) -> str:
     if isinstance(stamp := payload.get("timestamp"), int) and 0 < stamp < 10**13:
         return time.strftime(f"%Y-%m-%dT%H:%M:%S.{stamp % 1000:03}Z", time.gmtime(stamp // 1000))
     return text(payload, "timestamp")
+
+
+def _busy_subagents(path: str) -> list[str]:
+    """Those in the background that may still edit. The lead is prompted again when one has finished."""
+    latest: dict[str, Any] = {}
+    for record in last_records(path, b'"type":"subagent.'):
+        if value_at(record, "type") in ("subagent.started", "subagent.completed", "subagent.failed"):
+            latest.setdefault(value_at(record, "data", "toolCallId"), record)
+    busy = [record for record in latest.values() if _may_edit(record)]
+    if not busy:
+        return []
+    # One whose process was killed has no record of its end.
+    resumed = value_at(next(last_records(path, b'"type":"session.resume"'), None), "timestamp")
+    alive = [record for record in busy if value_at(record, "timestamp") > resumed]
+    return [value_at(record, "data", "agentDisplayName") or "a subagent" for record in alive]
+
+
+def _may_edit(record: Any) -> bool:
+    if record["type"] != "subagent.started" or value_at(record, "data", "executionMode") != "background":
+        return False
+    return value_at(record, "data", "agentType") not in _READING_AGENTS
 
 
 def _wait_for_transcript(event: Event) -> None:
