@@ -19,7 +19,8 @@ NAMES = tuple(host.name for host in HOSTS if host.headless)
 _TROUBLES = (
     (SIGNED_OUT, r"credit balance|insufficient[ _]quota|trusted directory"),
     (RATE_LIMIT, r"\b(?:429|529)\b|(?:rate|usage|session|weekly)[ _-]?limit|hit your limit|quota|overloaded|exhausted"),
-    (SIGNED_OUT, r"\b401\b|unauthori[sz]ed|authenticat|auth (?:method|type)|api[ _-]?key|\blog(?:ged)? ?in\b|sign in"),
+    (SIGNED_OUT, r"\b40[123]\b|unauthori[sz]ed"),
+    (SIGNED_OUT, r"authenticat|auth (?:method|type)|api[ _-]?key|\blog(?:ged)? ?in\b|sign in"),
 )
 
 

@@ -30,6 +30,8 @@ def test_the_agents_own_words_are_no_trouble(name):
         ("API Error: 429", RATE_LIMIT),
         ("You've hit your limit", RATE_LIMIT),
         ("Not logged in", SIGNED_OUT),
+        ("[API Error: 402 Payment required.]", SIGNED_OUT),
+        ("403 No access.", SIGNED_OUT),
         ("429 insufficient_quota", SIGNED_OUT),
     ],
 )

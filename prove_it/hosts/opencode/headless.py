@@ -5,7 +5,12 @@ import json
 from prove_it.hosts.headless import Headless
 
 # By default it may do anything.
-_RIGHTS = {"bash": {"*": "deny", "prove-it *": "allow"}, "external_directory": "deny", "webfetch": "deny"}
+_RIGHTS = {
+    "bash": {"*": "deny", "prove-it *": "allow"},
+    "external_directory": "deny",
+    "webfetch": "deny",
+    "websearch": "deny",
+}
 
 
 def headless() -> Headless:
