@@ -180,6 +180,15 @@ def said_in_qwen(kind, part):
     return {"type": kind, "cwd": "/w", "message": {"parts": [part]}}
 
 
+def deferred_in_qwen(tool, **arguments):
+    call = {"name": "tool_call", "args": {"name": tool, "arguments": arguments}}
+    return said_in_qwen("assistant", {"functionCall": call})
+
+
+def called_in_vscode(tool, **arguments):
+    return {"type": "assistant.message", "data": {"toolRequests": [{"name": tool, "arguments": json.dumps(arguments)}]}}
+
+
 @pytest.mark.parametrize(
     ("host", "record", "written", "named"),
     [
@@ -196,16 +205,10 @@ def said_in_qwen(kind, part):
             ["/w/b"],
         ),
         ("qwen", said_in_qwen("user", {"text": "Done.\n[worktree preserved: /w/b (branch b)]"}), [], ["/w/b"]),
+        ("qwen", deferred_in_qwen("monitor", command="make", directory="/b"), [], ["/b"]),
+        ("vscode", called_in_vscode("multi_replace_string_in_file", replacements=[{"filePath": "/a"}]), ["/a"], []),
         ("opencode", {"tool": "bash", "args": {"command": "make", "workdir": "/b"}}, [], ["/b"]),
-        (
-            "vscode",
-            {
-                "type": "assistant.message",
-                "data": {"toolRequests": [{"name": "create_file", "arguments": '{"filePath": "/a"}'}]},
-            },
-            ["/a"],
-            [],
-        ),
+        ("vscode", called_in_vscode("create_file", filePath="/a"), ["/a"], []),
         (
             "antigravity",
             {"type": "PLANNER_RESPONSE", "tool_calls": [{"name": "write_to_file", "args": {"TargetFile": '"/a"'}}]},

@@ -20,9 +20,10 @@ class QwenTranscript(Transcript):
     reading_tools = (
         *("read_file", "list_directory", "glob", "grep_search", "web_fetch", "web_search", "todo_write", "skill"),
         *("tool_search", "ask_user_question", "enter_plan_mode", "exit_plan_mode", "list_agents", "get_goal"),
+        *("lsp", "zoom_image"),
     )
     editing_tools = {"write_file": "file_path", "edit": "file_path", "notebook_edit": "notebook_path"}
-    shell_tools = {"run_shell_command": ("command", "directory")}
+    shell_tools = dict.fromkeys(("run_shell_command", "monitor"), ("command", "directory"))
 
     def calls(self, record: Any) -> list[ToolCall] | None:
         parts = record["message"]["parts"]
@@ -32,6 +33,8 @@ class QwenTranscript(Transcript):
         return [call for use in uses for call in self.call(use["name"], use["args"], text(record, "cwd"))]
 
     def call(self, tool: str, arguments: Any, cwd: str = "") -> list[ToolCall]:
+        if tool == "tool_call":  # the way to all tools but the commonest
+            tool, arguments = arguments["name"], arguments["arguments"]
         if tool == "agent" and arguments.get("working_dir"):
             return [ToolCall(folder=os.path.join(cwd, arguments["working_dir"]))]
         return super().call(tool, arguments, cwd)

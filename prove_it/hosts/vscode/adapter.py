@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from prove_it.hosts.contract import PROMPT, START, STOP, Answer, Event, Reply
 from prove_it.hosts.copilot.adapter import CopilotTranscript
 from prove_it.hosts.dialect import Dialect, json_line, text
+from prove_it.hosts.transcript import ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,12 +20,17 @@ _DOCUMENTED_KEYS = {"hookEventName": "hook_event_name", "sessionId": "session_id
 class VSCodeTranscript(CopilotTranscript):
     reading_tools = (
         *("read_file", "list_dir", "file_search", "grep_search", "semantic_search", "get_errors", "fetch_webpage"),
-        *("get_changed_files", "get_terminal_output", "manage_todo_list"),
+        *("get_changed_files", "get_terminal_output", "manage_todo_list", "task_complete", "view_image"),
     )
     editing_tools = dict.fromkeys(
         ("create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file"), "filePath"
     )
     shell_tools = {"run_in_terminal": ("command", "")}
+
+    def call(self, tool: str, arguments: Any, cwd: str = "") -> list[ToolCall]:
+        if tool == "multi_replace_string_in_file":
+            return [ToolCall(files=[os.fspath(edit["filePath"]) for edit in arguments["replacements"]], folder=cwd)]
+        return super().call(tool, arguments, cwd)
 
 
 class VSCode(Dialect):
