@@ -91,6 +91,8 @@ def test_a_plugin_of_the_users_is_never_replaced(repo):
         ("copilot", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
         ("qwen", "~/.qwen/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
         ("qwen", "~/.qwen/settings.json", '{"security": {"folderTrust": {"enabled": true}}}', "not trusted"),
+        ("qwen", "~/.qwen/settings.json", '{"tools": {"executionSandbox": {"network": "open"}}}', "executionSandbox"),
+        ("qwen", "~/.qwen/settings.json", '{"stopHookBlockingCap": 1}', "stopHookBlockingCap"),
         ("vscode", ".vscode/settings.json", '{"chat.useHooks": false, /* and */\n}', "chat.useHooks"),
         ("vscode", ".vscode/settings.json", '{"chat.hookFilesLocations": {".github/hooks": false}}', "leaves out"),
         ("antigravity", "~/.gemini/config/hooks.json", '{"prove-it": {"enabled": false}}', "prove-it.enabled"),
@@ -125,3 +127,56 @@ def test_vscode_runs_claudes_hooks_only_where_that_is_turned_on(repo):
     assert "not wired" in doctor.diagnose_unwired("vscode", repo.root)[0].text
     repo.write({".vscode/settings.json": '{"chat.useClaudeHooks": true}'})
     assert "it runs the hooks in" in doctor.diagnose_unwired("vscode", repo.root)[0].text
+
+
+@pytest.mark.parametrize(
+    ("name", "variable", "value"),
+    [
+        ("qwen", "QWEN_CODE_SAFE_MODE", "yes"),
+        ("qwen", "QWEN_CODE_STOP_HOOK_BLOCK_CAP", "3"),
+        ("opencode", "OPENCODE_PURE", "true"),
+        ("opencode", "OPENCODE_DISABLE_PROJECT_CONFIG", "1"),
+    ],
+)
+def test_doctor_finds_a_variable_that_weakens_the_gate(repo, monkeypatch, name, variable, value):
+    monkeypatch.setenv(variable, value)
+    assert [note.text.split()[0] for note in setup(name).diagnose(repo.root) if note.level == "fault"] == [variable]
+
+
+def test_opencode_loads_the_users_plugin_without_the_projects_settings(repo, monkeypatch):
+    monkeypatch.setenv("OPENCODE_DISABLE_PROJECT_CONFIG", "1")
+    wiring.install(repo.root, ["opencode"], user=True)
+    assert [note.level for note in setup("opencode").diagnose(repo.root)] == ["ok"]
+
+
+def test_qwens_system_settings_have_the_last_word(repo, home, monkeypatch):
+    monkeypatch.setenv("QWEN_CODE_SYSTEM_SETTINGS_PATH", str(home / "system.json"))
+    repo.write({".qwen/settings.json": '{"disableAllHooks": false}'})
+    Repo(home).write({"system.json": '{"disableAllHooks": true}'})
+    [note] = setup("qwen").diagnose(repo.root)
+    assert note.text == f"disableAllHooks in {home}/system.json turns hooks off"
+
+
+def test_qwen_follows_the_nearest_rule_of_trust_and_gemini_the_longest(repo, home):
+    rules = json.dumps({str(repo.root): "DO_NOT_TRUST", f"{repo.root}-sibling": "TRUST_PARENT"})
+    settings = '{"security": {"folderTrust": {"enabled": true}}}'
+    Repo(home).write({".qwen/settings.json": settings, ".qwen/trustedFolders.json": rules})
+    Repo(home).write({".gemini/trustedFolders.json": rules})
+    [note] = setup("qwen").diagnose(repo.root)
+    assert "not trusted" in note.text and setup("gemini").trusts(repo.root)
+
+
+@pytest.mark.parametrize(
+    ("rules", "enabled"),
+    [
+        ([], True),
+        (["!{parent}/*"], False),
+        (["!{root}/"], False),
+        (["!{parent}/"], True),
+        (["!{parent}/*", "{root}/"], True),
+    ],
+)
+def test_a_disabled_extension_of_qwen_is_no_wiring(repo, home, rules, enabled):
+    overrides = [rule.format(root=repo.root, parent=repo.root.parent) for rule in rules]
+    Repo(home).write({".qwen/extensions/extension-enablement.json": json.dumps({"prove-it": {"overrides": overrides}})})
+    assert bool(setup("qwen").plugin_root(repo.root)) == enabled

@@ -10,7 +10,7 @@ from prove_it.base.files import read_or_empty
 from prove_it.hosts.handlers import ours_by_event
 from prove_it.hosts.setup.contract import STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.settings_file import SettingsFile
-from prove_it.hosts.setup.trust import deciding, trusted_by_rules
+from prove_it.hosts.setup.trust import deciding, rules_covering, with_system_files
 
 _SYSTEM = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
 _SKIP_LINE = re.compile(rb"""^[ \t]*(?:export +)?PROVE_IT_SKIP(?: *=|: ) *["']?1\b""", re.MULTILINE)
@@ -42,13 +42,12 @@ class GeminiSetup(Setup):
         if (file := deciding(self._layers([]), *switch)) and not file.get(*switch):  # a project has no say in it
             return True
         rules = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or self.user_file().with_name("trustedFolders.json")
-        return trusted_by_rules(root, Path(rules))
+        longest = max(rules_covering(root, Path(rules)), key=lambda rule: len(rule.written), default=None)
+        return bool(longest and longest.trusts)
 
     def _layers(self, project_files: list[Path]) -> list[SettingsFile]:
-        """Later ones override earlier ones."""
-        system = Path(os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or f"{_SYSTEM}/settings.json")
-        defaults = Path(os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json"))
-        return [self.read(path) for path in (defaults, self.user_file(), *project_files, system)]
+        paths = with_system_files([self.user_file(), *project_files], "GEMINI_CLI", _SYSTEM)
+        return [self.read(path) for path in paths]
 
 
 SETUP = GeminiSetup("gemini")

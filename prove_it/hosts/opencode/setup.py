@@ -34,7 +34,10 @@ class OpenCodeSetup(Setup):
             for file in map(self.read, (self.user_file(), *self.project_files(root)))
             if self.handlers_in(file) and file.text != self.wired_text(file)
         ]
-        if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+        if _is_set("OPENCODE_DISABLE_PROJECT_CONFIG") and not self.handlers_in(self.read(self.user_file())):
+            text = "OPENCODE_DISABLE_PROJECT_CONFIG in the environment turns a project's plugins off"
+            notes.append(Note("fault", text, "Unset it, or run: prove-it init --host opencode --user"))
+        if _is_set("OPENCODE_PURE"):
             notes.append(Note("fault", "OPENCODE_PURE in the environment turns plugins off", "Unset it."))
         return [*notes, Note("ok", "`opencode run` waits for the verdict, except with --attach")]
 
@@ -54,6 +57,10 @@ class OpenCodeSetup(Setup):
 
     def unwired_text(self, file: SettingsFile) -> str:
         return EMPTY if _is_our_copy(file) else file.text
+
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true")
 
 
 def _is_our_copy(file: SettingsFile) -> bool:

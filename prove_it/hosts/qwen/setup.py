@@ -1,12 +1,18 @@
 """Wire and diagnose Qwen Code."""
 
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.entries import HookTable
-from prove_it.hosts.setup.trust import deciding, trusted_by_rules
+from prove_it.hosts.setup.settings_file import SettingsFile
+from prove_it.hosts.setup.trust import deciding, rules_covering, with_system_files
+from prove_it.run.limits import Limits
 
+_SYSTEM = "/Library/Application Support/QwenCode" if sys.platform == "darwin" else "/etc/qwen-code"
+_CAP_KEY, _CAP_VARIABLE = "stopHookBlockingCap", "QWEN_CODE_STOP_HOOK_BLOCK_CAP"
 _MODES_WITHOUT_HOOKS = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
 
 
@@ -22,23 +28,67 @@ class QwenSetup(Setup):
         return [] if user else ["To gate Qwen Code when it is launched in a subfolder too, run init with --user."]
 
     def plugin_root(self, root: Path) -> Path | None:
-        return self.user_file().parent / "extensions/prove-it"
+        extensions = self.user_file().with_name("extensions")
+        rules = self.read(extensions / "extension-enablement.json").get("prove-it", "overrides")
+        return extensions / "prove-it" if _is_enabled(root, rules) else None
 
     def diagnose(self, root: Path) -> list[Note]:
-        user, project = map(self.read, (self.user_file(), *self.project_files(root)))
-        notes = [
-            Note("fault", f"{name} in the environment turns hooks off", "Unset it.")
-            for name in _MODES_WITHOUT_HOOKS
-            if os.environ.get(name, "").lower() in ("1", "true")
-        ]
-        if (file := deciding([user, project], "disableAllHooks")) and file.get("disableAllHooks"):
-            notes.append(Note("fault", f"disableAllHooks in {file.path} turns hooks off", "Remove it there."))
-        rules = os.environ.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or self.user_file().with_name("trustedFolders.json")
-        needs_trust = user.get("security", "folderTrust", "enabled") and not self.handlers_in(user)
-        if needs_trust and not trusted_by_rules(root, Path(rules)):
+        layers = self._layers(self.project_files(root))
+        return [*_modes(), *_switches(layers), *_low_cap(layers), *self._sandbox(), *self._trust(root)]
+
+    def _layers(self, project_files: list[Path]) -> list[SettingsFile]:
+        paths = with_system_files([self.user_file(), *project_files], "QWEN_CODE", _SYSTEM)
+        return [self.read(path) for path in paths]
+
+    def _sandbox(self) -> Iterator[Note]:
+        if file := deciding(self._layers([]), "tools", "executionSandbox"):  # a project has no say in it
+            yield Note("fault", f"tools.executionSandbox in {file.path} turns hooks off", "Remove it there.")
+
+    def _trust(self, root: Path) -> Iterator[Note]:
+        switch = ("security", "folderTrust", "enabled")
+        file = deciding(self._layers([]), *switch)
+        if not (file and file.get(*switch)) or self.handlers_in(self.read(self.user_file())):
+            return
+        path = os.environ.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or self.user_file().with_name("trustedFolders.json")
+        rules = rules_covering(root, Path(path))
+        nearest = max(rules, key=lambda rule: (len(rule.folder.parts), not rule.trusts), default=None)
+        if not (nearest and nearest.trusts):
             fix = "Start qwen here and trust the folder."
-            notes.append(Note("fault", "the folder is not trusted, so the project's hooks do not run", fix))
-        return notes
+            yield Note("fault", "the folder is not trusted, so the project's hooks do not run", fix)
 
 
 SETUP = QwenSetup("qwen")
+
+
+def _is_enabled(root: Path, rules: object) -> bool:
+    """Each rule is a folder, with `*` for those below it and `!` to disable. The last that matches decides."""
+    here = f"{root}/"
+    for rule in map(str, reversed(rules)) if isinstance(rules, list) else ():
+        folder = rule.removeprefix("!")
+        if here == folder or (folder.endswith("*") and here.startswith(folder[:-1])):
+            return not rule.startswith("!")
+    return True
+
+
+def _modes() -> Iterator[Note]:
+    for name in _MODES_WITHOUT_HOOKS:
+        if os.environ.get(name, "").strip().lower() in ("1", "true", "yes", "on"):
+            yield Note("fault", f"{name} in the environment turns hooks off", "Unset it.")
+
+
+def _switches(layers: list[SettingsFile]) -> Iterator[Note]:
+    if (file := deciding(layers, "disableAllHooks")) and file.get("disableAllHooks"):
+        yield Note("fault", f"disableAllHooks in {file.path} turns hooks off", "Remove it there.")
+
+
+def _low_cap(layers: list[SettingsFile]) -> Iterator[Note]:
+    """It drops the block that reaches its cap, and then the stop that would warn never comes."""
+    if cap := os.environ.get(_CAP_VARIABLE, "").strip():
+        place = f"{_CAP_VARIABLE} in the environment"
+    elif file := deciding(layers, _CAP_KEY):
+        cap, place = str(file.get(_CAP_KEY)), f"{_CAP_KEY} in {file.path}"
+    else:
+        return
+    blocks = min(Limits.from_environment().max_blocks, SETUP.row.block_cap)
+    if cap.isdecimal() and 0 < int(cap) <= blocks:
+        yield Note("fault", f"{place} drops block {cap} of {blocks}", f"Remove it, or raise it above {blocks}.")
