@@ -85,8 +85,9 @@ def _timeouts(host: Setup, sources: list[HookSource]) -> Iterator[Note]:
 
 
 def _commands(host: Setup, sources: list[HookSource], root: Path) -> Iterator[Note]:
-    distinct = {command_of(handler): each for each in sources for handler in each.handlers.get(host.row.stop_event, ())}
-    for command, source in distinct.items():
+    stop = host.row.stop_event
+    by_command = {command_of(handler): source for source in sources for handler in source.handlers.get(stop, ())}
+    for command, source in by_command.items():
         what = "the plugin's command" if source.variables else "the installed command"
         if cause := probe.failure(command, host.row.name, root, source.variables):
             yield Note("fault", f"{what} did not block a failing verify.sh: {cause}", _rewire(host))

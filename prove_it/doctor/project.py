@@ -8,21 +8,23 @@ from pathlib import Path
 
 from prove_it.base.files import private_dir, read_or_empty
 from prove_it.base.worktree import WorkTree
-from prove_it.doctor.script import can_fail, check_names, worktree_faults
+from prove_it.doctor.script import can_fail, worktree_faults
 from prove_it.gate import health
 from prove_it.hosts.setup.contract import Note
 from prove_it.run.limits import Limits
+from prove_it.starter.editing import check_names
 
 SLOW = 60  # seconds
 SLOWEST_SHOWN = 3
 
 
 def diagnose(tree: WorkTree) -> list[Note]:
-    return [*_script(tree), *_in_a_worktree(tree), *_speed(tree), *_surroundings(tree)]
-
-
-def _script(tree: WorkTree) -> Iterator[Note]:
     script = read_or_empty(tree.script).decode(errors="replace")
+    in_a_worktree = [Note("warning", text, fix) for text, fix in worktree_faults(Path(tree.root), script)]
+    return [*_arming(tree, script), *in_a_worktree, *_speed(tree), *_surroundings(tree)]
+
+
+def _arming(tree: WorkTree, script: str) -> Iterator[Note]:
     shebang = script.partition("\n")[0]
     interpreter = _interpreter(shebang) if shebang.startswith("#!") else ""
     if not os.path.isfile(tree.script):
@@ -42,11 +44,6 @@ def _script(tree: WorkTree) -> Iterator[Note]:
         yield Note("warning", "whitespace is the only named check in verify.sh", "Run: prove-it enable")
     else:
         yield Note("ok", "verify.sh is armed")
-
-
-def _in_a_worktree(tree: WorkTree) -> list[Note]:
-    script = read_or_empty(tree.script).decode(errors="replace")
-    return [Note("warning", text, fix) for text, fix in worktree_faults(Path(tree.root), script)]
 
 
 def _interpreter(shebang: str) -> str:

@@ -12,10 +12,6 @@ from prove_it.syntax import shell
 from prove_it.syntax.shell import Command
 from prove_it.syntax.trees import text
 
-__all__ = ["can_fail", "check_names", "worktree_faults"]
-
-check_names = editing.check_names
-
 NEVER_FAIL = ("true", ":", "echo", "printf", "set", "export", "cd", "sleep", "pwd", "date")
 FINDS_MAIN_CHECKOUT = re.compile(r"git[^\n;|]* (?:worktree list|--git-common-dir)")
 # What a script does to give a worktree its own environment.
@@ -53,14 +49,13 @@ def worktree_faults(root: Path, script: str) -> list[tuple[str, str]]:
     top, main = Project(root, repository.own_files(root)), repository.main_checkout(root)
     code = re.sub(r"(?m)(?:^|[ \t])#.*", "", script)
     stacks = {stack for _, stack, _ in editing.purposes(top, script)}
-    faults = [f"verify.sh needs {path}, which a new worktree lacks" for path in _missing(top, code, stacks)]
-    faults += [
-        f"in a worktree verify.sh would test the main checkout's code: {why}" for why in _strays(top, main, code)
-    ]
+    faults = [f"verify.sh needs {path}, which a new worktree lacks" for path in _missing_paths(top, code, stacks)]
+    for route in _routes_to_main_checkout(top, main, code):
+        faults.append(f"in a worktree verify.sh would test the main checkout's code: {route}")
     return [(one_line(fault, 400), FIX) for fault in faults]
 
 
-def _missing(top: Project, code: str, stacks: set[str]) -> list[str]:
+def _missing_paths(top: Project, code: str, stacks: set[str]) -> list[str]:
     if FINDS_MAIN_CHECKOUT.search(code):
         return []
     relative = r"(?:^|[\s\"'=:(]|\./|\$\{?\w+\}?\"?/|\)\"?/)"
@@ -77,7 +72,7 @@ def _missing(top: Project, code: str, stacks: set[str]) -> list[str]:
     return found
 
 
-def _strays(top: Project, main: Path, code: str) -> list[str]:
+def _routes_to_main_checkout(top: Project, main: Path, code: str) -> list[str]:
     found = []
     if re.search(rf"""(?:\bcd|PYTHONPATH=)\s*["']?{re.escape(str(main))}(?![\w.-])""", code):
         found.append(f"it names {main}")

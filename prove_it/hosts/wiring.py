@@ -116,7 +116,9 @@ def _is_for_settings(folder: Path) -> bool:
 def _exclude(root: Path, paths: list[Path], wanted: bool) -> None:
     """Keep a personal settings file out of `git status`, without touching the project's .gitignore."""
     exclude = Path(WorkTree(str(root)).common_dir(), "info/exclude")
-    for path in paths if exclude.parent.parent.is_dir() else ():
+    if not exclude.parent.parent.is_dir():
+        return
+    for path in paths:
         block = b"\n# prove-it\n/" + os.fsencode(path.relative_to(main_checkout(str(root)))) + b"\n"
         rules = read_or_empty(str(exclude))
         if (block in rules) != wanted:

@@ -61,7 +61,8 @@ class Antigravity(Dialect):
         if event.kind == STOP:
             answer = next(last_records(event.transcript, self.transcript.marker), None)
             step = value_at(answer, "step_index")
-            event.message, event.stop_id = value_at(answer, "content"), step and f"{step} {event.stop_id}"
+            event.message = value_at(answer, "content")
+            event.stop_id = f"{step} {event.stop_id}" if step else ""
 
     def reply(self, kind: str, answer: Answer) -> Reply:
         """No reply to a stop shows a warning."""

@@ -104,10 +104,13 @@ def _weakenings(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
 
 
 def _as_strong(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    free = dict.fromkeys(("timeout", "statusMessage"))
-    limits = [handler.get("timeout", DEFAULT_TIMEOUT) for handler in (new, old)]
-    longer = all(isinstance(limit, int | float) for limit in limits) and limits[0] >= limits[1]
-    return new == old or (new | free == old | free and longer)
+    if new == old:
+        return True
+    may_differ = dict.fromkeys(("timeout", "statusMessage"))
+    if new | may_differ != old | may_differ:
+        return False
+    new_limit, old_limit = (handler.get("timeout", DEFAULT_TIMEOUT) for handler in (new, old))
+    return isinstance(new_limit, int | float) and isinstance(old_limit, int | float) and new_limit >= old_limit
 
 
 def _gate_settings(path: str) -> dict[str, Any] | None:

@@ -52,10 +52,12 @@ class ClaudeSetup(Setup):
     def plugin_root(self, root: Path) -> Path | None:
         enabled: dict[str, object] = {}
         for file in _layers(root):
-            enabled |= plugins if isinstance(plugins := file.get("enabledPlugins"), dict) else {}
+            if isinstance(plugins := file.get("enabledPlugins"), dict):
+                enabled |= plugins
         installed = read(Path(user_folder(), "plugins/installed_plugins.json"))
-        for name in filter(is_our_plugin, enabled):
-            for copy in installed.get("plugins", name) or () if enabled[name] is True else ():
+        ours = [name for name, is_on in enabled.items() if is_our_plugin(name) and is_on is True]
+        for name in ours:
+            for copy in installed.get("plugins", name) or ():
                 if isinstance(copy, dict) and isinstance(copy.get("installPath"), str):
                     return Path(copy["installPath"])
         return None
@@ -63,8 +65,13 @@ class ClaudeSetup(Setup):
     def diagnose(self, root: Path) -> list[Note]:
         layers, claude = _layers(root), shutil.which("claude")
         listing = ask(claude, str(root)) if claude else None
-        faults = [*_ignored(layers, listing), *_locks(root, layers[-1], listing), *_switches(layers), *_modes(layers)]
-        return [*faults, *_reach(root, layers), _trust(root)]
+        faults = [
+            *_ignored_files(layers, listing),
+            *_locks(root, layers[-1], listing),
+            *_switches(layers),
+            *_modes(layers),
+        ]
+        return [*faults, *_subfolder_gap(root, layers), _trust(root)]
 
 
 SETUP = ClaudeSetup("claude")
@@ -81,7 +88,7 @@ def _holds_us(file: SettingsFile) -> bool:
     return bool(ours_by_event(file.data)) or (isinstance(plugins, dict) and any(map(is_our_plugin, plugins)))
 
 
-def _ignored(layers: list[SettingsFile], listing: Listing | None) -> Iterator[Note]:
+def _ignored_files(layers: list[SettingsFile], listing: Listing | None) -> Iterator[Note]:
     for file in filter(_holds_us, layers):
         if key := misshapen(file.data):
             yield Note(
@@ -122,7 +129,7 @@ def _modes(layers: list[SettingsFile]) -> Iterator[Note]:
                 yield Note("fault", f"{name} in {place} turns hooks off", "Remove it there.")
 
 
-def _reach(root: Path, layers: list[SettingsFile]) -> list[Note]:
+def _subfolder_gap(root: Path, layers: list[SettingsFile]) -> list[Note]:
     shared_only = [file.path for file in layers if ours_by_event(file.data)] == SETUP.project_files(root)[:1]
     if shared_only and not SETUP.plugin_root(root):
         return [Note("warning", "a session launched in a subfolder has no hook", "Run: prove-it init --host claude")]

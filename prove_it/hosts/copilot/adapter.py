@@ -73,9 +73,8 @@ class Copilot(Dialect):
         return is_camel_case or any(map(payload.get, ("stop_reason", "initial_prompt")))
 
     def parse(self, payload: dict[str, Any]) -> Event:
-        names = [name for key, name in _CAMEL_CASE_EVENTS.items() if key in payload and "sessionId" in payload]
         renamed = {_CAMEL_CASE_KEYS.get(key, key): value for key, value in payload.items()}
-        event = super().parse({"hook_event_name": "".join(names[:1])} | renamed)
+        event = super().parse({"hook_event_name": _camel_case_event(payload)} | renamed)
         if event.prompt.lstrip().startswith("<system_notification>"):
             event.by_person = False
         if event.kind == STOP:
@@ -108,6 +107,12 @@ class Copilot(Dialect):
 
 def user_folder() -> str:
     return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+
+
+def _camel_case_event(payload: dict[str, Any]) -> str:
+    if "sessionId" not in payload:
+        return ""
+    return next((name for key, name in _CAMEL_CASE_EVENTS.items() if key in payload), "")
 
 
 def _instant(payload: dict[str, Any]) -> str:

@@ -12,6 +12,8 @@ from prove_it.hosts.setup.entries import HookTable
 
 _CLAUDE_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _PROJECT_SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.local.json", *_CLAUDE_FILES)
+# Copilot CLI and VS Code read the same folders of hooks. One shows the first text, and the other the second.
+WARN_IN_BOTH = program.echo({"type": "progress", "message": program.GONE, "systemMessage": program.GONE})
 
 
 class CopilotSetup(Setup):
@@ -40,8 +42,7 @@ class CopilotSetup(Setup):
         return Path(folder) if isinstance(folder, str) else Path(user_folder(), "installed-plugins/prove-it/prove-it")
 
     def warning_command(self) -> str:
-        """Copilot CLI shows the first text. VS Code, which reads the same folder, shows the second."""
-        return program.echo({"type": "progress", "message": program.GONE, "systemMessage": program.GONE})
+        return WARN_IN_BOTH
 
     def diagnose(self, root: Path) -> list[Note]:
         own = [Path(user_folder(), name) for name in ("config.json", "settings.json")]

@@ -42,7 +42,9 @@ class Cursor(Dialect):
             event.kind = OTHER
         if event.kind == STOP:
             generation, loops = text(payload, "generation_id"), value_at(payload, "loop_count")
-            event.retry, event.stop_id = loops not in ("", "0"), generation and f"{generation} {loops}"
+            event.retry = loops not in ("", "0")
+            if generation:
+                event.stop_id = f"{generation} {loops}"
         return event
 
     def fill_in(self, event: Event) -> None:

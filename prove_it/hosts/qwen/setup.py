@@ -62,8 +62,10 @@ SETUP = QwenSetup("qwen")
 
 def _is_enabled(root: Path, rules: object) -> bool:
     """Each rule is a folder, with `*` for those below it and `!` to disable. The last that matches decides."""
+    if not isinstance(rules, list):
+        return True
     here = f"{root}/"
-    for rule in map(str, reversed(rules)) if isinstance(rules, list) else ():
+    for rule in map(str, reversed(rules)):
         folder = rule.removeprefix("!")
         if here == folder or (folder.endswith("*") and here.startswith(folder[:-1])):
             return not rule.startswith("!")

@@ -36,8 +36,11 @@ class HookTable:
 
     def removed(self, file: SettingsFile) -> str:
         text, hooks = file.text, file.get(self.key)
-        for event, entries in hooks.items() if isinstance(hooks, dict) else ():
-            text = self._without(text, event, _places(entries) if isinstance(entries, list) else [])
+        if not isinstance(hooks, dict):
+            return text
+        for event, entries in hooks.items():
+            if isinstance(entries, list):
+                text = self._without(text, event, _places(entries))
         only_the_version = self.version and text != file.text and list(_at(text, ())) == [self.version[0]]
         return EMPTY if only_the_version else text
 

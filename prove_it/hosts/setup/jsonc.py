@@ -64,7 +64,9 @@ def delete(text: str, keys: Keys) -> str:
         comma = bare.index(",", member.end) - member.end
         return before + after[:comma] + after[comma + 1 :]
     previous = len(bare[: member.start].rstrip()) - 1
-    return (before[:previous] + before[previous + 1 :] if bare[previous] == "," else before) + after
+    if bare[previous] == ",":
+        before = before[:previous] + before[previous + 1 :]
+    return before + after
 
 
 def _find(bare: str, keys: Keys) -> _Member:

@@ -34,8 +34,8 @@ def read(path: Path, comments: bool = False, last_commas: bool = False) -> Setti
         text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
         bare = jsonc.without_comments(text) if comments else text
         if not bare.strip():
-            text, bare = text.strip() and f"{text.rstrip()}\n", EMPTY
-            text += EMPTY
+            comments_only = f"{text.rstrip()}\n" if text.strip() else ""
+            text, bare = comments_only + EMPTY, EMPTY
         data = json.loads(jsonc.without_last_commas(bare) if last_commas else bare)
     except (OSError, ValueError, RecursionError) as error:
         hint = "" if comments else " Comments are not allowed in it."

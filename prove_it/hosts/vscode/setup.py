@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from prove_it.hosts.setup import program, settings_file
+from prove_it.hosts.copilot.setup import WARN_IN_BOTH
+from prove_it.hosts.setup import settings_file
 from prove_it.hosts.setup.contract import START_AND_PROMPT, STOP_TIMEOUT, Note, Setup
 from prove_it.hosts.setup.entries import HookTable
 
@@ -33,8 +34,7 @@ class VSCodeSetup(Setup):
         return chat.is_dir() or self.project_files(root)[0].exists()
 
     def warning_command(self) -> str:
-        """Copilot CLI, which reads the same folder, shows the first text."""
-        return program.echo({"type": "progress", "message": program.GONE, "systemMessage": program.GONE})
+        return WARN_IN_BOTH
 
     def diagnose(self, root: Path) -> list[Note]:
         notes = []
