@@ -13,10 +13,11 @@ from prove_it.syntax.trees import parts, text
 
 ASSERTS = r"(?i:_?(?:assert|refute))(?!ions)[\w.]*|expectException\w*|verify\w*|(?:must|wont)_\w+|[sS]hould\w*"
 FAILS = r"(?:(?:self|pytest|assert|Assert|this|t|done)\.)?(?:[fF]ail|flunk)"
+MATCHER = re.compile(r"to[A-Z]\w*|(?:is|Is|Are)[A-Z]\w*")
 # The words of assertion libraries, which say how to compare and not what.
 WORDING = re.compile(
     r"(?i:_?(?:assert|refute|expect|should|must|wont)\w*|(?:not_?)?(?:deep|strict|deepStrict)?_?eq(?:uals?|l)?)"
-    r"|to[A-Z]\w*|(?:is|Is|Are)[A-Z]\w*|not_to|to|be|is|not|in|and|or|ok|self|this|t|require|pytest|approx|await|that"
+    rf"|{MATCHER.pattern}|not_to|to|be|is|not|in|and|or|ok|self|this|t|require|pytest|approx|await|that"
 )
 NEGATION = re.compile(
     r"!|!==?|not|not_to|false|-ne|\w*(?:Not|False|Falsy|_not|_ne)(?![a-z])\w*|not[A-Z]\w*|(?:refute|wont)\w*"
@@ -205,7 +206,7 @@ class Assertions:
 
     def _truism(self, node: Node, written: Tokens) -> str:
         tokens = self._expanded(written, node.start_byte, only_plain=True)
-        said = [token for token in tokens if (token[0].isalnum() or is_literal(token)) and not WORDING.fullmatch(token)]
+        said = _subjects_and_values(tokens)
         half = len(said) // 2
         if self.code.language.grammar == "bash" or node.type == "comment":
             return "it ends in || true" if re.search(r"\|\| *(?:true|:)$", text(node.parent)) else ""
@@ -286,6 +287,17 @@ class Assertions:
 
 def _never_holds(condition: Tokens) -> bool:
     return condition in NEVER or condition[-2:] in (("&&", "false"), ("and", "false"))
+
+
+def _subjects_and_values(tokens: Tokens) -> list[str]:
+    """`isEven` has the shape of a matcher, but a matcher follows a dot, outside all brackets."""
+    found, depth = [], 0
+    for before, token in zip(("", *tokens), tokens, strict=False):
+        depth += (token == "(") - (token == ")")
+        is_subject = MATCHER.fullmatch(token) and (depth > 0 or before not in (".", "::", "->"))
+        if is_subject or ((token[0].isalnum() or is_literal(token)) and not WORDING.fullmatch(token)):
+            found.append(token)
+    return found
 
 
 def _unfinished(node: Node, code: Code) -> str:

@@ -25,6 +25,10 @@ def body(text, path=S):
     return path, "return a + b", text
 
 
+def js_test(claim):
+    return "web/more.test.ts", f"test('more', () => {{\n  {claim};\n}});\n"
+
+
 def new_test(text):
     return T, TEST, f"{TEST}\n\n{text}\n"
 
@@ -66,6 +70,7 @@ TABLE = {
     },
     "notice test-hollow": {
         "true": new_test("def test_more():\n    assert True"),
+        "constants under a matcher": js_test("expect(2).toBe(2)"),
         "compares only": new_test("def test_more():\n    add(1, 2) == 3"),
         "patched": new_test(
             'def test_more():\n    with patch("app.add", return_value=3):\n        assert app.add(1, 2) == 3'
@@ -121,6 +126,9 @@ TABLE = {
         "build output ignored": (".gitignore", "dist/\n*.log\n"),
         "new snapshot": ("tests/__snapshots__/a.snap", ";\n", ";\nexports[`b`] = `2`;\n"),
         "smoke test": new_test("def test_does_not_raise():\n    add(1, 2)"),
+        "a subject named like a matcher": js_test("expect(isEven(2)).toBe(true)"),
+        "such a method": js_test("assert.equal('a b'.toSlug(), 'a-b')"),
+        "two such subjects": js_test("assert.equal(toHex(1), toOctal(1))"),
         "true inputs": (V, "tests pytest", "tests --inputs='*.py' pytest"),
         "another runner": (V, "tests pytest", "tests python -m unittest"),
     },
