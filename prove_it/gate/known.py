@@ -167,7 +167,7 @@ def _text_in(tree: WorkTree, snapshot: Snapshot) -> bytes:
         if text is not None or not snapshot.files[FILE][1]:
             return (text or "").encode()
     try:
-        return call(tree, "cat-file", "blob", f"{snapshot.base}:{FILE}")[0]
+        return call(tree, "cat-file", "blob", f"{snapshot.base}:{FILE}")
     except GitError:  # it is not there
         return b""
 

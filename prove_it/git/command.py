@@ -30,7 +30,7 @@ class GitError(Refusal):
 
 
 def git(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> str:
-    return os.fsdecode(call(tree, *arguments, stdin=stdin, **variables)[0])
+    return os.fsdecode(call(tree, *arguments, stdin=stdin, **variables))
 
 
 def git_list(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> list[str]:
@@ -52,18 +52,18 @@ def config_variables(settings: dict[str, str], earlier: dict[str, str] | None = 
     return variables
 
 
-def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> tuple[bytes, bytes]:
-    """Git's stdout and stderr. Raises GitError unless it exits 0."""
+def call(tree: WorkTree, *arguments: str, stdin: str = "", **variables: str) -> bytes:
+    """Git's stdout. Raises GitError unless it exits 0."""
     return finish(tree, spawn(tree, arguments, OFFLINE | variables), stdin)
 
 
-def finish(tree: WorkTree, spawned: list[int], stdin: str = "") -> tuple[bytes, bytes]:
+def finish(tree: WorkTree, spawned: list[int], stdin: str = "") -> bytes:
     """The rest of `call`, for a git that `spawn` has started."""
     pid, feed, *outputs = spawned
     out, err = _exchange(pid, feed, os.fsencode(stdin), *outputs)
     if os.waitpid(pid, 0)[1]:
         raise GitError(f"git failed in {tree.root}: {_reason(err) or 'it gave no reason'}")
-    return out, err
+    return out
 
 
 def spawn(tree: WorkTree, arguments: tuple[str, ...], variables: dict[str, str], errors: bool = True) -> list[int]:

@@ -55,7 +55,7 @@ def status(tree: WorkTree, source: IndexSource, meanwhile: Callable[[], None] = 
         variables |= filters.switched_off(tree, source.filters)
     spawned = spawn(tree, arguments, OFFLINE | variables)
     meanwhile()
-    out, _ = finish(tree, spawned)
+    out = finish(tree, spawned)
     # Untracked paths come last, and may be thousands.
     tracked, *untracked = os.fsdecode(out).replace("/\0", "\0").removesuffix("\0").split("\0? ")
     # The untracked cache already watches every ignore file, even one that ignores itself, and the trace is the only

@@ -113,7 +113,7 @@ class Workspace:
         return git(self.tree, "commit-tree", tree, "-p", self.base, stdin=message).strip()
 
     def patch(self, commit: str, *paths: str) -> bytes:
-        return call(self.tree, "diff-tree", "-p", "--binary", "--no-ext-diff", f"{commit}^", commit, "--", *paths)[0]
+        return call(self.tree, "diff-tree", "-p", "--binary", "--no-ext-diff", f"{commit}^", commit, "--", *paths)
 
     def changes(self, commit: str, path: str) -> bool:
         return bool(git(self.tree, "diff-tree", "--name-only", f"{commit}^", commit, "--", path))

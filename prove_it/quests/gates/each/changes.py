@@ -40,7 +40,7 @@ class DiskDiff:
 
     def _committed(self, path: str) -> str | None:
         try:
-            blob = call(self.tree, "cat-file", "blob", f"{self.commit}:{path}")[0] if self.commit else None
+            blob = call(self.tree, "cat-file", "blob", f"{self.commit}:{path}") if self.commit else None
         except GitError:
             return None
         return None if blob is None or len(blob) > TEXT_LIMIT else blob.decode(errors="replace")
