@@ -339,6 +339,16 @@ def test_go_is_tried_without_vet_next_since_one_old_finding_of_vet_fails_the_bui
     assert [each.script for each in tests.candidates] == ["go test ./...", "go test -vet=off ./..."]
 
 
+def test_a_check_that_is_offered_as_a_comment_has_the_builds_that_it_needs(project):
+    files = {
+        "a/package.json": package(name="a", main="dist/a.js", scripts={"build": "node make.js"}),
+        "b/package.json": package(name="b", dependencies={"a": "*"}, scripts={"test": "mocha"}),
+    }
+    (tests,) = [need.candidates[0] for need in candidates.find(project(files)) if need.name == "b-tests"]
+
+    assert "node make.js" in tests.obstacle and "(cd ../a && npm run build) && npm test" in tests.command()
+
+
 def test_any_makefile_gives_steps(project):
     @given(st.lists(st.sampled_from([*"\n\t :=$()%#\\;'", "test", "a", "pytest", "shell ", "make "])))
     def check(pieces):

@@ -50,7 +50,8 @@ def find(top: Project) -> list[Need]:
                 group = groups.setdefault((found.project.folder, found.stack, found.purpose), {})
                 group.setdefault(found.script, found)
     uses = Counter((folder, purpose) for folder, _, purpose in groups)
-    built = {place.folder for group in groups.values() for found in group.values() for place in found.builds}
+    runnable = [found for group in groups.values() for found in group.values() if not found.obstacle]
+    built = {place.folder for found in runnable for place in found.builds}
     needs = []
     for folder, stack, purpose in sorted(groups, key=lambda key: (PURPOSES.index(key[2]), key[0])):
         name = purpose

@@ -125,12 +125,13 @@ def with_builds(candidate: Candidate, package: Package | None) -> Candidate:
     if candidate.purpose == TESTS and len(candidate.tools) == 1 and _tests_own_build(candidate):
         places.append(candidate.project)
     builds = [place for place in places if "build" in table(place.data("package.json"), "scripts")]
+    candidate = replace(candidate, builds=tuple(builds))
     for place in builds:
         if obstacle := follow(place, sources.package_script(place, "build"))[0].first_obstacle():
             return replace(
                 candidate, obstacle=f"it needs the build of {place.folder or 'the project'}, where {obstacle}"
             )
-    return replace(candidate, builds=tuple(builds))
+    return candidate
 
 
 def _tests_own_build(candidate: Candidate) -> bool:
