@@ -247,6 +247,14 @@ UNSAFE = {
     "just: backticks": ({"justfile": "a := `dropdb app`\ntest:\n  pytest\n"}, "just test"),
     "just: a script": ({"justfile": "test:\n  #!/usr/bin/env python\n  pytest\n"}, "just test"),
     "just: an import": ({"justfile": "import 'a'\ntest:\n  pytest\n"}, "just test"),
+    "a default goal that make ignores": (
+        {"Makefile": ".DEFAULT_GOAL ?= test\na:\n\tdropdb app\ntest:\n\tpytest\n"},
+        "make",
+    ),
+    "a default goal under a condition": (
+        {"Makefile": "ifdef CI\n.DEFAULT_GOAL := test\nendif\na:\n\tdropdb app\ntest:\n\tpytest\n"},
+        "make",
+    ),
     "a default goal": ({"Makefile": "test:\n\tpytest\n.DEFAULT_GOAL := a\na:\n\tdropdb app\n"}, "make"),
     "just: a default recipe": ({"justfile": "test:\n  pytest\n[default]\na:\n  dropdb app\n"}, "just"),
     "just: a second attribute": ({"justfile": "[no-cd, script('python')]\ntest:\n  pytest\n"}, "just test"),

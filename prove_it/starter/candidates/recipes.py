@@ -59,11 +59,18 @@ def of_make(project: Project, arguments: list[str]) -> list[Script]:
     targets = [word for word in arguments if not re.fullmatch(r"-[Bk]|-j\d*", word)]
     recipes = read_makefile(project)
     remade = [name for name in MAKEFILES if name in recipes.rules]  # make brings its own file up to date first
-    default = _expanded(recipes, "$(.DEFAULT_GOAL)").split() or [name for name in recipes.rules if name[0] != "."]
-    lines = recipes.lines(project, [*remade, *(targets or default[:1])], set())
+    lines = recipes.lines(project, [*remade, *(targets or _default_goals(recipes, project.read(recipes.name)))], set())
     if "PYTHONPATH" in recipes.variables:  # verify.sh exports it, so make hands on its own value
         lines.insert(0, "export PYTHONPATH=")
     return [(project, _shell_line(recipes, line)) for line in [*recipes.always, *lines, ":"]]
+
+
+def _default_goals(recipes: Recipes, text: str) -> list[str]:
+    """What a bare `make` may run. It ignores `.DEFAULT_GOAL ?=`, and a condition may skip the assignment."""
+    named = _expanded(recipes, "$(.DEFAULT_GOAL)").split()
+    if named and not re.search(r"(?m)\.DEFAULT_GOAL\s*\?=|^\s*ifn?(?:eq|def)\b", text):
+        return named
+    return [*named, *[name for name in recipes.rules if name[0] != "."][:1]]
 
 
 def read_makefile(project: Project) -> Recipes:
