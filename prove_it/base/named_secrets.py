@@ -124,7 +124,16 @@ class _Name:
         return self._quoted(_PASSWORD_LITERAL)
 
     def _bare(self, start: int, sign: str) -> Span | None:
-        character = _BARE_IN_LIST if self.before.rstrip(" ").endswith(("?", "&", ";")) else _BARE
+        """The longer reading counts only where it loses nothing: neither this value, nor the name of another."""
+        short = self._run_of(_BARE_IN_LIST, start, sign)
+        if self.before.rstrip(" ").endswith(("?", "&", ";")) or not (long := self._run_of(_BARE, start, sign)):
+            return short
+        end = short[1] if short else start
+        if long[1] < end or re.search(f"{_NAME}|(?i:authorization|cookie)", self.text[end : long[1]]):
+            return short
+        return long
+
+    def _run_of(self, character: str, start: int, sign: str) -> Span | None:
         if not (first := re.compile(f"{character}{{1,200}}+").match(self.text, start)) or first[0].startswith(HIDDEN):
             return None
         is_variable = sign == "=" and self.text[self.end - 1].isupper()

@@ -86,6 +86,8 @@ def test_tokens_are_known_by_their_shape(token, around):
         ("/login?password={}&user=app", "sword&fish"),
         ("/login?user=app&password={}&next=home", "swordfish"),
         ("password={}", "yy&b=plum"),
+        ("token:{}&redirect=http://x/y", "Zq81xkPw73Lm"),
+        ("password={};a=b;password: {}", "Zq81xkPw73Lm"),
         ("DB_PASSWORD={} make", "sword&fish=and;chips=2"),
         ("token={}&password='{}'", "sword7fish"),
         ("DB_PASSWORD={}\nDB_USER=app", "correct horse battery"),
