@@ -1,4 +1,4 @@
-"""The rules' public ids, and the one way to make a finding or a notice."""
+"""The rules' public ids, and how a rule makes a finding or a notice."""
 
 from prove_it.base.redact import redact
 from prove_it.base.text import one_line
