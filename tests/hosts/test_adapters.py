@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -167,7 +168,8 @@ def test_codexs_plan_mode_is_read_from_the_latest_turn(tmp_path, mode, planning)
 
 
 def copilot_stop(tmp_path, *records):
-    stamped = [record | {"timestamp": f"2027-01-01T00:00:0{n}.000Z"} for n, record in enumerate(records)]
+    minute = time.strftime("%Y-%m-%dT%H:%M", time.gmtime())
+    stamped = [{"timestamp": f"{minute}:0{n}.000Z"} | record for n, record in enumerate(records)]
     (tmp_path / "log").write_text("\n".join(json.dumps(record, separators=(",", ":")) for record in stamped))
     hosts.adapter("copilot").fill_in(event := Event(STOP, transcript=str(tmp_path / "log")))
     return event
@@ -196,3 +198,5 @@ def test_only_a_live_subagent_of_copilot_that_may_edit_is_listed(tmp_path):
         subagent("completed", "over"),
     )
     assert event.background == ["busy"]
+    forgotten = subagent("started", "forgotten") | {"timestamp": "2020-01-01T00:00:00.000Z"}
+    assert copilot_stop(tmp_path, forgotten).background == []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PATIENCE = 1.0  # seconds to wait for the transcript, which is written a tenth of a second late
+_LONGEST_SUBAGENT = 3600  # seconds
 # An entry whose event is named in camel case gets a payload in camel case, which names no event.
 _CAMEL_CASE_EVENTS = {
     "stopReason": "Stop",
@@ -131,9 +132,10 @@ def _busy_subagents(path: str) -> list[str]:
     busy = [record for record in latest.values() if _may_edit(record)]
     if not busy:
         return []
-    # One whose process was killed has no record of its end.
+    # One whose process was killed has no record of its end, and must not put off every later run.
     resumed = value_at(next(last_records(path, b'"type":"session.resume"'), None), "timestamp")
-    alive = [record for record in busy if value_at(record, "timestamp") > resumed]
+    since = max(resumed, time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - _LONGEST_SUBAGENT)))
+    alive = [record for record in busy if value_at(record, "timestamp") > since]
     return [value_at(record, "data", "agentDisplayName") or "a subagent" for record in alive]
 
 
