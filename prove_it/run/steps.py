@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from itertools import pairwise
 
 from prove_it import output
 from prove_it.base.files import read_or_empty
@@ -13,6 +14,7 @@ from prove_it.run import shell, tasks
 
 LATER_STEPS = "it stops at this failure, so its later commands do not run; give each a `check` of its own"
 FIRST_FAILURE = "it is told to stop at its first failure; take that option off"
+NOT_FOLLOWED = "what it runs cannot be told, so later commands may not have run; give each tool a `check` of its own"
 DEEPEST = 8
 _KEYWORDS = {"if", "then", "elif", "else", "fi", "do", "while", "until", "!", "{", "}", "time", "exec", "env", "esac"}
 # These check nothing, so it is no loss if they do not run.
@@ -22,29 +24,34 @@ _CHORES |= {"case", "deactivate", "dirname", "pwd", "mktemp", "declare", "shopt"
 _QUIET = {"[", "[[", "test", "command", "type", "which", ".", "source"}  # they may fail, but name no failure
 _SHELLS = {"sh", "bash", "dash", "zsh"}
 _LAUNCHER = r"(?:^|/)(?:gradlew|mvnw|node_modules/.*|vendor/.*|\.?venv/.*)$"  # a tool's own shell script
-_UNREADABLE = ["?"]
+# What stands before a program's name, as in `uv run --with tox-uv tox`.
+_WRAPPER = r"uvx?|poetry|pdm|hatch|pipenv|pipx|bundle|npx|python[\d.]*|run|exec|env|timeout|nice|xvfb-run|\d+[smh]?"
+_VALUED = r"--(?:with|from|(?:only-)?group|extra|python|project|directory|package)|-[puWX]"
 
 
 def with_doubt(reading: Reading, text: str, folder: str, functions: dict[str, str]) -> Reading:
     """`text` is the shell text that failed. Its failures account for it only if they came from its last step."""
-    steps = Steps(functions).of_text(text, folder, 0)
+    tools = {failure.tool for failure in reading.failures}
+    steps = Steps(functions, tools).of_text(text, folder, 0)
     if any(output.stops_early(" ".join(step)) for step in steps):
         return reading.replace(accounted=False, doubt=FIRST_FAILURE)
+    if any(step[0] == tasks.UNKNOWN for step in steps):
+        return reading.replace(accounted=False, doubt=NOT_FOLLOWED)
     if len(steps) < 2:
         return reading
     *earlier, last = steps
     earlier = [step for step in earlier if step[0] not in _QUIET]
-    tools = {failure.tool for failure in reading.failures}
     if not earlier or (_names(last, tools) and not any(_names(step, tools) for step in earlier)):
         return reading
     return reading.replace(accounted=False, doubt=LATER_STEPS)
 
 
 class Steps:
-    """The commands that shell text comes down to, in order, through functions, scripts, make and package scripts."""
+    """The commands that shell text comes down to, in order, through functions, scripts and task runners."""
 
-    def __init__(self, functions: dict[str, str]) -> None:
+    def __init__(self, functions: dict[str, str], tools: set[str]) -> None:
         self.functions = dict(functions)
+        self.tools = tools  # those that named a failure
 
     def of_text(self, text: str, folder: str, depth: int) -> list[list[str]]:
         text, defined = shell.split_functions(shell.without_comments(text))
@@ -66,18 +73,38 @@ class Steps:
 
     def _of_command(self, words: list[str], folder: str, depth: int) -> list[list[str]]:
         if depth > DEEPEST:
-            return [_UNREADABLE, _UNREADABLE]
-        text = self._text_behind(words, folder)
-        if text is None:
+            return [[tasks.UNKNOWN]]
+        inner_folder = tasks.folder_of(words, folder)
+        texts = self._texts_behind(words, folder, inner_folder)
+        unwrapped = _unwrapped(words)
+        if not texts and unwrapped != words and unwrapped[0] not in self.functions:  # a program cannot call a function
+            texts = self._texts_behind(unwrapped, folder, inner_folder)
+        if not texts:
             return [words]
         if words[0] in (".", "source"):
-            return self.of_text(text, folder, depth)
+            return self.of_text(texts[0], folder, depth)
         # Its arguments go to one of its steps, as in `npm test -- --bail`, or through "$@".
         passed_on = [word for word in words[1:] if word.startswith("--") and word != "--"]
-        text = text.replace('"$@"', shlex.join(words[1:]))
-        return [[*step, *passed_on] for step in self.of_text(text, tasks.folder_of(words, folder), depth)]
+        parts = [self.of_text(text.replace('"$@"', shlex.join(words[1:])), inner_folder, depth) for text in texts]
+        return [[*step, *passed_on] for step in self._side_by_side([part for part in parts if part])]
 
-    def _text_behind(self, words: list[str], folder: str) -> str | None:
+    def _side_by_side(self, parts: list[list[list[str]]]) -> list[list[str]]:
+        """Parts that do not stop each other share one last step, which names a tool only if it names them all."""
+        steps = [step for part in parts for step in part]
+        if len(parts) < 2 or any(step[0] == tasks.UNKNOWN for step in steps):
+            return steps
+        last = [word for part in parts for word in part[-1]]
+        if not all(_names(last, {tool}) for tool in self.tools):
+            last = ["-", *(word for word in last if word.startswith("-"))]
+        return [*(step for part in parts for step in part[:-1]), last]
+
+    def _texts_behind(self, words: list[str], folder: str, inner_folder: str) -> list[str]:
+        text = self._script_behind(words, folder)
+        if text is None:
+            return tasks.texts_of(words, inner_folder)
+        return [text]
+
+    def _script_behind(self, words: list[str], folder: str) -> str | None:
         program = os.path.basename(words[0])
         operands = [word for word in words[1:] if not word.startswith("-") and word != "pipefail"]
         if words[0] in self.functions:
@@ -87,12 +114,20 @@ class Steps:
         if any(re.search(_LAUNCHER, word) for word in words[:2]):
             return None
         if program in _SHELLS and operands:
-            return _read(os.path.join(folder, operands[0])) or "?; ?"
+            return _read(os.path.join(folder, operands[0])) or tasks.UNKNOWN
         if program in (".", "source") and operands:
             return _read(os.path.join(folder, operands[0])) or None
         if "/" in words[0] and re.match(r"#!.*\b(?:ba|da|z)?sh\b", text := _read(os.path.join(folder, words[0]))):
             return text
-        return tasks.text_of(words, folder)
+        return None
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    for at, (before, word) in enumerate(pairwise(["", *words])):
+        is_wrapper = re.match(r"-|\w+=", word) or re.fullmatch(_WRAPPER, os.path.basename(word))
+        if not is_wrapper and not re.fullmatch(_VALUED, before):
+            return words[at:]
+    return words
 
 
 def _commands(text: str) -> list[list[str]]:
@@ -107,7 +142,7 @@ def _commands(text: str) -> list[list[str]]:
             else:
                 commands[-1].append(word)
     except ValueError:  # a quote is not closed, as in a here-document
-        return [_UNREADABLE, _UNREADABLE]
+        return [[tasks.UNKNOWN]]
     return commands
 
 
