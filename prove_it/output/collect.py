@@ -34,6 +34,7 @@ PARSERS: dict[str, Parser] = {
     "nextest": rust.NEXTEST,
     "rspec": ruby.RSPEC,
     "minitest": ruby.MINITEST,
+    "test-unit": ruby.TEST_UNIT,
     "phpunit": php.PARSER,
     "maven": java.MAVEN,
     "gradle": java.GRADLE,

@@ -20,7 +20,9 @@ _TRAILERS = (
     r'(?:Error: )?\W*ERR_PNPM_RECURSIVE_FAIL|  \u00d7 "pnpm recursive run" failed in \d|Failed$|Summary: \d+ fails',
     rf"(?:\S+: +)?\W*(?:ERROR|WARNING)\W+(?:command finished with error|(?:run failed: )?command .*exited \({_EXIT}\))",
     r"Failed: +\S+#| NX   Running targets? .* failed|Failed tasks:",
-    rf"error: Recipe `.*` failed .*exit code {_EXIT}|\S+ exited with code {_EXIT}|exit status 1$",
+    rf"task: Failed to run task .*: exit status {_EXIT}$|Script .* event returned with error code {_EXIT}$",
+    rf"nox > (?:Command .* failed with exit code {_EXIT}$|Session .* failed\.$|\* .*: failed|uv binary not found)",
+    rf"error: [Rr]ecipe `.*` failed .*exit code {_EXIT}|\S+ exited with code {_EXIT}|exit status 1$",
     rf"\S+: exit {_EXIT} \(.*>| *+\S+: FAIL (?:code {_EXIT} \(|\u2716 in )|  evaluation failed :\(",
     rf".*\.{{3}}Failed$|- exit code: {_EXIT}$",
 )
@@ -45,6 +47,7 @@ _STOPS_EARLY = (
 # These runners print the same summary after an early end. Their files, and the setting, with its count of failures.
 _SET_TO_STOP = {
     "mocha": ((".mocharc.*", "package.json"), r"""\bbail["']?: *true()"""),
+    "test-unit": (("Rakefile", "*test-unit.yml"), r"(?:--stop-on-failure|stop_on_failure: *true)()"),
     "rspec": ((".rspec", "spec/*_helper.rb"), r"(?:--fail-fast=?|\.fail_fast *= *(?:true|(?=\d)))(\d{0,9})"),
 }
 
@@ -89,6 +92,7 @@ def wrapper_doubt(text: str, red_reports: int, tools: set[str]) -> str:
         text.count("\nnpm error workspace "),
         text.count("\n- hook id: "),
         text.count(": FAIL code "),
+        len(re.findall(r"\nnox > Session .* failed\.", text)),
     )
     if steps > red_reports:
         return f"{count(steps, 'step')} failed, and only {red_reports} said why"

@@ -22,7 +22,7 @@ def failure(name: str, owner: str, method: str, trace: str) -> Failure:
     message = " ".join(filled_lines(re.split(r"\n\s++at | at \w+\.\w+:\d+", trace)[0])[:4])
     message = re.sub(r"^[\w.]+\.(?:Assertion\w*Error|ComparisonFailure): ", "", message)
     title = f"{source}.{method}".strip(".")
-    return Failure(name, place, title, *contrast(message), FailedTest(path_of(place), first(r"^([^(\[]*)", method)))
+    return Failure(name, place, title, *contrast(message), FailedTest(path_of(place), first(r"^([^(\[{]*)", method)))
 
 
 def _maven(text: str) -> Iterator[Failure]:

@@ -45,7 +45,10 @@ def named(found: list[tuple[str, str, Failure]], root: str) -> list[NamedFailure
     for row, (_, tool, each) in zip(rows, found, strict=True):
         name, place, title, expected, actual, path, function, package = map(safe.__getitem__, row)
         test = each.test and FailedTest(clip(path, WIDTH), clip(function, WIDTH))
-        fact = Fact(_field(package, place, title), *_values(expected, actual))
+        expected, actual = _values(expected, actual)
+        if each.unordered:
+            expected, actual = "left == right", f"left {actual}, right {expected}"
+        fact = Fact(_field(package, place, title), expected, actual)
         failures.append(NamedFailure(_distinct(name, row[0]), fact, 1, tool, test, package))
     return failures
 

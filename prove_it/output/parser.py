@@ -33,6 +33,7 @@ class Failure(Record):
     test: FailedTest | None = None
     detail: list[str] | None = None  # lines worth showing beside the Fact
     again: bool = False  # perhaps only a second error of a test that is already named, which a runner counts once
+    unordered: bool = False  # `actual` is the left side and `expected` the right, but either may be what was wanted
 
 
 class Parser(Record):

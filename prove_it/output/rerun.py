@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from itertools import pairwise
 
 from prove_it.output.contract import FailedTest, NamedFailure
 
@@ -19,14 +20,20 @@ MAX_TESTS = 20  # a longer command is no help to read
 
 def rerun_command(failures: list[NamedFailure], command: list[str]) -> str:
     """For the first tool that has one. A monorepo's package runs in a folder that its output does not name."""
-    known = [each for each in failures if each.test and each.tool in _TOOLS and not each.package]
+    known = [each for each in failures if each.test and each.tool in (*_TOOLS, "test-unit") and not each.package]
     if not known:
         return ""
-    program, usual, arguments = _TOOLS[known[0].tool]
-    tests = [(each.name, each.test) for each in known if each.test and each.tool == known[0].tool]
-    chosen = arguments([(name, test) for name, test in tests[:MAX_TESTS] if not name.startswith("-")])
+    tool = known[0].tool
+    tests = [(each.name, each.test) for each in known if each.test and each.tool == tool]
+    tests = [(name, test) for name, test in tests[:MAX_TESTS] if not name.startswith("-")]
+    if tool == "test-unit":
+        return shlex.join(_test_unit(tests, command))
+    program, usual, arguments = _TOOLS[tool]
+    chosen = arguments(tests)
     if not chosen:
         return ""
+    if tool == "unittest" and (discovery := _discovery(tests, command)):
+        chosen = [*discovery, *(word for name in chosen for word in ("-k", name))]
     return shlex.join([*(_launcher(command, program) or usual.split()), *chosen])
 
 
@@ -60,6 +67,37 @@ def _pytest(tests: Tests) -> list[str]:
 def _unittest(tests: Tests) -> list[str]:
     names = (name.split()[0].removesuffix(".setUpClass") for name, test in tests if test.name)
     return _unique(name.removesuffix(".setUpModule") for name in names if not name.startswith("__main__."))
+
+
+def _discovery(tests: Tests, command: list[str]) -> list[str]:
+    """Modules that unittest discovered in another folder cannot be imported by name, so it must discover them again."""
+    if "discover" in command:
+        options = command[command.index("discover") :]
+        return [word for before, word in pairwise(["", *options]) if before != "-k" and not word.startswith("-k")]
+    if "unittest" in command:
+        return []
+    for name, test in tests:  # behind make or a script, the folder is what the file's path has before its module
+        folder, module, _ = test.path.rpartition("/" + "/".join(name.split()[0].split(".")[:-2]) + ".py")
+        if module and not folder.startswith("-"):
+            return ["discover", "-s", folder]
+    return []
+
+
+def _test_unit(tests: Tests, command: list[str]) -> list[str]:
+    """It has no program of its own, and only the check's command knows its load path and helpers."""
+    titles = [test.name for _, test in tests if test.name and "\u2026" not in test.name]
+    if not titles:
+        return []
+    # Rake hands its options to a shell, so a dot stands for each sign in a title.
+    pattern = "/^(" + "|".join(_unique(re.sub(r"[^\w :-]", ".", title) for title in titles)) + r")(\[|$)/"
+    if _launcher(command, "rake"):
+        return [*command, f'TESTOPTS=--name="{pattern}"']
+    if _launcher(command, "ruby") and "-e" not in command:
+        return [*command, "-n", pattern]
+    if not _files(tests):
+        return []
+    first, *others = _files(tests)
+    return ["ruby", "-Ilib", "-Itest", *(f"-r{os.path.join('.', path)}" for path in others), first, "-n", pattern]
 
 
 def _by_title(option: str, *before: str) -> Callable[[Tests], list[str]]:
@@ -99,11 +137,15 @@ def _phpunit(tests: Tests) -> list[str]:
 
 def _methods(tests: Tests) -> list[str]:
     """`package.Class.method`, without parameters."""
-    return _unique(re.split(r"[(\[]", name)[0].replace(" > ", ".").split()[-1] for name, test in tests if test.name)
+    return _unique(re.split(r"[(\[{]", name)[0].replace(" > ", ".").split()[-1] for name, test in tests if test.name)
 
 
 def _maven(tests: Tests) -> list[str]:
-    methods = ",".join("#".join(method.rsplit(".", 1)) for method in _methods(tests))
+    # JUnit 4 counts the parameters as part of a method's name. JUnit 5 prints some tests alike, and does not.
+    with_parameters = _methods([(name, test) for name, test in tests if f"{test.name}[" in name])
+    patterns = [*_methods(tests), *(f"{method}[*]" for method in with_parameters)]
+    # Surefire 2 prints a test of JUnit 5 without its class, and then `#method` finds it in any.
+    methods = ",".join("#".join(pattern.rpartition(".")[::2]) for pattern in patterns)
     # Without the first option, each module that lacks these tests fails.
     return ["test", "-Dsurefire.failIfNoSpecifiedTests=false", f"-Dtest={methods}"] if methods else []
 

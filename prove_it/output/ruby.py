@@ -1,4 +1,4 @@
-"""RSpec and minitest."""
+"""RSpec, minitest and test-unit."""
 
 from __future__ import annotations
 
@@ -38,5 +38,33 @@ def _minitest(text: str) -> Iterator[Failure]:
         yield Failure(name, place, found["title"], *contrast(message), FailedTest(path_of(place), found["name"]))
 
 
+def _test_unit(text: str) -> Iterator[Failure]:
+    """A heading names a test and its class, or only the class if its `startup` or `shutdown` failed."""
+    # The rule above it is as wide as the terminal.
+    heading = (
+        r"\n={20,}+\n(?:Failure|Error): (?:(?P<name>.+?)\((?P<owner>[A-Z].*?)\)(?=:\s|:?\n)|(?P<alone>\S+)(?=: )):?"
+    )
+    for found, block in blocks(heading, text, r"\n={20,}+\n"):
+        name = re.sub(r"\[.*\]$", "", found["name"] or "")  # without the label of its data
+        frames = re.findall(r"\n(\S.*?:\d+):in [`'](.*)'", block)
+        own = [place for place, method in frames if re.search(rf"(?:^|[ #]){re.escape(name)}$|<class:", method)]
+        place = next(iter(own or [place for place, _ in frames]), "")
+        said = re.sub(r"\n(?:\S.*?:\d+:in .*|(?:  =>|    ) +\d+:.*)", "", block).partition("\n\ndiff:")[0]
+        title = found["alone"] or f"{found['owner']}#{found['name']}"
+        yield Failure(title, place, title, *_compared(" ".join(filled_lines(said))), FailedTest(path_of(place), name))
+
+
+def _compared(message: str) -> tuple[str, str]:
+    before, said_so, actual = message.partition("> expected but was <")
+    if not said_so:
+        return contrast(message)
+    note, _, expected = f" {before}".partition(" <")
+    actual = actual.removesuffix(".").removesuffix(">")
+    if note:
+        actual += f" ({note.strip()})"
+    return expected, actual
+
+
 RSPEC = Parser(_rspec, {r" occurred outside of examples": SETUP_FAILED})
 MINITEST = Parser(_minitest, {r"\nInterrupted\. Exiting": "was interrupted"})
+TEST_UNIT = Parser(_test_unit)

@@ -28,7 +28,7 @@ class Runner(Record):
 
 # A test marked as expected to fail is skipped whatever its result: either way it cannot fail the run.
 _SKIPPED = {"skipped", "skips", "skip", "deselected", "xfailed", "xpassed", "todo", "pending", "ignored", "filtered"}
-_SKIPPED |= {"expected", "incomplete"}
+_SKIPPED |= {"expected", "incomplete", "pendings", "omissions"}
 _FAILED = {"failed", "failing", "fail", "failure", "failures", "cancelled", "timed"}
 _ERRORS = {"error", "errors"}
 _PASSED = {"passed", "passing", "pass", "flaky"}
@@ -104,6 +104,11 @@ _PYTEST_SIGN = (
 )
 _NODE_SAID = r"tests \d+(?:\n. suites \d+)?\n. (?P<said>pass \d+(?:\n. [a-z]+ \d+){1,4})"
 _MAVEN = r"\n(?:\[[A-Z]+\] )?"
+# How a test task of rake ends. Frames of a Rakefile would show a task that is written by hand.
+_RAKE = (
+    r"(?:\nrake aborted!\nCommand failed with status \(1\).*+(?>(?:\n(?!.*(?:Rakefile|\.rake):)\S+:\d+:in .*+)*))?"
+    r"(?:\n++Tasks: TOP => .*+\n\(See full trace.*+)?"
+)
 
 QUIET_PYTEST = Runner("pytest", _PYTEST_HINTS, rf"\n{_PYTEST_SAID}(?=\n)", _by_result, sign=_PYTEST_SIGN)
 # `pytest -qq` prints no summary, so its dots are counted. It is looked for in what the other runners leave.
@@ -234,10 +239,20 @@ RUNNERS = (
     Runner(
         "minitest",
         (" assertions, ", "# Running:"),
-        r"\n(?P<said>\d+ (?:runs|tests), \d+ assertions, .*)",
+        r"\n(?P<said>\d+ (?:runs|tests), \d+ assertions, (?!.* omissions).*)",
         _out_of_all,
         header=r"\n# Running:\n",
         sign=r"\n(?: *+\d+\) )?(?:Failure|Error):\n\S+#",
+        tail=rf"(?:\n\nYou have skipped tests.*+)?{_RAKE}",
+    ),
+    Runner(
+        "test-unit",
+        (" omissions, ", "Loaded suite "),
+        r"\n(?P<said>\d+ tests, \d+ assertions, .* omissions, .*)",
+        _out_of_all,
+        header=r"\nLoaded suite .*+\nStarted\n",
+        sign=r"\n={20,}+\n(?:Failure|Error): ",
+        tail=rf"(?:\n[\d.]++% passed\n-++\n.* assertions/s)?{_RAKE}",
     ),
     Runner(
         "phpunit",

@@ -29,7 +29,7 @@ def _failure(name: str, title: str, output: str) -> Failure:
     left, right = first(r"^  left: (.*)", message), first(r"^ right: (.*)", message)
     if message.startswith("assertion `left == right`") and left and right:
         said = first(r"\Aassertion `left == right` failed: (.*)", message)
-        return Failure(name, place, title, right, f"{left} ({said})" if said else left, test)
+        return Failure(name, place, title, f"{right} ({said})" if said else right, left, test, unordered=True)
     return Failure(name, place, title, *contrast(" ".join(filled_lines(message))), test)
 
 

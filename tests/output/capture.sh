@@ -518,6 +518,74 @@ end
   capture minitest-green ruby test/shop_test.rb -n '/not_fail|later/'
 }
 
+rake_tools() {
+  put test/test_shop.rb <<'.'
+require "test/unit"
+class TestShop < Test::Unit::TestCase
+  def test_adds_prices
+    [3].each { |total| assert_equal(total, 1 + 3, "with tax") }
+  end
+  def test_opens_the_till = raise("no till")
+  def test_is_open = assert(false)
+  def test_does_not_fail = notify("all is well")
+  def test_later = omit
+  def test_some_day = pend
+  sub_test_case "at night" do
+    data("oat milk" => "a\nb", "tea" => "a\nc")
+    test("lists (some) names") { |names| assert_equal("a\nc", names) }
+  end
+end
+.
+  printf 'require "rake/testtask"\nRake::TestTask.new\n' >Rakefile
+  capture test-unit ruby test/test_shop.rb
+  capture test-unit-verbose ruby test/test_shop.rb -v --use-color
+  capture test-unit-rake rake test
+  capture test-unit-green ruby test/test_shop.rb -n '/not_fail|later|some_day/'
+  put test/test_shop.rb <<'.'
+require "test/unit"
+class TestShop < Test::Unit::TestCase
+  def self.startup = raise("no till")
+  def test_opens = assert(true)
+end
+.
+  capture test-unit-startup rake test
+  put test/test_shop.rb <<'.'
+require "minitest/autorun"
+class ShopTest < Minitest::Test
+  def test_adds_prices = assert_equal(3, 1 + 3)
+  def test_opens_the_till = raise("no till")
+  def test_later = skip
+end
+.
+  capture minitest-rake rake test
+}
+
+tasks_tools() {
+  export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 COMPOSER_ALLOW_SUPERUSER=1
+  printf 'def test_total():\n    assert 1 + 3 == 3\n' >test_shop.py
+  printf 'test:\n    pytest -q\n' >justfile
+  printf 'version: "3"\ntasks:\n  test: pytest -q\n' >Taskfile.yml
+  printf '[testenv]\nskip_install = true\nallowlist_externals = pytest\ncommands = pytest -q\n' >tox.ini
+  echo '{"scripts": {"test": "pytest -q"}}' >composer.json
+  put noxfile.py <<'.'
+import nox
+
+
+@nox.session(python=False)
+def test(session):
+    session.run("pytest", "-q")
+
+
+@nox.session(python=False)
+def silent(session):
+    session.run("false")
+.
+  for tool in just task composer; do capture "$tool" "$tool" test; done
+  capture tox tox
+  capture nox nox -s test
+  capture nox-silent nox
+}
+
 php_tools() {
   put tests/ShopTest.php <<'.'
 <?php
@@ -571,6 +639,32 @@ if (project.hasProperty("full")) { test.testLogging.exceptionFormat = "full" }
 .
   capture gradle gradle --offline --no-daemon test
   capture gradle-full gradle --offline --no-daemon test -Pfull
+}
+
+parameters_tools() {
+  java_project
+  put src/test/java/shop/ShopTest.java <<'.'
+package shop;
+import org.junit.*;
+import org.junit.runners.Parameterized;
+@org.junit.runner.RunWith(Parameterized.class)
+public class ShopTest {
+  @Parameterized.Parameters(name = "{index}: {0}") public static Object[] names() { return new Object[] {"tea", "oat milk, 1.5 (l)"}; }
+  @Parameterized.Parameter public String name;
+  @Test public void isSold() { Assert.assertEquals("tea", name); }
+}
+.
+  capture maven-parameters mvn -o -B "-Dmaven.repo.local=$scratch/jars" -q test
+  sed -i 's#junit</groupId><artifactId>junit</artifactId><version>4.x#org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>debian#' pom.xml
+  put src/test/java/shop/ShopTest.java <<'.'
+package shop;
+import org.junit.jupiter.params.*;
+class ShopTest {
+  @ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(strings = {"tea", "milk"})
+  void isSold(String name) { org.junit.jupiter.api.Assertions.assertEquals("tea", name); }
+}
+.
+  capture maven-jupiter mvn -o -B "-Dmaven.repo.local=$scratch/jars" -q test
 }
 
 modules_tools() {
@@ -630,7 +724,8 @@ public class Adapter : ITestDiscoverer, ITestExecutor {
   capture dotnet-normal dotnet test out/Shop.TestAdapter.dll --logger 'console;verbosity=normal'
 }
 
-[ $# -gt 0 ] || set -- python javascript go rust general partial reports endings monorepo browser ruby php java modules dotnet
+[ $# -gt 0 ] || set -- python javascript go rust general partial reports endings monorepo browser ruby rake tasks php java \
+  parameters modules dotnet
 for group; do
   mkdir "$scratch/$group" && (cd "$scratch/$group" && "${group}_tools")
 done

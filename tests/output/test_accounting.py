@@ -10,7 +10,7 @@ DOUBTS = {
     "pytest-first pytest-collection jest-bail vitest-bail nextest-first phpunit-first playwright-first": "stopped",
     "pytest-worker-died go-panic traceback bun-broken": "crashed",
     "pytest-cov coverage": "coverage",
-    "jest-broken node-broken unittest-import": "could not load",
+    "jest-broken node-broken unittest-import test-unit-startup": "could not load",
     "mocha-hook vitest-broken rspec-broken": "did not run",
     "vitest-unhandled": "outside any test",
     "go-build cargo-build cc eslint": "buil",
@@ -34,6 +34,7 @@ RUNNERS = [
     "go",
     "cargo",
     "rspec",
+    "test-unit-rake",
     "phpunit",
     "maven",
     "dotnet",
@@ -214,3 +215,15 @@ def test_an_inherited_git_variable_does_not_hide_the_projects_own_module(log, re
     repo.commit({"shop/a.py": ""})
     monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
     assert read(log("/usr/bin/python: No module named shop\n"), str(repo.root)).obstacle == ""
+
+
+def test_a_session_of_nox_that_fails_without_a_word(captured, log):
+    assert read(log(captured("nox-silent"))).doubt == "2 steps failed, and only 1 said why"
+
+
+def test_a_rakefile_may_tell_test_unit_to_stop(log, tmp_path):
+    (tmp_path / "Rakefile").write_text('Rake::TestTask.new { |t| t.options = "--stop-on-failure" }')
+    output = "Loaded suite a\nStarted\nF\n{0}\nFailure: test_a(A): Flunked.\n{0}\n\n".format("=" * 79)
+    output += "1 tests, 1 assertions, 1 failures, 0 errors, 0 pendings, 0 omissions, 0 notifications\n"
+    assert read(log(output)).accounted
+    assert "Rakefile tells test-unit to stop" in read(log(output), str(tmp_path)).doubt

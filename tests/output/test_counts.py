@@ -35,6 +35,8 @@ COUNTS = {
     "playwright-dot": (3, 1, 2),
     "rspec-green": (1, 1),
     "minitest-green": (1, 1),
+    "test-unit-green": (1, 2),
+    "test-unit-rake": (6, 2, 4),
     "phpunit-green": (1, 0),
     "phpunit": (4, 1, 3),
     "maven-green": (1, 0),
@@ -167,3 +169,7 @@ def test_another_runner_that_a_test_started_does_not_count(captured, log):
 
 def test_after_exit_0_an_error_that_was_let_pass_is_no_failure(captured, log):
     assert read(log(captured("mypy"), captured("pytest-green")), failed=False).failures == []
+
+
+def test_test_unit_is_unfinished_without_its_summary(captured, log):
+    assert read(log(captured("test-unit-green").partition(b"Finished")[0]), failed=False).unfinished == "test-unit"

@@ -38,7 +38,13 @@ NAMES = {
     "rspec rspec-documentation": [
         f"spec/shop_spec.rb > Shop {it}" for it in ("adds prices", "at night opens the till")
     ],
-    "minitest minitest-verbose": ["ShopTest#test_adds_prices", "ShopTest#test_opens_the_till"],
+    "test-unit test-unit-verbose test-unit-rake": [
+        *(f"TestShop#test_{name}" for name in ("adds_prices", "is_open", "opens_the_till")),
+        "TestShop::at night#test: lists (some) names[oat milk]",
+    ],
+    "just task composer tox nox": ["test_shop.py::test_total"],
+    "maven-parameters": ["shop.ShopTest.isSold[1: oat milk, 1.5 (l)]"],
+    "minitest minitest-verbose minitest-rake": ["ShopTest#test_adds_prices", "ShopTest#test_opens_the_till"],
     "phpunit": [f"ShopTest::test{name}" for name in ("AddsPrices", "OpensTheTill", "Names with data set #1")],
     "maven maven-quiet": ["shop.ShopTest.addsPrices", "shop.ShopTest.opensTheTill"],
     "gradle gradle-full": ["ShopTest > addsPrices", "ShopTest > opensTheTill"],

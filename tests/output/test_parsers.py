@@ -15,6 +15,7 @@ JEST = [
     ("shop.test.js:6 shop > lists names", '"name": "milk"', '"name": "tea"'),
     ("shop.test.js:13 opens the till", PASS, "TypeError: no till"),
 ]
+RUST_EQUAL = ("src/lib.rs:13 tests::adds_prices", "left == right", "left 4, right 3")
 NO_TILL = "TypeError: no till"
 COVERAGE = ("total coverage", "at least 90%", "38%")
 FACTS = {
@@ -82,18 +83,18 @@ FACTS = {
     ],
     "go-build": [("./shop.go:3", "no problem", "undefined: missing")],
     "cargo cargo-quiet cargo-colour": [
-        ("src/lib.rs:13 tests::adds_prices", "3", "4"),
+        RUST_EQUAL,
         ("tests::opens_the_till", PASS, 'Error: "no till"'),
         ("src/lib.rs:1 src/lib.rs - total (line 1)", PASS, "assertion failed: shop::total() == 3"),
     ],
-    "cargo-nocapture": [("src/lib.rs:13 tests::adds_prices", "3", "4"), ("tests::opens_the_till", PASS, "a failure")],
+    "cargo-nocapture": [RUST_EQUAL, ("tests::opens_the_till", PASS, "a failure")],
     "cargo-build cargo-build-short": [("src/lib.rs:25", "`i32`", "`&str` (error[E0308]: mismatched types)")],
     "bun": [("shop.test.js:4 shop > adds prices", "3", "4"), ("shop.test.js:10 opens the till", PASS, NO_TILL)],
     "playwright playwright-dot playwright-line": [
         ("shop.spec.js:4 shop > adds prices", "3", "4"),
         ("shop.spec.js:10 opens the till", PASS, NO_TILL),
     ],
-    "nextest": [("src/lib.rs:13 tests::adds_prices", "3", "4"), ("tests::opens_the_till", PASS, 'Error: "no till"')],
+    "nextest": [RUST_EQUAL, ("tests::opens_the_till", PASS, 'Error: "no till"')],
     "rspec rspec-documentation": [
         ("spec/shop_spec.rb:2 Shop adds prices", "3", "4"),
         ("spec/shop_spec.rb:4 Shop at night opens the till", PASS, "RuntimeError: no till"),
@@ -101,6 +102,16 @@ FACTS = {
     "minitest minitest-verbose": [
         ("test/shop_test.rb:3 ShopTest#test_adds_prices", "3", "4"),
         ("test/shop_test.rb:4 ShopTest#test_opens_the_till", PASS, "RuntimeError: no till"),
+    ],
+    "test-unit test-unit-verbose test-unit-rake": [
+        ("test/test_shop.rb:4 TestShop#test_adds_prices", "3", "4 (with tax)"),
+        ("test/test_shop.rb:7 TestShop#test_is_open", PASS, "<false> is not true."),
+        ("test/test_shop.rb:6 TestShop#test_opens_the_till", PASS, "RuntimeError: no till"),
+        (
+            "test/test_shop.rb:13 TestShop::at night#test: lists (some) names[oat milk]",
+            r'"a\n" + "c"',
+            r'"a\n" + "b"',
+        ),
     ],
     "phpunit": [
         ("tests/ShopTest.php:3 ShopTest::testAddsPrices", "3", "4"),
@@ -242,3 +253,9 @@ def test_any_file_and_line(line, field, log):
 )
 def test_expected_and_actual_are_taken_apart_only_when_clear(message, expected, actual):
     assert contrast(message) == (expected, actual)
+
+
+def test_long_sides_of_assert_eq_are_cut_to_where_they_differ(captured, log):
+    same = b"x" * 400
+    text = captured("cargo").replace(b"left: 4", b"left: " + same + b"4").replace(b"right: 3", b"right: " + same + b"3")
+    assert read(log(text)).facts[0].actual == "left \u2026{0}4, right \u2026{0}3".format("x" * 40)
