@@ -25,6 +25,7 @@ _RAKE_TOOLS = {"test": "minitest test-unit", "spec": "rspec", "rubocop": "ruboco
 _TOX_SETTING = (
     r"(?:tool\.tox\.)?(?:testenv|env_run_base|testenv:(.+)|env\.(.+))\.(commands(?:_pre)?|ignore_errors|base)"
 )
+_TOX_UNCLEAR = r"(?i)fail_fast *= *true|replace *= *.ref\b.*\bcommands"
 
 
 def texts_of(words: list[str], folder: str) -> list[str]:
@@ -152,7 +153,7 @@ def _tox(words: list[str], folder: str) -> list[str]:
                 environments.setdefault(found[1] or found[2] or "", {})[found[3]] = "\n".join(values)
         if environments:
             break
-    if not environments or _names_other_file(words) or re.search(r"(?i)fail_fast *= *true", text):
+    if not environments or _names_other_file(words) or re.search(_TOX_UNCLEAR, text):
         return [UNKNOWN]
     chosen = ",".join(re.findall(r" -e ?(\S+)", " ".join(takewhile("--".__ne__, words))))
     names = list(environments)
@@ -163,7 +164,7 @@ def _tox(words: list[str], folder: str) -> list[str]:
 
 def _tox_texts(settings: dict[str, str]) -> list[str]:
     text = f"{settings.get('commands_pre', '')}\n{settings.get('commands', '')}"
-    if "base" in settings or re.search(r"(?m)^(?:\{\[|replace$)", text):  # the commands of another section
+    if "base" in settings or re.search(r"(?m)^\{\[", text):  # the commands of another section
         return [UNKNOWN]
     text = re.sub(r"(?m)^(?:[\w{},!.-]+: +)?(?:[-!] *)?", "", text)
     if settings.get("ignore_errors", "").lower() == "true":
@@ -228,7 +229,10 @@ def _entry(entry: Any, table: dict[str, Any], callers: tuple[str, ...] = (), in_
     if isinstance(entry, list):
         return "\n".join(_entry(step, table, callers, True) for step in entry)
     if isinstance(entry, dict):
-        named = [*entry.get("deps", []), *(entry[key] for key in ("task", "ref") if key in entry)]
+        needed = entry.get("deps", [])
+        if len(needed) > 1:  # they may run at once, and then none of them is the last
+            needed = needed * 2
+        named = [*needed, *(entry[key] for key in ("task", "ref") if key in entry)]
         own = [entry[key] for key in ("cmd", "cmds", "shell", "sequence", "composite") if key in entry]
         if "for" in entry or not (named or own):
             return UNKNOWN

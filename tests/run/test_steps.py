@@ -70,6 +70,7 @@ commands = {[testenv]commands}
 ignore_errors = true
 """,
     "parts/tox.toml": 'env_run_base.commands = [["pytest"], ["mypy"]]\nenv.one.commands = [["pytest"]]\n',
+    "ref/tox.toml": 'env_run_base.commands = [["pytest"], {replace = "ref", env = "lint", key = "commands"}]',
     "noxfile.py": """
 @nox.session(python=["3.11", "3.12"])
 def one(session):
@@ -95,6 +96,7 @@ tasks:
   lint: mypy
   calls: {cmds: [{task: one}, {task: lint}]}
   needs: {deps: [one], cmd: mypy}
+  together: {deps: [lint, one]}
   loop: {cmds: [{for: [a, b], cmd: pytest}]}
 """,
     "composer.json": json.dumps({"scripts": {"one": "pytest", "two": ["pytest", "mypy"], "calls": "@two"}}),
@@ -194,9 +196,10 @@ CUT_SHORT = [
     "cd sub && .venv/bin/tox",
     "cd sub && python3 -m tox",
     "cd parts && tox",
+    "cd ref && tox",
     "tox --fail-fast",
     *(f"nox {words}" for words in ("", "-s two", "-s one two", "-s loop", "-s helped", "-x -s one")),
-    *(f"task {words}" for words in ("two", "calls", "needs", "loop", "one lint")),
+    *(f"task {words}" for words in ("two", "calls", "needs", "together", "loop", "one lint")),
     "cd sub && task two",
     "composer run-script two",
     "composer calls",
