@@ -97,8 +97,7 @@ class Collection:
         for kind, failures in found.by_kind.items():
             self.add(stream.package, kind, failures)
         self.red_reports += found.reports
-        lint_doubt = go.lint_doubt([failure.name for failure in found.by_kind.get("located", ())])
-        self.doubts += filter(None, [found.doubt, lint_doubt, *_silent_stops(stream.runs, rest, root)])
+        self.doubts += filter(None, [found.doubt, *_silent_stops(stream.runs, rest, root)])
         return found.rest if len(self.failures) < MAX_FAILURES else ""
 
     def _add_cut_off(self, package: str, text: str) -> str:

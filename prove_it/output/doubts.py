@@ -67,7 +67,10 @@ def settings_doubt(tool: str, failed: int, root: str) -> str:
         return ""
     patterns, setting = _SET_TO_STOP[tool]
     for file in (file for pattern in patterns for file in Path(root).glob(pattern) if file.is_file()):
-        found = re.search(rf"(?m)^(?![ \t]*(?:#|//)).*?{setting}", file.read_text(errors="replace"))
+        text = file.read_text(errors="replace")
+        if file.name == "package.json":  # it holds other runners' settings too
+            text = "".join(re.findall(rf'"{tool}"\s*:\s*\{{[^}}]*', text))
+        found = re.search(rf"(?m)^(?![ \t]*(?:#|//)).*?{setting}", text)
         if found and failed == int(found[1] or 1):
             return f"{file.name} tells {tool} to stop at this failure; take that setting off"
     return ""

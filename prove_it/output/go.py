@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from prove_it.output.contract import FailedTest
+from prove_it.output.contract import FailedTest, NamedFailure
 from prove_it.output.parser import CRASHED, Failure, Parser, blocks, contrast, filled_lines, first, path_of
 
 TYPE_CHECKING = False
@@ -44,12 +44,15 @@ def _failure(package: str, title: str, messages: list[tuple[str, str]], panic: s
     return Failure(f"{package} {title}".strip(), place, title, *contrast(" ".join(filled_lines(message))), test, others)
 
 
-def lint_doubt(names: list[str]) -> str:
-    """golangci-lint shows 3 issues of one text and 50 of one linter, and says nothing of the rest."""
-    issues = [issue for name in names if (issue := re.fullmatch(r".*?\.go: (.*) \(([a-z\d_]++)\)", name))]
-    for group, limit, option in ((1, 3, "--max-same-issues=0"), (2, 50, "--max-issues-per-linter=0")):
-        if max(Counter(issue[group] for issue in issues).values(), default=0) == limit:
-            return f"golangci-lint shows {limit} alike, which is its limit unless it is given {option}"
+def lint_doubt(failures: list[NamedFailure], settings: str) -> str:
+    """Unless its settings lift that, golangci-lint shows 3 issues of one text and 50 of one linter, and no word more."""
+    for group, limit, option in ((1, 3, "max-same-issues"), (2, 50, "max-issues-per-linter")):
+        alike: Counter[str] = Counter()
+        for failure in failures:
+            if issue := re.fullmatch(r".*?\.go: (.*) \(([a-z\d_]++)\)", failure.name):
+                alike[issue[group]] += failure.count
+        if max(alike.values(), default=0) == limit and not re.search(rf"{option}\W+0\b", settings):
+            return f"golangci-lint shows {limit} alike, which is its limit unless it is given --{option}=0"
     return ""
 
 

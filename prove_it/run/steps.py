@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from prove_it import output
 from prove_it.base.files import read_or_empty
+from prove_it.output import go
 from prove_it.output.contract import Reading
 from prove_it.run import shell, tasks
 
@@ -37,6 +38,9 @@ def with_doubt(reading: Reading, text: str, folder: str, functions: dict[str, st
         return reading.replace(accounted=False, doubt=FIRST_FAILURE)
     if any(step[0] == tasks.UNKNOWN for step in steps):
         return reading.replace(accounted=False, doubt=NOT_FOLLOWED)
+    linter_files = [_read(f"{folder}/.golangci.{kind}") for kind in ("yml", "yaml", "toml", "json")]
+    if doubt := go.lint_doubt(reading.failures, "\n".join([*map(" ".join, steps), *linter_files])):
+        return reading.replace(accounted=False, doubt=doubt)
     if len(steps) < 2:
         return reading
     *earlier, last = steps

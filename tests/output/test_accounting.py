@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from prove_it.output import read, stops_early
+from prove_it.run.steps import with_doubt
 
 DOUBTS = {
     "pytest-first pytest-collection jest-bail vitest-bail nextest-first phpunit-first playwright-first": "stopped",
@@ -19,7 +20,6 @@ DOUBTS = {
     "turbo-bail": "--continue",
     "pnpm-bail": "FIRST_FAIL",
     "maven-modules-quiet": "modules after",
-    "golangci-capped": "--max-same-issues=0",
     "clippy": "depends on",
 }
 EVERY_DOUBT = [(name, why) for names, why in DOUBTS.items() for name in names.split()]
@@ -143,6 +143,7 @@ def test_cargo_without_no_fail_fast_needs_its_last_target_to_have_run(files, acc
         ("mocha-bail", {".mocharc.yml": "# bail: true\nbail: false"}, True),
         ("mocha-bail", {".mocharc.yml": "bail: true"}, False),
         ("mocha-bail", {"package.json": '{"mocha": {"exit": true, "bail": true}}'}, False),
+        ("mocha-bail", {"package.json": '{"jest": {"bail": true}}'}, True),
         ("mocha", {".mocharc.yml": "bail: true"}, True),
         ("rspec", {".rspec": "--no-fail-fast"}, True),
         ("rspec", {".rspec": "--color --fail-fast=2"}, False),
@@ -158,13 +159,25 @@ def test_an_early_end_that_only_the_projects_files_show(name, files, accounted, 
 
 
 def test_golangci_lint_with_more_alike_than_its_limit_shows_them_all(captured, log):
-    reading = read(log(captured("golangci")))
+    reading = with_doubt(read(log(captured("golangci"))), "golangci-lint run", "/nowhere", {})
     assert (reading.total, reading.doubt) == (4, "")
 
 
-def test_golangci_lint_at_its_limit_for_one_linter(log):
+@pytest.mark.parametrize(
+    ("options", "settings", "accounted"),
+    [("", "", False), ("--max-same-issues=0", "", True), ("", "issues:\n  max-same-issues: 0\n", True)],
+)
+def test_golangci_lint_at_its_limit_for_one_text(options, settings, accounted, captured, log, tmp_path):
+    (tmp_path / ".golangci.yml").write_text(settings)
+    reading = with_doubt(read(log(captured("golangci-capped"))), f"golangci-lint run {options}", str(tmp_path), {})
+    assert reading.accounted is accounted and (accounted or "--max-same-issues=0" in reading.doubt)
+
+
+def test_golangci_lint_at_its_limit_for_one_linter(log, tmp_path):
     issues = [f"a.go:{line}:1: func a{line} is unused (unused)\n" for line in range(51)]
-    assert [read(log(*issues[:count])).accounted for count in (49, 50, 51)] == [True, False, True]
+    readings = [read(log(*issues[:count])) for count in (49, 50, 51)]
+    accounted = [with_doubt(each, "golangci-lint run", str(tmp_path), {}).accounted for each in readings]
+    assert accounted == [True, False, True]
 
 
 def test_commands_that_stop_early():
