@@ -45,7 +45,7 @@ def _failure(package: str, title: str, messages: list[tuple[str, str]], panic: s
 
 
 def lint_doubt(failures: list[NamedFailure], settings: str) -> str:
-    """Unless its settings lift that, golangci-lint shows 3 issues of one text and 50 of one linter, and no word more."""
+    """By default golangci-lint shows 3 issues of one text and 50 of one linter, and says nothing of the rest."""
     for group, limit, option in ((1, 3, "max-same-issues"), (2, 50, "max-issues-per-linter")):
         alike: Counter[str] = Counter()
         for failure in failures:

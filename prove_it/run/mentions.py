@@ -7,11 +7,12 @@ import os
 from prove_it.base.files import read_or_empty
 from prove_it.base.worktree import SCRIPT
 from prove_it.run import installed, script_calls, shell, tasks
+from prove_it.run.tasks.recipes import MAKEFILES
 
 FILES_FOLLOWED, LARGEST_FOLLOWED = 60, 100_000
 _SHELL_ENDS = ("", ".sh", ".bash", ".zsh", ".mk", ".inc")
 _SOURCE_ENDS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
-_TASK_FILES = {"make": list(tasks.MAKEFILES), "just": ["justfile", "Justfile"]}
+_TASK_FILES = {"make": list(MAKEFILES), "just": ["justfile", "Justfile"]}
 _TASK_FILES |= {manager: ["package.json"] for manager in tasks.PACKAGE_MANAGERS}
 
 

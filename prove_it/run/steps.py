@@ -12,6 +12,7 @@ from prove_it.base.files import read_or_empty
 from prove_it.output import go
 from prove_it.output.contract import Reading
 from prove_it.run import shell, tasks
+from prove_it.run.tasks.words import UNKNOWN
 
 LATER_STEPS = "it stops at this failure, so its later commands do not run; give each a `check` of its own"
 FIRST_FAILURE = "it is told to stop at its first failure; take that option off"
@@ -36,7 +37,7 @@ def with_doubt(reading: Reading, text: str, folder: str, functions: dict[str, st
     steps = Steps(functions, tools).of_text(text, folder, 0)
     if any(output.stops_early(" ".join(step)) for step in steps):
         return reading.replace(accounted=False, doubt=FIRST_FAILURE)
-    if any(step[0] == tasks.UNKNOWN for step in steps):
+    if any(step[0] == UNKNOWN for step in steps):
         return reading.replace(accounted=False, doubt=NOT_FOLLOWED)
     linter_files = [_read(f"{folder}/.golangci.{kind}") for kind in ("yml", "yaml", "toml", "json")]
     if doubt := go.lint_doubt(reading.failures, "\n".join([*map(" ".join, steps), *linter_files])):
@@ -77,7 +78,7 @@ class Steps:
 
     def _of_command(self, words: list[str], folder: str, depth: int) -> list[list[str]]:
         if depth > DEEPEST:
-            return [[tasks.UNKNOWN]]
+            return [[UNKNOWN]]
         inner_folder = tasks.folder_of(words, folder)
         texts = self._texts_behind(words, folder, inner_folder)
         unwrapped = _unwrapped(words)
@@ -95,7 +96,7 @@ class Steps:
     def _side_by_side(self, parts: list[list[list[str]]]) -> list[list[str]]:
         """Parts that do not stop each other share one last step, which names a tool only if it names them all."""
         steps = [step for part in parts for step in part]
-        if len(parts) < 2 or any(step[0] == tasks.UNKNOWN for step in steps):
+        if len(parts) < 2 or any(step[0] == UNKNOWN for step in steps):
             return steps
         last = [word for part in parts for word in part[-1]]
         if not all(_names(last, {tool}) for tool in self.tools):
@@ -118,7 +119,7 @@ class Steps:
         if any(re.search(_LAUNCHER, word) for word in words[:2]):
             return None
         if program in _SHELLS and operands:
-            return _read(os.path.join(folder, operands[0])) or tasks.UNKNOWN
+            return _read(os.path.join(folder, operands[0])) or UNKNOWN
         if program in (".", "source") and operands:
             return _read(os.path.join(folder, operands[0])) or None
         if "/" in words[0] and re.match(r"#!.*\b(?:ba|da|z)?sh\b", text := _read(os.path.join(folder, words[0]))):
@@ -146,7 +147,7 @@ def _commands(text: str) -> list[list[str]]:
             else:
                 commands[-1].append(word)
     except ValueError:  # a quote is not closed, as in a here-document
-        return [[tasks.UNKNOWN]]
+        return [[UNKNOWN]]
     return commands
 
 
