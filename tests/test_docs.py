@@ -33,6 +33,7 @@ def examples(page):
 def sections(command, name, parent=None):
     context = click.Context(command, info_name=name, parent=parent, terminal_width=100, max_content_width=100)
     text = re.sub(r"(\n\nOptions:)?\n +--help .*", "", command.get_help(context))
+    text = text.partition("\n\nCommands:")[0]  # each has a section of its own
     yield f"\n## {context.command_path}\n\n```text\n{text}\n```\n"
     for child in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from sections(command.get_command(context, child), child, context)
