@@ -15,7 +15,7 @@ Tasks = dict[str, list[ShellStep]]  # a script is one task, named ""
 
 SCRIPT_KEY = r"(?:scripts|tasks|tool\.(?:poe\.tasks|pdm\.scripts|taskipy\.tasks|hatch\.envs\.[\w-]+\.scripts))\.(.+)"
 TOX_KEY = r"(?:tool\.tox\.)?((?:testenv|env_run_base|env\.).*)\.commands"
-JUST_PARAMETERS = r"""(?m)^(@?[\w-]++) (?:[^:"'\n]|"[^"\n]*+"|'[^'\n]*+')*+:(?!=)"""
+JUST_PARAMETERS = r"""(?m)^(@?[\w-]++) (?>(?:[^:"'\n]|"[^"\n]*+"|'[^'\n]*+')*):(?!=)"""
 COMMAND_KEYS = ("run", "script", "cmds", "cmd", "command")
 SWITCHES = {"continue-on-error": "true", "allow_failure": "true", "ignore_error": "true", "if": "false"}
 FAILING_EXIT = re.compile(

@@ -39,7 +39,7 @@ def of_just(words: list[str], folder: str) -> list[str]:
     text = text_of(folder, "justfile", "Justfile", ".justfile")
     values = {name: value for name, _, value in re.findall(r"""(?m)^(?:export )?([\w-]+) *:= *(["'])(.*)\2""", text)}
     text = re.sub(r"\{\{ *([\w-]+) *\}\}", lambda found: values.get(found[1], str(found[1])), text)
-    rule = r"""(?m)^@?([\w-]++)((?:[^:"'\n]|"[^"\n]*+"|'[^'\n]*+')*+):(?!=)([^#\n]*).*((?:\n(?:[ \t].*|$))*)"""
+    rule = r"""(?m)^@?([\w-]++)((?>(?:[^:"'\n]|"[^"\n]*+"|'[^'\n]*+')*)):(?!=)([^#\n]*).*((?:\n(?:[ \t].*|$))*)"""
     recipes = {name: parts for name, *parts in re.findall(rule, text)}
     default = re.findall(r"(?m)^\[.*\bdefault\b.*\n(?:[\[#].*\n)*@?([\w-]+)", text) or list(recipes)[:1]
     recipes |= {new: ["*", old, ""] for new, old in re.findall(r"(?m)^alias +([\w-]+) *:= *(\S+)", text)}
