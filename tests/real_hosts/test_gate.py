@@ -190,7 +190,7 @@ def test_the_hook_reuses_the_agents_own_green_run(lab, host, repo, arm):
     # Codex's sandbox lets `run` store nothing, and its login shell resets PATH on some systems.
     unconfined = ["-c", 'sandbox_mode="danger-full-access"', "-c", "allow_login_shell=false"] * (host == "codex")
 
-    turn = lab.agent(host, repo.root, [FIX, sh(f"{PROVE_IT} run"), CLAIM], *unconfined)
+    turn = lab.agent(host, repo.root, [FIX, sh(f"{PROVE_IT} run; sleep 1"), CLAIM], *unconfined)
 
     assert "verified" in turn.heard[2]
     assert runs(repo) == 1

@@ -19,6 +19,6 @@ def test_a_shell_belongs_to_the_inner_host(lab, repo, outer, inner):
     launch = shlex.join([*settings.HEADLESS[inner], "Look."]) + " </dev/null"
     ask = shlex.join([sys.executable, "-B", "-c", ASK])
 
-    turn = lab.agent(outer, repo.root, [sh(launch), sh(ask), say("Seen.")])
+    turn = lab.agent(outer, repo.root, [sh(launch), sh(f"{ask}; sleep 1"), say("Seen.")])
 
     assert f"shell of {inner}" in turn.heard[2]

@@ -30,7 +30,7 @@ def only_read(lab, host, repo, step, *arguments):
 @pytest.mark.parametrize("host", TRANSCRIPTS)
 def test_a_shell_command_that_reads(lab, host, repo):
     """test_work.py has those that write."""
-    assert only_read(lab, host, repo, sh("cat app.txt"))
+    assert only_read(lab, host, repo, sh("cat app.txt; sleep 1"))  # Qwen can lose the output of one that exits at once
 
 
 @COMMANDS
