@@ -46,9 +46,10 @@ def _failure(package: str, title: str, messages: list[tuple[str, str]], panic: s
 
 def lint_doubt(failures: list[NamedFailure], settings: str) -> str:
     """By default golangci-lint shows 3 issues of one text and 50 of one linter, and says nothing of the rest."""
+    of_go = [failure for failure in failures if ".go: " in failure.name]  # every red check is asked, whatever its tool
     for group, limit, option in ((1, 3, "max-same-issues"), (2, 50, "max-issues-per-linter")):
         alike: Counter[str] = Counter()
-        for failure in failures:
+        for failure in of_go:
             if issue := re.fullmatch(r".*?\.go: (.*) \(([a-z\d_]++)\)", failure.name):
                 alike[issue[group]] += failure.count
         if max(alike.values(), default=0) == limit and not re.search(rf"{option}\W+0\b", settings):
