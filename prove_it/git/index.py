@@ -98,9 +98,8 @@ def rebuild(tree: WorkTree, asked: set[str]) -> tuple[IndexSource, dict[str, str
         return {line[start:]: line[2 : start - 3] for line in listing if line[start:] in paths} if paths else {}
 
     filtered = entries_of(filters.filtered_files(tree, variables)) if set(names) - {filters.LFS} else {}
-    return IndexSource(head or UNBORN, base, submodules, sorted(set(absent.values())), names, filtered), entries_of(
-        asked
-    )
+    source = IndexSource(head or UNBORN, base, submodules, sorted(set(absent.values())), names, filtered)
+    return source, entries_of(asked)
 
 
 def staged_additions(tree: WorkTree, base: str) -> list[str]:

@@ -80,8 +80,8 @@ def load_last_look(tree: WorkTree) -> LastLook:
     return store.load(f"{tree.state}/fingerprint", LastLook) or LastLook()
 
 
-def save_last_look(tree: WorkTree, memory: LastLook) -> None:
-    store.save(f"{tree.state}/fingerprint", memory)
+def save_last_look(tree: WorkTree, last_look: LastLook) -> None:
+    store.save(f"{tree.state}/fingerprint", last_look)
 
 
 def load_hashes(tree: WorkTree) -> dict[str, list[str]]:

@@ -164,12 +164,8 @@ EFFECTS = {
     tool: {key: effect for effect, keys in row.items() for key in keys.split(" ")} for tool, row in TABLE.items()
 }
 SWITCHES = (LIMITS, WIDENS, FORCES, ENFORCES, NEEDS)
-ZERO_IS_ON = (
-    "testFailureExitCode",
-    "failure-exit-code",
-    "issues-exit-code",
-    "-count",
-)  # how the names of such switches end
+# How the names end of those switches that a value of 0 turns on.
+ZERO_IS_ON = ("testFailureExitCode", "failure-exit-code", "issues-exit-code", "-count")
 TAKES_DASHES = ("jest", "vitest", "npm")  # --pass-with-no-tests is --passWithNoTests
 # Other ways to write an option, as a pattern and its plain form. A NUL stands before each word.
 SPELLINGS = {
